@@ -20,6 +20,11 @@ _MNEMONICA = """
     4C 2H 7D 3C 4H 6D AS 5H 9S 2S QH 3D QC 8H 6S 5S 9H KC 2D JH 3S 8S 6H 10C 5D KD
     2C 3H 8D 5C KS JD 8C 10S KH JC 7S 10H AD 4S 7H 4D AC 9C JS QD 7C QS 10D 6C AH 9D
 """
+# Simon Aronson's.
+_ARONSON = """
+    JS KC 5C 2H 9S AS 3H 6C 8D AC 10S 5H 2D KD 7D 8C 3S AD 7S 5S QD AH 8S 3D 7H QH
+    5D 7C 4H KH 4D 10D JC JH 10C JD 4S 10H 6H 3C 2S 9H KS 6S 4C 8H 9C QS 6D QC 2C 9D
+"""
 
 ORDERS = {
     "new": _suits("HC", "DS"),
@@ -28,5 +33,6 @@ ORDERS = {
     "si_stebbins": _cycle("A 4 7 10 K 3 6 9 Q 2 5 8 J"),
     "eight_kings": _cycle("8 K 3 10 2 7 9 5 Q 4 A 6 J"),
     "mnemonica": tuple(_MNEMONICA.split()),
+    "aronson": tuple(_ARONSON.split()),
 }
 ALIASES = {"52": "new", "new_deck_order": "new"}

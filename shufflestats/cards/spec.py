@@ -97,11 +97,12 @@ class DeckSpec:
         ----------
         spec : int, str, path, sequence of str, or DeckSpec
             ``"new"`` (also 52), ``"sorted"`` or ``"fournier"``; a magician's stack,
-            ``"si_stebbins"``, ``"eight_kings"`` or ``"mnemonica"``; any other number of numbered
-            cards; a shoe such as ``"6x52"``; kinds in blocks such as ``"land:24,spell:36"``;
-            or names, top first, as a list, a `Deck`, or separated by commas. Text can join
-            these, as in ``"new,Joker:2"``, and a name in double quotes may hold commas and
-            colons. A `Path`, or text that is none of these, is the file of a decklist.
+            ``"si_stebbins"``, ``"eight_kings"``, ``"mnemonica"`` or ``"aronson"``; any other number
+            of numbered cards; a shoe such as ``"6x52"``; kinds in blocks such as
+            ``"land:24,spell:36"``; or names, top first, as a list, a `Deck`, or separated by
+            commas. Text can join these, as in ``"new,Joker:2"``, and a name in double quotes may
+            hold commas and colons. A `Path`, or text that is none of these, is the file of a
+            decklist.
         groups : dict, optional
             Names for several cards each, such as ``{"land": ["Island", "Steam Vents"]}``. A
             group works wherever a kind does.

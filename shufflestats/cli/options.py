@@ -18,8 +18,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 _GROUPS = "shufflestats.groups"
 _DECKS = (
-    "new, sorted, fournier, si_stebbins, eight_kings or mnemonica; a number of cards; a shoe such "
-    "as 6x52; kinds such as land:24,spell:36; names separated by commas; or a decklist's file."
+    "new, sorted, fournier, si_stebbins, eight_kings, mnemonica or aronson; a number of cards; a "
+    "shoe such as 6x52; kinds such as land:24,spell:36; names separated by commas; or a "
+    "decklist's file."
 )
 
 

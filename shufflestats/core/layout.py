@@ -67,8 +67,17 @@ def listing(items: Sequence[object], total: int | None = None) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Return "1 card" or "1,000 cards"."""
-    ending = "" if count == 1 else "s"
-    return f"{count:,} {noun}{ending}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """Return "cards" for "card", and "mashes" for "mash"."""
+    return f"{noun}es" if noun.endswith(("s", "sh", "ch", "x")) else f"{noun}s"
+
+
+def in_seconds(seconds: float) -> str:
+    """Return "1 second" or "4.5 seconds"."""
+    return "1 second" if seconds == 1 else f"{round(seconds, 1):,g} seconds"
 
 
 def ordinal(number: int) -> str:

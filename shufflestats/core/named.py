@@ -45,12 +45,13 @@ class Named:
     def __str__(self) -> str:
         known = parameters(type(self))
         written = []
-        for place, (option, value) in enumerate(self._options().items()):
+        unlabelled = list(known)[: self._unlabelled]
+        for option, value in self._options().items():
             if value is _UNSTORED:
                 continue
             text = option_text(value)
             default = known[option].default
-            if place < self._unlabelled and value is not None:
+            if option in unlabelled and value is not None:
                 written.append(text)
             elif default is inspect.Parameter.empty or text != option_text(default):
                 written.append(f"{option}={text}")

@@ -193,6 +193,12 @@ def pick(totals: Floats, marks: Floats) -> Ints:
     return np.asarray(np.minimum(np.searchsorted(totals, marks, side="right"), len(totals) - 1))
 
 
+def weighted(rng: np.random.Generator, weights: Floats, trials: int) -> Ints:
+    """Return one number a trial, which is i with a chance in proportion to ``weights[i]``."""
+    totals = np.cumsum(weights)
+    return pick(totals / totals[-1], rng.random((trials,)))
+
+
 def _random_bytes(rng: np.random.Generator, count: int) -> Ints:
     words = rng.integers(0, 2**64, -(-count // 8), dtype=np.uint64)
     return words.astype("<u8", copy=False).view(np.uint8)[:count]

@@ -12,6 +12,7 @@ from shufflestats.shuffles.computer import (
 from shufflestats.shuffles.riffles import ClumpyRiffle, Riffle
 from shufflestats.shuffles.weaves import Mash, PacketRiffle, Thorp
 from shufflestats.shuffles.human import HumanRiffle
+from shufflestats.shuffles.human_mash import HumanMash
 from shufflestats.shuffles.packets import Hindu, Overhand, RunningCuts
 from shufflestats.shuffles.strips import Box, Run, Strip
 from shufflestats.shuffles.cuts import Bury, Cut, Reverse
@@ -20,6 +21,9 @@ from shufflestats.shuffles.wash import Wash
 from shufflestats.shuffles.single import RandomToTop, RandomTransposition, TopToRandom
 from shufflestats.shuffles.perfect import AntiFaro, DownUnder, Faro, Milk, Monge
 from shufflestats.shuffles.procedures import Casino, Split
+from shufflestats.shuffles.plug import Plug
+from shufflestats.shuffles.marry import Marry
+from shufflestats.shuffles.stepladder import Stepladder
 
 # isort: on
 from shufflestats.shuffles.base import Shuffle
@@ -37,7 +41,9 @@ __all__ = [
     "Faro",
     "FisherYates",
     "Hindu",
+    "HumanMash",
     "HumanRiffle",
+    "Marry",
     "Mash",
     "Milk",
     "ModuloBias",
@@ -46,6 +52,7 @@ __all__ = [
     "Overhand",
     "PacketRiffle",
     "Pile",
+    "Plug",
     "RandomToTop",
     "RandomTransposition",
     "Reverse",
@@ -56,6 +63,7 @@ __all__ = [
     "Shelf",
     "Shuffle",
     "Split",
+    "Stepladder",
     "Strip",
     "Thorp",
     "TopToRandom",

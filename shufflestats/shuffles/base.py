@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -40,22 +41,18 @@ class Part(NamedTuple):
         What is done.
     times : int
         How many times in a row.
-    packets : int or None
-        Into how many near-equal packets the deck is cut, to have it done to each. None means
-        that it is done to the whole deck.
+    packet_sizes : function or None
+        Where it is done to some packets, from the size of the deck to the sizes that they can
+        have. None means that it is done to the whole deck.
     """
 
     routine: Shuffle
     times: int = 1
-    packets: int | None = None
+    packet_sizes: Callable[[int], list[int]] | None = None
 
-    def sizes(self, n: int) -> list[tuple[int, int]]:
-        """Return each size of packet in a deck of `n`, from the top, and how many have it."""
-        packets = self.packets or 1
-        size, larger = divmod(n, packets)
-        if larger:
-            return [(size + 1, larger), (size, packets - larger)]
-        return [(size, packets)]
+    def sizes(self, n: int) -> list[int]:
+        """Return each number of cards that it can be done to, in a deck of `n`."""
+        return [n] if self.packet_sizes is None else self.packet_sizes(n)
 
 
 class Shuffle(Named, ABC):
@@ -168,6 +165,10 @@ class Shuffle(Named, ABC):
         """Return the number of steps in this routine, and how deeply it is nested."""
         return 1, 0
 
+    def _caveat(self) -> str:
+        """Return a sentence that must go with any verdict on this model, or nothing."""
+        return ""
+
     def _interleaving_weights(self, n: int) -> InterleavingWeights | None:
         """Return this shuffle's law on `n` cards as weights on two-packet riffles, if it is one."""
         return None
@@ -253,7 +254,7 @@ def own_models(routine: Shuffle, n: int) -> list[tuple[Shuffle, int]]:
         return [(routine, n)]
     found = {}
     for part in parts_of(routine):
-        for size, _ in part.sizes(n):
+        for size in part.sizes(n):
             for model, cards in own_models(part.routine, size):
                 found[id(model), cards] = (model, cards)
     return list(found.values())

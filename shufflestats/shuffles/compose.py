@@ -155,7 +155,7 @@ def repeat(routine: Shuffle, times: int) -> Shuffle:
 def consecutive_parts(routine: Shuffle) -> tuple[Part, ...]:
     """Return the parts that `routine` does to the whole deck in turn; none if it is one step."""
     parts = parts_of(routine)
-    return parts if all(part.packets is None for part in parts) else ()
+    return parts if all(part.packet_sizes is None for part in parts) else ()
 
 
 def single_steps(routine: Shuffle) -> Iterator[Shuffle]:
@@ -179,13 +179,21 @@ def single_steps(routine: Shuffle) -> Iterator[Shuffle]:
 
 def assumed_models(routine: Shuffle) -> tuple[str, ...]:
     """Return the names of the models in a routine whose details no measurement backs."""
-    if routine._assumed:
-        return (routine.name,)
-    names: set[str] = set()
-    # A user's subclass of a composite may do anything with its parts, but still rests on them.
-    for part in routine._parts():
-        names.update(assumed_models(part.routine))
+    names = {routine.name} if routine._assumed else set()
+    # A named series, such as `casino`, answers for its steps.
+    if not (names and isinstance(routine, Series)):
+        # A user's subclass of a composite may do anything with its parts, but still rests on them.
+        for part in routine._parts():
+            names.update(assumed_models(part.routine))
     return tuple(sorted(names))
+
+
+def caveats_of(routine: Shuffle) -> tuple[str, ...]:
+    """Return what must be said with any verdict on a routine, such as how long its wash lasts."""
+    caveats = [routine._caveat()]
+    for part in routine._parts():
+        caveats += caveats_of(part.routine)
+    return tuple(filter(None, dict.fromkeys(caveats)))
 
 
 def permutation_power(order: Ints, times: int) -> Ints:

@@ -11,7 +11,7 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.values import real_number
 from shufflestats.engine.batch import Decks
-from shufflestats.engine.draws import pick, random_words
+from shufflestats.engine.draws import pick, random_words, weighted
 from shufflestats.engine.packets import sides_in_runs, weave
 from shufflestats.shuffles.interleavings import Interleavings, InterleavingWeights
 from shufflestats.shuffles.laws import Law, every_flip
@@ -73,7 +73,7 @@ class HumanRiffle(TwoPacketModel):
         trials, n = decks.shape
         if n == 1 or not trials:
             return decks.copy()
-        cuts = 1 + pick(_running(self._cut_law(n)), rng.random((trials,)))
+        cuts = 1 + weighted(rng, self._cut_law(n), trials)
         switches, lower_first = self._draw_shapes(cuts, n, rng)
         leading = np.where(lower_first, n - cuts, cuts)
         cards = np.array([leading, n - leading], dtype=np.int32)

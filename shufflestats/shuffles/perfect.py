@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shufflestats.core.arrays import Ints
-from shufflestats.core.values import choice
+from shufflestats.core.limits import MAX_CARDS
+from shufflestats.core.values import choice, whole_number
 from shufflestats.shuffles.base import FixedModel
 
 
@@ -16,13 +17,25 @@ class PerfectWeave(FixedModel, register=False):
 
     _unlabelled = 1
     way: str = "out"
+    cut: int | None = None
 
     def __post_init__(self) -> None:
         self._set(way=choice("way", self.way, ("out", "in")))
+        if self.cut is not None:
+            self._set(cut=whole_number("cut", self.cut, 0, MAX_CARDS))
 
-    def _unwoven(self, cards: Ints) -> Ints:
-        first = 0 if self.way == "out" else 1
-        return np.concatenate([cards[first::2], cards[1 - first :: 2]])
+    def check(self, n: int) -> None:
+        self._require(self.cut or 0, n)
+
+    def _woven(self, cards: Ints) -> Ints:
+        n = len(cards)
+        is_in = self.way == "in"
+        half = n // 2 if is_in else n - n // 2
+        cut = half if self.cut is None else self.cut
+        # One packet would take the even places, and the other the odd ones.
+        top_places = 2 * np.arange(cut) + is_in
+        lower_places = 2 * np.arange(n - cut) + (not is_in)
+        return np.argsort(np.concatenate([top_places, lower_places]))
 
 
 @dataclass(frozen=True)
@@ -33,16 +46,21 @@ class Faro(PerfectWeave):
     ----------
     way : {"out", "in"}, default "out"
         Of an odd deck, the larger half goes on the outside.
+    cut : int, optional
+        A partial faro: this many cards from the top weave into the top of the rest, and what is
+        left of the larger packet stays below.
 
     Examples
     --------
     >>> import shufflestats as ss
     >>> ss.Faro("in").permutation(8) + 1
     array([5, 1, 6, 2, 7, 3, 8, 4])
+    >>> ss.Faro("out", cut=3).permutation(8) + 1
+    array([1, 4, 2, 5, 3, 6, 7, 8])
     """
 
     def _order(self, cards: Ints) -> Ints:
-        return np.argsort(self._unwoven(cards))
+        return self._woven(cards)
 
 
 @dataclass(frozen=True)
@@ -51,8 +69,8 @@ class AntiFaro(PerfectWeave):
 
     Parameters
     ----------
-    way : {"out", "in"}, default "out"
-        The faro to undo.
+    way, cut
+        The `Faro` to undo.
 
     Examples
     --------
@@ -62,7 +80,7 @@ class AntiFaro(PerfectWeave):
     """
 
     def _order(self, cards: Ints) -> Ints:
-        return self._unwoven(cards)
+        return np.argsort(self._woven(cards))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Named ways of putting other shuffles together."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from shufflestats.shuffles.notation import parse
 from shufflestats.shuffles.riffles import Riffle
 from shufflestats.shuffles.simplify import Folded, simplify
 from shufflestats.shuffles.strips import Strip
+from shufflestats.shuffles.zones import near_equal
 
 CASINO_STEPS = Riffle() * 2 >> Strip() >> Riffle() >> Cut()
 
@@ -79,13 +81,15 @@ class Split(Model):
         return self.k * steps, 1 + depth
 
     def _parts(self) -> tuple[Part, ...]:
-        return (Part(parse(self.routine), packets=self.k),)
+        return (Part(parse(self.routine), packet_sizes=self._packet_sizes),)
+
+    def _packet_sizes(self, n: int) -> list[int]:
+        return [size for size, _, _ in self._sections(n)]
 
     def _sections(self, n: int) -> Iterator[tuple[int, int, slice]]:
         """Yield each size of packet from the top, how many have it, and the positions they fill."""
-        (part,) = self._parts()
         start = 0
-        for size, count in part.sizes(n):
+        for size, count in Counter(near_equal(n, self.k).tolist()).items():
             yield size, count, slice(start, start + size * count)
             start += size * count
 

@@ -1,12 +1,16 @@
 """The chance that a deck falls into given runs of cards, when their sizes are drawn in turn."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from shufflestats.core.arrays import Flags, Floats
-from shufflestats.shuffles.logspace import log_of
+from shufflestats.shuffles.logspace import log_factorials, log_of
+
+# Past twice its mean, each Poisson chance is under half the last, so this many more are ample.
+_TAIL_TERMS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,29 @@ class SizeLaw:
         at_least = np.cumsum(exactly[::-1])[::-1]
         total = at_least[0]
         return cls(log_of(exactly[: n + 1] / total), log_of(at_least[: n + 1] / total))
+
+    @classmethod
+    def shifted_poisson(cls, mean: float, n: int) -> "SizeLaw":
+        """Return the law of 1 + Poisson(`mean` - 1), for a deck of `n`."""
+        if mean == 1:
+            return cls.of({1: 1.0}, n)
+        terms = max(n, 2 * math.ceil(mean)) + _TAIL_TERMS
+        poisson = np.arange(terms + 1) * math.log(mean - 1) - (mean - 1) - log_factorials(terms)
+        exactly = np.append(-np.inf, poisson)
+        at_least = np.minimum(np.logaddexp.accumulate(exactly[::-1])[::-1], 0)
+        return cls(exactly[: n + 1], at_least[: n + 1])
+
+    @classmethod
+    def geometric(cls, mean: float, n: int) -> "SizeLaw":
+        """Return the geometric law on 1, 2, 3... with this `mean`, for a deck of `n`."""
+        if mean == 1:
+            return cls.of({1: 1.0}, n)
+        at_least = np.arange(n) * math.log1p(-1 / mean)
+        return cls(np.append(-np.inf, at_least - math.log(mean)), np.append(0, at_least))
+
+    def capped_at(self, cards: int) -> Floats:
+        """Return the chance of each size from 0 to `cards`, where no run can be longer."""
+        return np.exp(np.append(self.log_exactly[:cards], self.log_at_least[cards]))
 
 
 def log_prob_of_runs(

@@ -1,9 +1,11 @@
 """The wash, or smoosh: cards pushed about on a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.layout import counted, in_seconds
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.values import real_number, whole_number
 from shufflestats.engine.batch import Decks, new_decks
@@ -16,6 +18,7 @@ from shufflestats.shuffles.computer import FisherYates
 
 # Whole-number coordinates make ties exact. This side keeps the cards of the largest deck apart.
 TABLE_SIDE = 12_000
+SECONDS_A_STROKE = 0.12
 _DIRECTIONS = np.array([[1, -1, 0, 0], [0, 0, 1, -1]], dtype=np.int16)
 
 
@@ -34,6 +37,9 @@ class Wash(Model):
         How many strokes; the default stands for about a minute with both hands.
     palm, push : float, default 0.5 and 0.3
         The width of the palm and the length of a stroke, as fractions of the table's side.
+    seconds : float, optional
+        How long it lasts, in place of `strokes`, at 0.12 seconds a stroke. A dealer's wash between
+        hands takes about six seconds, and mixes far less than the default.
 
     References
     ----------
@@ -45,6 +51,8 @@ class Wash(Model):
     >>> import shufflestats as ss
     >>> ss.analyze(ss.Wash(20), 1000, rng=1).neighbours.mean > 10
     True
+    >>> ss.Wash(seconds=6).strokes
+    50
     """
 
     _assumed = True
@@ -52,6 +60,7 @@ class Wash(Model):
     strokes: int = 500
     palm: float = 0.5
     push: float = 0.3
+    seconds: float | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         self._set(
@@ -59,6 +68,28 @@ class Wash(Model):
             palm=real_number("palm", self.palm),
             push=real_number("push", self.push),
         )
+        if self.seconds is not None:
+            seconds = real_number("seconds", self.seconds, 0, MAX_STEPS * SECONDS_A_STROKE)
+            strokes = round(seconds / SECONDS_A_STROKE)
+            if self.strokes not in (Wash.strokes, strokes):
+                raise ShuffleStatsError("wash takes strokes or seconds, not both")
+            self._set(strokes=strokes, seconds=int(seconds) if seconds.is_integer() else seconds)
+
+    def _options(self) -> dict[str, object]:
+        options = super()._options()
+        if self.seconds is not None:
+            options.pop("strokes", None)
+        return options
+
+    def _duration(self) -> float:
+        """Return how many seconds of washing this stands for."""
+        return self.strokes * SECONDS_A_STROKE if self.seconds is None else self.seconds
+
+    def _caveat(self) -> str:
+        caveat = f"{self} stands for {in_seconds(self._duration())} of washing"
+        if self.strokes >= Wash.strokes:
+            return f"{caveat}; a dealer's wash(seconds=6) mixes far less."
+        return f"{caveat}, in {counted(self.strokes, 'stroke')}."
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape

@@ -13,9 +13,6 @@ from shufflestats.engine.draws import between, coins, packet_sizes
 from shufflestats.engine.moves import rotate
 from shufflestats.engine.packets import alternate, packet_breaks, weave
 from shufflestats.shuffles.base import Model
-from shufflestats.shuffles.interleavings import (
-    Interleavings,
-)
 from shufflestats.shuffles.laws import (
     Law,
     evenly,
@@ -29,7 +26,8 @@ from shufflestats.shuffles.logspace import (
     log_of,
 )
 from shufflestats.shuffles.riffles import TwoPacketModel, random_sides
-from shufflestats.shuffles.runs import SizeLaw, log_prob_of_runs
+from shufflestats.shuffles.runs import SizeLaw
+from shufflestats.shuffles.turns import Turns
 from shufflestats.shuffles.zones import (
     CutPoint,
     cards_needed,
@@ -86,7 +84,8 @@ class PacketRiffle(TwoPacketModel):
         low, high = cut_range(self.cut, n)
         sizes = SizeLaw.of(evenly(self.size), n)
         upside_down = n - 1 - orders[:, ::-1]
-        return _log_prob_of_turns(upside_down, Span(n - high, n - low), sizes, sizes)
+        by_cut = log_uniform_cuts(Span(n - high, n - low), n)
+        return Turns(by_cut, sizes, sizes).log_prob(upside_down)
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,8 @@ class Mash(TwoPacketModel):
     """Sleeved cards: two near-equal halves pushed together in a near-perfect weave.
 
     A random half sticks out on top. Below that the halves alternate, one card at a time or
-    now and then two. All defaults are assumed.
+    now and then two. All defaults are assumed. The few real mashes on record are less neat, and
+    cut far off the middle: `HumanMash` is fitted to those.
 
     Parameters
     ----------
@@ -140,7 +140,7 @@ class Mash(TwoPacketModel):
         n = orders.shape[1]
         first = SizeLaw.of(evenly(self.offset), n)
         later = SizeLaw.of(self._later_sizes(), n)
-        return _log_prob_of_turns(orders, self._cuts(n), first, later)
+        return Turns(log_uniform_cuts(self._cuts(n), n), first, later).log_prob(orders)
 
     def _later_sizes(self) -> dict[int, float]:
         """Return the chance of each size of run after the first."""
@@ -224,16 +224,3 @@ def _every_weave(cuts: Span, breaks: Flags, weights: Floats) -> tuple[Ints, Flag
     switches = np.take(breaks, parting, axis=1)
     switches[0] = first
     return cut, alternate(switches), weights[parting]
-
-
-def _log_prob_of_turns(orders: Decks, cuts: Span, first: SizeLaw, later: SizeLaw) -> Floats:
-    """Return each order's log chance when the packets take turns from the top, either first."""
-    n = orders.shape[1]
-    by_cut = log_uniform_cuts(cuts, n)
-    read = Interleavings.of(orders)
-    by_runs = log_prob_of_runs(read.breaks, first, later, last_is_forced=True)
-    woven = by_cut[read.cuts] + LOG_HALF + by_runs
-    # Nothing changes if the top packet leads with all its cards, or if a packet is empty.
-    unchanged = by_cut + LOG_HALF + first.log_at_least
-    unchanged[[0, n]] = by_cut[[0, n]]
-    return read.log_prob(woven, unchanged)

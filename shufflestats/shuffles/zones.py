@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats
+from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, choice, span
@@ -51,6 +51,12 @@ def log_uniform_cuts(cuts: Span, n: int) -> Floats:
 def round_half_up(numerator: int, denominator: int) -> int:
     """Return the nearest whole number to a fraction, with no float in between."""
     return (2 * numerator + denominator) // (2 * denominator)
+
+
+def near_equal(cards: int, parts: int) -> Ints:
+    """Return the sizes of some parts that are as equal as can be, the larger ones first."""
+    size, larger = divmod(cards, parts)
+    return np.asarray(size + (np.arange(parts) < larger))
 
 
 def inside(cards: int, n: int) -> int:

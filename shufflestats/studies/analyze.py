@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -34,9 +34,9 @@ from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.plots import draw, draw_panels
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.shuffles.compose import assumed_models
 from shufflestats.stats.pvalues import ALPHA, family_pvalue, pvalue_text
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of, pvalue_of
+from shufflestats.studies.model_notes import model_fields, notes_on_models
 from shufflestats.studies.reportable import (
     SIMULATION_METHOD,
     Reportable,
@@ -96,6 +96,8 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         The reason for each default analyzer that does not apply to this deck.
     assumed : tuple of str
         The routine's models whose details no measurement backs.
+    caveats : tuple of str
+        What else to know of its models, such as how long a wash stands for.
 
     Examples
     --------
@@ -111,6 +113,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
     results: Mapping[str, Any]
     skipped: Mapping[str, str]
     assumed: tuple[str, ...]
+    caveats: tuple[str, ...] = field(default=(), kw_only=True)
     # The results that may tell apart cards which look alike.
     _of_marked_cards: frozenset[str]
 
@@ -165,7 +168,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         opening = [f"{self.routine}: {self._conditions()}.", self._summary()]
         if self.repeated_cards:
             opening.append("Cards that look alike are followed one by one, as if marked.")
-        opening += assumed_note(self.assumed)
+        opening += notes_on_models([self])
         opening += [f"Left out: {reason}." for reason in self.skipped.values()]
         blocks: list[Block] = ["\n".join(opening)]
         adjusted = self._adjusted_pvalues()
@@ -208,7 +211,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         gallery = Gallery(self.declare_exhibits(self.routine))
         return Chapter(
             title="How random is this routine?",
-            answer=[f"{self.routine}: {self._summary()}"],
+            answer=[f"{self.routine}: {self._summary()}", *self.caveats],
             sections=[Section(self.routine, [*self.declare_text(), gallery])],
             method=[SIMULATION_METHOD],
         )
@@ -232,12 +235,6 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         if not pictures:
             raise ShuffleStatsError("there is nothing to draw: no result has a plot or a pvalue")
         return draw_panels(pictures, f"{self.routine}: {self._conditions()}")
-
-
-def assumed_note(models: Iterable[str]) -> list[str]:
-    """Return a line that warns of models whose details are assumed, if there are any."""
-    listed = ", ".join(sorted(set(models)))
-    return [f"The details of these models are assumed, not measured: {listed}."] if listed else []
 
 
 def _exhibits_of(key: str, result: Any, name: str) -> list[Exhibit]:
@@ -274,7 +271,7 @@ def build_analysis(
         verdict=verdict,
         results=results,
         skipped=battery.skipped,
-        assumed=assumed_models(routine),
+        **model_fields(routine),
         _of_marked_cards=battery.of_marked_cards,
     )
 

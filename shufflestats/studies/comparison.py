@@ -31,9 +31,10 @@ from shufflestats.plots import draw
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.pvalues import ALPHA, TOO_FEW_TRIALS
-from shufflestats.studies.analyze import Analysis, Run, assumed_note
+from shufflestats.studies.analyze import Analysis, Run
 from shufflestats.studies.battery import headline_of
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, interval_text
+from shufflestats.studies.model_notes import caveats_among, notes_on_models
 from shufflestats.studies.ranking import Standing, Verdict, certain_orderings
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
@@ -181,7 +182,7 @@ class Comparison(Run, Reportable):
                 "entropy and neighbours follow cards that look alike one by one, as if marked."
             )
         analyses = list(self.analyses.values())
-        notes += assumed_note(model for analysis in analyses for model in analysis.assumed)
+        notes += notes_on_models(analyses)
         notes += [f"Left out: {reason}." for reason in analyses[0].skipped.values()]
         return Note("\n".join(notes))
 
@@ -234,7 +235,7 @@ class Comparison(Run, Reportable):
         ]
         return Chapter(
             title="How well do these routines shuffle?",
-            answer=[self._answer()],
+            answer=[self._answer(), *caveats_among(self.analyses.values())],
             overview=[Section(f"Ranking{on_deck}", ranking)],
             appendix=[
                 Section(f"Each routine{on_deck}"),

@@ -22,12 +22,12 @@ from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.features.feature import Feature
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.shuffles.compose import assumed_models
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.battery import Battery
 from shufflestats.studies.distance_interval import Distance
 from shufflestats.studies.enough import readings_in_words
+from shufflestats.studies.model_notes import model_fields
 
 _WHOLE_DECK_PRECISION = 0.1
 _READING_PRECISION = 0.01
@@ -120,7 +120,7 @@ def distance(
         upper_method=interval.upper.reason,
         seen=interval.seen.value if decks else math.nan,
         precision=width,
-        assumed=assumed_models(shuffle),
+        **model_fields(shuffle),
         _readings=readings_in_words(battery, decks) if features else None,
         _seconds=seconds,
     )

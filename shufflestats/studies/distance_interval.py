@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -14,8 +14,9 @@ from shufflestats.core.layout import Block, Bullets, counted
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import Run, assumed_note
+from shufflestats.studies.analyze import Run
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, Readings, interval_text, reading_advice
+from shufflestats.studies.model_notes import caveats_among, notes_on_models
 from shufflestats.studies.reportable import DISTANCE_METHOD, Reportable, ReportContext
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Distance(Run, Reportable):
         The width that was aimed for.
     trials : int
         How many decks `seen` was measured on.
-    routine, assumed, deck, cards, repeated_cards, seed, version
+    routine, assumed, caveats, deck, cards, repeated_cards, seed, version
         As in `Analysis`.
 
     Examples
@@ -68,6 +69,7 @@ class Distance(Run, Reportable):
     seen: float
     precision: float
     assumed: tuple[str, ...]
+    caveats: tuple[str, ...] = field(default=(), kw_only=True)
     _readings: Readings | None
     # The nominal budget of one method.
     _seconds: float
@@ -122,15 +124,15 @@ class Distance(Run, Reportable):
             findings.append(self._readings.scope())
         return Bullets(self._summary(), findings) if findings else self._summary()
 
-    def _note(self, assumed: Sequence[str]) -> Note:
+    def _note(self, distances: Sequence[Distance]) -> Note:
         notes = [f"Distance: {WHAT_DISTANCE_IS}."]
         notes.append(f"{counted(self.cards, 'card')}, from {self._start()}; seed {self.seed}.")
         if self.repeated_cards and self.analyzer is None:
             notes.append("Only the kinds of the cards count.")
-        return Note("\n".join(notes + assumed_note(assumed)))
+        return Note("\n".join(notes + notes_on_models(distances)))
 
     def declare_text(self) -> list[Block]:
-        return [self._opening(), self._note(self.assumed)]
+        return [self._opening(), self._note([self])]
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:
         return [_picture_of([self], name)]
@@ -147,10 +149,10 @@ class Distance(Run, Reportable):
             heading += f", as {self.analyzer} sees it"
         parts: list[Block | Gallery] = [one._opening() for one in distances]
         parts.append(Gallery([_picture_of(distances, "distance")]))
-        parts.append(self._note([model for one in distances for model in one.assumed]))
+        parts.append(self._note(distances))
         return Chapter(
             title="How far from fair is this routine?",
-            answer=[one._summary() for one in distances],
+            answer=[*(one._summary() for one in distances), *caveats_among(distances)],
             sections=[Section(heading, parts)],
             method=[DISTANCE_METHOD],
         )

@@ -22,7 +22,6 @@ from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_wo
 from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.shuffles.compose import assumed_models
 from shufflestats.shuffles.simplify import Folded
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.pvalues import ALPHA
@@ -36,6 +35,7 @@ from shufflestats.studies.enough import (
     readings_in_words,
 )
 from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.model_notes import model_fields
 
 # With no number of steps given, stop here at the latest; or once the deck is this well mixed.
 MOST_AUTOMATIC_STEPS = 500
@@ -212,7 +212,7 @@ class MixingRun:
             yardstick=self._yardstick_in_words(),
             is_fixed=question.is_fixed,
             resolution=self._curve.resolution,
-            assumed=assumed_models(sampler.written),
+            **model_fields(sampler.written),
             _known=self._curve.repeats if is_exact_allowed else None,
             _marked=self._curve.marked_repeats if question.use_exact else None,
             _readings=self._readings(),

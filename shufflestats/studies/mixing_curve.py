@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -23,7 +23,7 @@ from shufflestats.core.limits import MAX_STEPS
 from shufflestats.exact.repeats import Repeats
 from shufflestats.plots import draw
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import Run, assumed_note
+from shufflestats.studies.analyze import Run
 from shufflestats.studies.enough import (
     BELOW,
     CLASSIC_THRESHOLD,
@@ -35,6 +35,7 @@ from shufflestats.studies.enough import (
     reading_advice,
 )
 from shufflestats.studies.mixing_text import TELLTALES, curve_grid
+from shufflestats.studies.model_notes import caveats_among, notes_on_models
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
     Reportable,
@@ -63,7 +64,7 @@ class Mixing(Run, Reportable):
         Whether the routine has no chance in it, and so never mixes.
     resolution : float
         About the smallest distance that a witness could certify with this many trials.
-    routine, assumed, deck, cards, repeated_cards, trials, seed, version
+    routine, assumed, caveats, deck, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
 
     Examples
@@ -80,6 +81,7 @@ class Mixing(Run, Reportable):
     is_fixed: bool
     resolution: float
     assumed: tuple[str, ...]
+    caveats: tuple[str, ...] = field(default=(), kw_only=True)
     _known: Repeats | None
     # The same routine on marked cards, whose distance nothing that is seen can exceed.
     _marked: Repeats | None
@@ -232,7 +234,7 @@ class Mixing(Run, Reportable):
         ]
         if self._readings is not None:
             lines.append(self._readings.scope())
-        return ["\n".join(lines), self._grid(), self._note(self.assumed)]
+        return ["\n".join(lines), self._grid(), self._note([self])]
 
     def _reasons(self) -> list[str]:
         """Return why fewer repeats are too few, and what to do if none is shown to be enough."""
@@ -267,8 +269,8 @@ class Mixing(Run, Reportable):
         landmarks = [too_few, too_few + 1, self.enough() or 1]
         return curve_grid(self.table, landmarks, None if self.yardstick is None else self._format)
 
-    def _note(self, assumed: Sequence[str]) -> Note:
-        """Return what was run and what the columns mean, with a warning of `assumed` models."""
+    def _note(self, curves: Sequence[Mixing]) -> Note:
+        """Return what was run and what the columns mean, and what to know of the `curves`' models."""
         notes = [
             f"{self._conditions()}.",
             f"distance: {WHAT_DISTANCE_IS}. A single number is exact; the intervals are "
@@ -292,7 +294,7 @@ class Mixing(Run, Reportable):
             notes.append(f"value: {self.yardstick}, with its 95% margin.")
         if self.repeated_cards and self.yardstick is None:
             notes.append("Only the kinds of the cards count.")
-        return Note("\n".join(notes + assumed_note(assumed)))
+        return Note("\n".join(notes + notes_on_models(curves)))
 
     def _has_inherited_upper_bounds(self) -> bool:
         upper = self.table["upper"][self.table["exact"].isna()]
@@ -337,11 +339,14 @@ class Mixing(Run, Reportable):
             parts.append(self._grid())
         if self._readings is not None:
             parts.append(self._readings.scope())
-        parts.append(self._note([model for curve in curves for model in curve.assumed]))
+        parts.append(self._note(curves))
         answers = [f"{curve.routine}: {curve.answer()}" for curve in curves]
         return Chapter(
             title="How many shuffles does it take?",
-            answer=[Bullets(f"{self._standard()}, on {self._deck_in_words()}:", answers)],
+            answer=[
+                Bullets(f"{self._standard()}, on {self._deck_in_words()}:", answers),
+                *caveats_among(curves),
+            ],
             sections=[Section(heading, parts)],
             method=[DISTANCE_METHOD],
         )

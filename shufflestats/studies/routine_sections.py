@@ -91,6 +91,7 @@ def _section(entry: Entry, spec: DeckSpec, curves: Mapping[str, _StepCurves], na
         exhibits = _without_minor_pictures(exhibits)
         exhibits += [picture.with_options(mark=mark) for picture in own.pictures]
         summary += f" Repeats of {step} to come within 0.5 of fair: {own.mixing.answer()}."
+    summary = " ".join([summary, *entry.analysis.caveats])
     return Section(text, [summary, *entry.analysis.declare_grids(), Gallery(exhibits)], level=3)
 
 

@@ -16,9 +16,10 @@ from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.exact.faros import shortest_faros
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Faro, Shuffle, parse
-from shufflestats.shuffles.compose import assumed_models, chain, single_steps
+from shufflestats.shuffles.compose import chain, single_steps
 from shufflestats.shuffles.simplify import Folded, simplify
 from shufflestats.studies.analyze import run_fields
+from shufflestats.studies.model_notes import model_fields
 from shufflestats.studies.tracking import Tracking
 
 
@@ -113,7 +114,7 @@ def track(
         table=ends[0],
         other_table=None if other is None else ends[1],
         distances=distances,
-        assumed=assumed_models(shuffle),
+        **model_fields(shuffle),
     )
 
 

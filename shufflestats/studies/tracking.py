@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +19,8 @@ from shufflestats.core.result import Result
 from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_margin, share_interval, share_margin
-from shufflestats.studies.analyze import Run, assumed_note
+from shufflestats.studies.analyze import Run
+from shufflestats.studies.model_notes import notes_on_models
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,7 +48,7 @@ class Tracking(Run, Result):
         ``observed`` and the number ``expected`` of a fair shuffle. A fixed routine takes one deck.
     distances : DataFrame or None
         The same for how many places the other card ends below the first; negative is above.
-    assumed, deck, cards, repeated_cards, trials, seed, version
+    assumed, caveats, deck, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
 
     Examples
@@ -66,6 +67,7 @@ class Tracking(Run, Result):
     other_table: pd.DataFrame | None
     distances: pd.DataFrame | None
     assumed: tuple[str, ...]
+    caveats: tuple[str, ...] = field(default=(), kw_only=True)
 
     def _labels(self) -> list[str]:
         if not self.repeated_cards:
@@ -90,7 +92,7 @@ class Tracking(Run, Result):
         opening = [
             f"{self.routine}: {self._conditions()}.",
             " ".join(f"{name} starts at position {start + 1}." for name, start in starts),
-            *assumed_note(self.assumed),
+            *notes_on_models([self]),
         ]
         blocks: list[Block] = ["\n".join(opening)]
         for title, table in self._distributions():

@@ -313,6 +313,84 @@ def split_in_two(model):
     return routine
 
 
+def human_mash(mean, spread, lower_first, lead, run):
+    def model(deck, pick):
+        n = len(deck)
+        curve = [math.exp(-(((c / n - mean) / spread) ** 2) / 2) for c in range(1, n)]
+        cut = pick(range(1, n), curve)
+        packet, other = deck[:cut], deck[cut:]
+        if coin(pick, lower_first):
+            packet, other = other, packet
+        poisson = [(lead - 1) ** k / math.factorial(k) for k in range(40)]
+        size = 1 + pick(range(n), [*poisson[: n - 1], sum(poisson[n - 1 :])])
+        pile, packet, other = packet[:size], other, packet[size:]
+        while packet and other:
+            pile.append(packet.pop(0))
+            if coin(pick, 1 / run):
+                packet, other = other, packet
+        return pile + packet + other
+
+    return model
+
+
+def near_equal_piles(deck, count):
+    piles = []
+    for left in range(count, 0, -1):
+        size = math.ceil(len(deck) / left)
+        piles.append(deck[:size])
+        deck = deck[size:]
+    return piles
+
+
+def plug(cards, parts):
+    def model(deck, pick):
+        rest = deck[: len(deck) - cards]
+        above = [[] for _ in range(len(rest) + 1)]
+        for part in near_equal_piles(deck[len(rest) :], parts):
+            above[pick(range(len(above)))] += part
+        return [card for at, put in enumerate(above) for card in put + rest[at : at + 1]]
+
+    return model
+
+
+def grab(pile, sizes, pick):
+    size = pick(sizes) if pile else 0
+    taken = pile[:size]
+    del pile[:size]
+    return taken
+
+
+def join(one, other, afterwards, pick):
+    joined = drop_together([one, other], pick)
+    return afterwards(joined, pick) if afterwards else joined
+
+
+def marry(count, sizes, afterwards=None):
+    def model(deck, pick):
+        piles, finished = near_equal_piles(deck, count), []
+        while any(piles):
+            for one, other in zip(piles[: count // 2], piles[count // 2 :], strict=True):
+                if one or other:
+                    grabs = grab(one, sizes, pick), grab(other, sizes, pick)
+                    finished = join(*grabs, afterwards, pick) + finished
+        return finished
+
+    return model
+
+
+def stepladder(sizes, afterwards=None):
+    def model(deck, pick):
+        halves = near_equal_piles(deck, 2)
+        middle = join(*(grab(half, sizes, pick) for half in halves), afterwards, pick)
+        while any(halves):
+            for half in filter(None, halves):
+                grabs = grab(middle, sizes, pick), grab(half, sizes, pick)
+                middle = join(*grabs, afterwards, pick) + middle
+        return middle
+
+    return model
+
+
 def definitions(n):
     """Return some routines, each with its definition for a deck of `n`. Add a new model here."""
     gsr = riffle()
@@ -342,6 +420,8 @@ def definitions(n):
         "packet_riffle(cut=3, size=1..2)": packet_riffle([3], [1, 2]),
         "mash": mash({n // 2, n - n // 2}, both_ends(1, 5), 0.1),
         "mash(1..2, 0.3, 0.2)": mash(range(1, n), [1, 2], 0.3),
+        "human_mash": human_mash(0.594, 0.048, 0.889, 4.8, 1.25),
+        "human_mash(0.4, 0.3, 0.3, 1.5, 2)": human_mash(0.4, 0.3, 0.3, 1.5, 2),
         "thorp": thorp,
         "overhand": packets(both_ends(1, 9)),
         "overhand(p=0.25)": pemantle(0.25),
@@ -368,6 +448,14 @@ def definitions(n):
         "random_to_top": random_to_top,
         "random_transposition": random_transposition,
         "split(2, riffle)": split_in_two(gsr),
+        "plug": plug(half_up(Fraction(n, 4)), 2),
+        "plug(3)": plug(3, 2),
+        "marry": marry(2, [1]),
+        "marry(grab=1..3)": marry(2, [1, 2, 3]),
+        "marry(4, 1..2, top_to_random)": marry(4, [1, 2], top_to_random),
+        "stepladder": stepladder([1]),
+        "stepladder(1..3)": stepladder([1, 2, 3]),
+        "stepladder(1..2, top_to_random)": stepladder([1, 2], top_to_random),
         "cut(1), riffle": then(cut([1]), gsr),
         "riffle, cut(1)": then(gsr, cut([1])),
         "(top_to_random, cut(1))*2": then(*[top_to_random, cut([1])] * 2),

@@ -41,6 +41,16 @@ ROUTINES = [
     "mash(2..3, 0.3, 0.5)",
     "mash(1, 0, 0)",
     "mash(1..9, 1, 0.2)",
+    "human_mash",
+    "human_mash(0.5, 0, 0, 1, 1)",
+    "human_mash(0.2, 0.4, 1, 2.5, 3)",
+    "plug",
+    "plug(0)",
+    "plug(3, parts=3)",
+    "marry(grab=1..2)",
+    "marry(4, grab=2..9)",
+    "stepladder(1..2)",
+    "stepladder(2..9)",
     "thorp",
     "overhand",
     "overhand(size=2)",
@@ -89,7 +99,16 @@ ROUTINES = [
     "monge, split(2, (cut(1), overhand)), cut(1)",
     "split(3, reverse)",
 ]
-NO_FORMULA = ["naive_swap", "wash", "casino", "mash*2", "riffle, reverse, riffle", "split(2, wash)"]
+NO_FORMULA = [
+    "naive_swap",
+    "wash",
+    "casino",
+    "mash*2",
+    "riffle, reverse, riffle",
+    "split(2, wash)",
+    "marry(then=riffle)",
+    "stepladder(then=riffle)",
+]
 
 
 def small_decks(model):
@@ -140,6 +159,8 @@ def test_log_prob_is_none_without_a_formula(routine):
         ("human_riffle", "human_riffle(0.47, 0.03, 1.5, 0.4, 2)"),
         ("packet_riffle(size=1..9)", "packet_riffle(cut=22..28, size=1..8)"),
         ("mash", "mash(2..4, 0.13, 0.02)"),
+        ("human_mash", "human_mash(0.58, 0.04, 0.8, 4.5, 1.2)"),
+        ("marry(grab=5..9)", "marry(grab=6..8)"),
         ("overhand", "overhand(size=2..8)"),
         ("overhand(p=0.25)", "overhand(p=0.2)"),
         ("overhand(size=3..10)", "hindu"),

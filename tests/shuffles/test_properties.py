@@ -22,6 +22,9 @@ cut_points = st.sampled_from(["wide", "short", "center", "deep", "any", 0, 1, -1
 ways = st.sampled_from(["in", "out"])
 weights = st.floats(1e-9, 1e9)
 counts = st.integers(0, 2)
+means = st.floats(1, 9) | st.floats(1, 10_000)
+grabs = st.none() | spans | st.just((7, 12))
+afterwards = st.sampled_from([None, "reverse", "cut"])
 
 MODEL_STRATEGIES = {
     "modulo_bias": st.builds(ss.ModuloBias, st.integers(1, 64)),
@@ -46,9 +49,14 @@ MODEL_STRATEGIES = {
         st.sampled_from(["round", "random"]),
     ),
     "shelf": st.builds(ss.Shelf, st.sampled_from([1, 10, 128, 129, 100_000])),
-    "wash": st.builds(ss.Wash, st.integers(0, 8), chances, chances),
-    "faro": st.builds(ss.Faro, ways),
-    "anti_faro": st.builds(ss.AntiFaro, ways),
+    "wash": st.builds(ss.Wash, st.integers(0, 8), chances, chances)
+    | st.builds(ss.Wash, seconds=chances),
+    "faro": st.builds(ss.Faro, ways, st.none() | counts),
+    "anti_faro": st.builds(ss.AntiFaro, ways, st.none() | counts),
+    "human_mash": st.builds(ss.HumanMash, chances, chances, chances, means, means),
+    "plug": st.builds(ss.Plug, st.none() | st.integers(0, 60), st.integers(1, 9)),
+    "marry": st.builds(ss.Marry, st.sampled_from([2, 4, 6]), grabs, afterwards),
+    "stepladder": st.builds(ss.Stepladder, grabs, afterwards),
     "split": st.builds(ss.Split, st.integers(1, 3), st.just("riffle, cut")),
 }
 
