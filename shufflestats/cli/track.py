@@ -11,27 +11,38 @@ from shufflestats.core.errors import ShuffleStatsError
 
 
 @click.command()
-@click.argument("words", nargs=-1, required=True, metavar="CARD [OTHER] [ROUTINE]")
+@click.argument("words", nargs=-1, required=True, metavar="CARD [KEY] [TARGET] [ROUTINE]")
 @click.option(
     "--to",
     type=int,
     metavar="POSITION",
     help="In place of a routine, find the fewest in- and out-faros that take CARD there.",
 )
+@click.option(
+    "--within",
+    type=int,
+    metavar="K",
+    help="The last card follows a key if it is among this many next cards.  [default: 5]",
+)
 @run_options
 @plot_option
 def track(
     words: tuple[str, ...], to: int | None, as_json: bool, plot: Path | None, **run: Any
 ) -> None:
-    """Follow a card, or two, through a routine.
+    """Follow a card, a slug or key cards through a routine.
 
     A card is a name such as AS, or a starting position; 1 is the top (for -1, the bottom, put
     -- before the cards). A routine with no chance in it gives the position after each step, and
     any other the distribution of where the card ends.
 
+    A range of positions such as 1..26 is a slug. Of two or three cards, the last is the target and
+    the others are its keys.
+
     \b
     Examples: shufflestats track 2H "faro(out)*3"
               shufflestats track AS 2S "riffle*3" --plot pair.png
+              shufflestats track 3S 2S AS casino --within 5
+              shufflestats track 1..26 "marry*2" --deck 6x52 --plot slug.png
               shufflestats track AH --to 20
     """  # noqa: D301 - click reads the backspace character as "do not rewrap".
     from shufflestats.cards.names import card_number
@@ -40,9 +51,9 @@ def track(
     cards = list(words)
     routine = cards.pop() if to is None else None
     ends_in_a_card = routine is not None and card_number(routine) is not None
-    if not 1 <= len(cards) <= 2 or ends_in_a_card:
+    if not 1 <= len(cards) <= 3 or ends_in_a_card:
         raise ShuffleStatsError(
-            'give one or two cards, then either a quoted routine or --to: track AS "riffle, cut"'
+            'give up to three cards, then either a quoted routine or --to: track AS "riffle, cut"'
         )
-    other = cards[1] if len(cards) == 2 else None
-    show(study(cards[0], routine, other=other, to=to, **run), as_json, plot)
+    run |= zip(("other", "target"), cards[1:], strict=False)
+    show(study(cards[0], routine, to=to, **run), as_json, plot)

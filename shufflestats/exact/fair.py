@@ -134,6 +134,26 @@ def same_hand_chance(copies: Sequence[int], drawn: int) -> float:
     return int(pairs[drawn]) / comb(sum(copies), drawn) ** 2
 
 
+def gap_law(n: int) -> Floats:
+    """Return the law of how far one card lies below another, from ``1 - n`` to ``n - 1`` places."""
+    law = (n - abs(np.arange(1 - n, n))) / (n * (n - 1))
+    law[n - 1] = 0
+    return np.asarray(law)
+
+
+def follows_chance(n: int, within: int) -> float:
+    """Return the chance that one given card is among the next `within` after another."""
+    return float(gap_law(n)[n : n + within].sum())
+
+
+def follows_twice_chance(n: int, within: int) -> float:
+    """Return the chance that each of two given cards follows the one before `within` places."""
+    one_gap = np.append(0, np.ones(min(within, n)))
+    ways_by_span = np.convolve(one_gap, one_gap)[:n]
+    places_for_the_first = n - np.arange(len(ways_by_span))
+    return float(ways_by_span @ places_for_the_first / perm(n, 3))
+
+
 def hypergeometric_law(n: int, marked: int, drawn: int) -> Floats:
     """Return the law of how many of `marked` cards are among `drawn` cards of `n`."""
     from scipy.stats import hypergeom

@@ -129,6 +129,7 @@ KINDS = {
     "zones": Kind(_zones),
     "entropy": Kind(_entropy),
     "paths": Kind(_paths),
+    "slug": Kind(positions.slug_profile),
     "counts": Kind(_counts),
     "histogram": Kind(_histogram),
     "law": Kind(_law),

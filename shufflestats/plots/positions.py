@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.plots.style import (
@@ -13,6 +14,7 @@ from shufflestats.plots.style import (
     FAIR,
     OBSERVED,
     SECOND,
+    SERIES,
     axes_or_new,
     figure_of,
     finish,
@@ -80,8 +82,23 @@ def entropy_profile(
     return finish(ax, "Position entropy", "place in the deck (1 is the top)", "bits")
 
 
+def slug_profile(ax: Axes, table: pd.DataFrame, title: str, slug: list[int]) -> Axes:
+    """Draw each position's ``observed`` and ``expected`` chance of holding a card of a slug."""
+    edges = np.arange(len(table) + 1) + 0.5
+    first, last = slug
+    ax.axvspan(first + 0.5, last + 1.5, color=BAND, zorder=0, label="where it started")
+    ax.stairs(table["observed"], edges, fill=True, color=OBSERVED, label="where it ends")
+    ax.axhline(table["expected"].iloc[0], color=FAIR, lw=1, label="fair deck")
+    ax.set_xlim(edges[0], edges[-1])
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    legend_below(ax)
+    ylabel = "chance of a card of the slug"
+    return finish(ax, short_label(title, 60), "position (1 is the top)", ylabel)
+
+
 def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = None) -> Axes:
-    """Draw one or two cards' positions, step after step, with the top of the deck on top."""
+    """Draw up to three cards' positions, step after step, with the top of the deck on top."""
     ax = axes_or_new(ax)
     steps = max(map(len, paths.values())) - 1
     paths = {name: path[: _MOST_DRAWN_STEPS + 1] for name, path in paths.items()}
@@ -89,7 +106,7 @@ def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = 
     if steps > _MOST_DRAWN_STEPS:
         xlabel += f" (the first {_MOST_DRAWN_STEPS} of {steps:,})"
     highest = np.min(list(paths.values()), axis=0)
-    for (name, path), color, mark in zip(paths.items(), (OBSERVED, SECOND), "os", strict=False):
+    for (name, path), color, mark in zip(paths.items(), SERIES, "osD", strict=False):
         is_short = len(path) <= _MOST_LABELLED_STEPS
         marker = mark if is_short else ""
         # A label that starts with an underscore would be left out of the legend.

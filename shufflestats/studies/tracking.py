@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_margin, share_interval, share_margin
 from shufflestats.studies.analyze import Run
+from shufflestats.studies.key_cards import follow_grid
 from shufflestats.studies.model_notes import notes_on_models
 
 if TYPE_CHECKING:
@@ -39,15 +41,21 @@ class Tracking(Run, Result):
     routine : str
         What was done, in the routine notation.
     names, starts : tuple
-        The name and starting position of the card, and of the other one if there is one.
+        The name and starting position of the card, and of any others that were followed.
     steps : DataFrame or None
         For a routine with no chance in it, a row for the start and for each step: the ``move``
-        and the ``position``; with a second card, ``other_position`` and ``distance`` too.
-    table, other_table : DataFrame, and DataFrame or None
-        For each final position of the card, and of the other one, the number of decks
+        and the ``position``; with a second card, ``other_position`` and ``distance`` too, and with
+        a third, ``target_position``.
+    table, other_table, target_table : DataFrame, and DataFrame or None
+        For each final position of the card, of a second and of a third, the number of decks
         ``observed`` and the number ``expected`` of a fair shuffle. A fixed routine takes one deck.
     distances : DataFrame or None
-        The same for how many places the other card ends below the first; negative is above.
+        The same for how many places the last card ends below the one before; negative is above.
+    follows : DataFrame or None
+        For several cards, the last of which is the target: the ``chance`` that it comes `within` so
+        many cards after each key, with its 95% interval ``low`` to ``high``, and the ``fair``
+        chance. With two keys, the signal is that the second so follows the first, and the last row
+        counts only the ``decks`` that gave the signal.
     assumed, caveats, deck, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
 
@@ -66,23 +74,26 @@ class Tracking(Run, Result):
     table: pd.DataFrame
     other_table: pd.DataFrame | None
     distances: pd.DataFrame | None
+    target_table: pd.DataFrame | None = field(default=None, kw_only=True)
+    follows: pd.DataFrame | None = field(default=None, kw_only=True)
+    within: int | None = field(default=None, kw_only=True)
     assumed: tuple[str, ...]
     caveats: tuple[str, ...] = field(default=(), kw_only=True)
 
     def _labels(self) -> list[str]:
-        if not self.repeated_cards:
-            return list(self.names)
-        return [f"{name} from {at + 1}" for name, at in zip(self.names, self.starts, strict=True)]
+        return labels_of(self.names, self.starts, self.repeated_cards)
 
     def _distributions(self) -> list[tuple[str, pd.DataFrame]]:
         """Return each table as people count, under its title."""
         labels = self._labels()
         titled = []
-        for label, table in zip(labels, (self.table, self.other_table), strict=False):
+        for label, table in zip(
+            labels, (self.table, self.other_table, self.target_table), strict=False
+        ):
             if table is not None:
                 titled.append((f"Where {label} ends", table.set_axis(table.index + 1)))
         if self.distances is not None:
-            titled.append((f"How far {labels[1]} ends below {labels[0]}", self.distances))
+            titled.append((f"How far {labels[-1]} ends below {labels[-2]}", self.distances))
         return titled
 
     def declare_text(self) -> list[Block]:
@@ -94,10 +105,22 @@ class Tracking(Run, Result):
             " ".join(f"{name} starts at position {start + 1}." for name, start in starts),
             *notes_on_models([self]),
         ]
-        blocks: list[Block] = ["\n".join(opening)]
+        blocks: list[Block] = ["\n".join(opening), *self._follow_blocks()]
         for title, table in self._distributions():
             summary = _gap_summary if table is self.distances else _position_summary
             blocks += [Heading(title), _distribution_grid(table), summary(table)]
+        return blocks
+
+    def _follow_blocks(self) -> list[Block]:
+        if self.follows is None or self.within is None:
+            return []
+        heading = Heading(f"Coming within {counted(self.within, 'card')} after a key")
+        blocks: list[Block] = [heading, follow_grid(self.follows)]
+        if self.repeated_cards:
+            blocks.append(
+                "These are the chances for the very cards that were followed. A player cannot tell "
+                "a key from its copies, which give false signals, and so would do less well."
+            )
         return blocks
 
     def _path_blocks(self, steps: pd.DataFrame) -> list[Block]:
@@ -147,12 +170,37 @@ class Tracking(Run, Result):
         return draw(self._pictures()[0], ax)
 
 
+def labels_of(names: Sequence[str], starts: Sequence[int], cards_repeat: bool) -> list[str]:
+    """Return what to call some cards. Where cards repeat, each needs its starting position."""
+    if not cards_repeat:
+        return list(names)
+    return [f"{name} from {at + 1}" for name, at in zip(names, starts, strict=True)]
+
+
+def bar(height: float, tallest: float) -> str:
+    """Return a bar of text for a table."""
+    return "#" * round(_LONGEST_BAR * height / tallest)
+
+
+def _groups(table: pd.DataFrame) -> list[pd.DataFrame]:
+    """Return the range that was seen, in about `_MOST_ROWS` groups of equal width at most.
+
+    Above and below mean different things to a player, so no group holds distances of both signs.
+    """
+    seen = table.index[table["observed"] > 0]
+    table = table.loc[seen[0] : seen[-1]]
+    width = math.ceil(len(table) / _MOST_ROWS)
+    values = table.index.to_numpy()
+    if seen[0] < 0 < seen[-1]:
+        labels = np.sign(values) * np.ceil(abs(values) / width)
+    else:
+        labels = (values - seen[0]) // width
+    return [group for _, group in table.groupby(labels)]
+
+
 def _distribution_grid(table: pd.DataFrame) -> Grid:
-    """Return the range that was seen, in at most `_MOST_ROWS` groups of equal width."""
     trials = int(table["observed"].sum())
-    seen = np.flatnonzero(table["observed"])
-    width = math.ceil((seen[-1] - seen[0] + 1) / _MOST_ROWS)
-    groups = [table.iloc[start : start + width] for start in range(seen[0], seen[-1] + 1, width)]
+    groups = _groups(table)
     tallest = max(group["observed"].mean() for group in groups)
     shares, fair = np.array([group.sum() / trials for group in groups]).T
     lows, highs = share_interval(shares, trials)
@@ -161,8 +209,8 @@ def _distribution_grid(table: pd.DataFrame) -> Grid:
         label = str(group.index[0])
         if len(group) > 1:
             label += f" to {group.index[-1]}"
-        bar = "#" * round(_LONGEST_BAR * group["observed"].mean() / tallest)
-        rows.append([label, bar, f"{share:.2%}", f"{low:.2%} to {high:.2%}", f"{chance:.2%}"])
+        figures = [f"{share:.2%}", f"{low:.2%} to {high:.2%}", f"{chance:.2%}"]
+        rows.append([label, bar(group["observed"].mean(), tallest), *figures])
     return Grid([str(table.index.name), "", "share", "95% interval", "fair"], rows, text_columns=2)
 
 

@@ -145,7 +145,7 @@ def test_track_and_poker_test_commands(run):
     assert (
         "How far KH ends below AS" in run("track", "AS", "KH", "riffle", "--plot", "t.png").stdout
     )
-    assert [run("track", *words).exit_code for words in (["AS"], ["AS", "2S", "3S", "cut"])] == [
+    assert [run("track", *words).exit_code for words in (["AS"], [*"1234", "cut"])] == [
         2,
         2,
     ]
