@@ -19,7 +19,10 @@ from shufflestats.cli.sources import reading_options
 @click.command()
 @click.argument("file")
 @click.argument("more_files", metavar="[FILE]...", nargs=-1)
-@click.option("--model", help="human_riffle or overhand.  [default: what most steps are]")
+@click.option(
+    "--model",
+    help="human_riffle, human_mash or overhand.  [default: a riffle or an overhand, by most steps]",
+)
 @reading_options
 @seed_option
 @workers_option
@@ -40,15 +43,16 @@ def fit(
 ) -> None:
     """Fit a model to your own recorded shuffles, and say how many you need.
 
-    FILE (- is standard input) holds riffles as strings such as LRRL, or whole decks. Several
-    files, or a folder, are read as one.
+    FILE (- is standard input) holds riffles or mashes as strings such as LRRL, or whole decks.
+    Several files, or a folder, are read as one.
 
     Example: shufflestats fit my-riffles.txt --plot curve.png
     """
     from shufflestats.files.read import checked_options
     from shufflestats.files.sources import read_paths
-    from shufflestats.studies.fit.study import fit as study
+    from shufflestats.studies.fit.study import fit as study, reading_for
 
-    records = read_paths([file, *more_files], checked_options(chained=chained, **reading))
+    options = reading_for(model, checked_options(chained=chained, **reading))
+    records = read_paths([file, *more_files], options)
     result = study(records, chained=chained, model=model, rng=rng, workers=workers)
     show(result, as_json, plot, report)

@@ -10,6 +10,7 @@ from shufflestats.files.contents import Contents, find_contents, vocabulary_in
 from shufflestats.files.doubts import confirmed
 from shufflestats.files.majority import most, sampled
 from shufflestats.files.records import Records
+from shufflestats.files.sizes import by_deck_size
 from shufflestats.files.source import Options, Origin, Reading, Record
 from shufflestats.files.spelling import spelled
 from shufflestats.files.tables.titles import families, is_usual_title
@@ -18,6 +19,17 @@ from shufflestats.files.tables.titles import families, is_usual_title
 def assembled(reading: Reading, origin: Origin, options: Options) -> Records:
     """Return the good records of a reading, once the first ones have confirmed it."""
     records = reading.sift(reading.records)
+    is_of_one_deck = options.deck is not None or reading.layout in ("pbn", "hands")
+    if options.fewest_of_a_size is None or is_of_one_deck or options.limit is not None:
+        return _of_one_size(records, reading, origin, options)
+    groups = by_deck_size(list(records), options.fewest_of_a_size)
+    usual, *others = (_of_one_size(iter(group), reading, origin, options) for group in groups)
+    return replace(usual, _other_sizes=tuple(others))
+
+
+def _of_one_size(
+    records: Iterator[Record], reading: Reading, origin: Origin, options: Options
+) -> Records:
     sample = sampled(records, lambda record: len(record.cards), options.limit)
     collector = Collector(_contents(sample, reading, origin, options), origin, options)
     collector.add_records(chain(sample, records))

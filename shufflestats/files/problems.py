@@ -5,6 +5,7 @@ from collections import Counter
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import counted, listing
 from shufflestats.files.contents import Contents
+from shufflestats.files.sizes import NEAR
 
 
 def problem_with(names: list[str], foreign: list[str], contents: Contents) -> str:
@@ -35,7 +36,10 @@ def problem_with(names: list[str], foreign: list[str], contents: Contents) -> st
 def advice_on(names: list[str], contents: Contents, is_deck_given: bool) -> str:
     """Return the flag to try if the reading, and not the record, may be at fault."""
     if contents.symbols:
-        return ""
+        is_other_deck = abs(len(names) - contents.size) > NEAR * contents.size
+        return (
+            " For mashes of several sizes of deck, fit --model human_mash." if is_other_deck else ""
+        )
     if contents.is_whole:
         has_copies = len(set(contents.deck)) < contents.size
         return " If these are only hands, give --deck." if has_copies and not is_deck_given else ""

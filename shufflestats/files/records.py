@@ -76,6 +76,8 @@ class Records:
     _read_with_deck: Callable[[DeckSpec], "Records"] | None = None
     # Where there are several files: the first record of each, and what its places are called.
     _files: tuple[tuple[int, str], ...] = ()
+    # The records of any further sizes of deck in the same source.
+    _other_sizes: tuple["Records", ...] = ()
 
     @property
     def kind(self) -> str:
@@ -116,6 +118,23 @@ class Records:
     def __repr__(self) -> str:
         opening = f"{self.source}: {summary_of(self)} (layout: {self.layout})."
         return as_text(["\n".join([opening, *remarks_on(self)])])
+
+
+def each_size_of(records: Records) -> list[Records]:
+    """Return the records of each size of deck, which are several only if that was asked for."""
+    return [records, *records._other_sizes]
+
+
+def reworded(records: Records, source: str, reword: Callable[[str], str]) -> Records:
+    """Return records with another `source`, and with all text that may name a file reworded."""
+    return replace(
+        records,
+        source=source,
+        notes=tuple(map(reword, records.notes)),
+        problems=tuple(map(reword, records.problems)),
+        _files=tuple((first, reword(unit)) for first, unit in records._files),
+        _other_sizes=tuple(reworded(other, source, reword) for other in records._other_sizes),
+    )
 
 
 def alerts_of(records: Records) -> tuple[str, ...]:
@@ -202,7 +221,7 @@ def summary_of(records: Records) -> str:
     return f"{counted(len(records), records._noun)} of {cards}"
 
 
-def remarks_on(records: Records) -> list[str]:
+def remarks_on(records: Records, is_one_of_several_sizes: bool = False) -> list[str]:
     """Return the first record as it was read, the notes, and a line on any that were left out."""
     remarks = list(records.notes)
     if len(records.cards):
@@ -210,7 +229,10 @@ def remarks_on(records: Records) -> list[str]:
         if len(first) > _MOST_CARDS_SHOWN:
             first[_MOST_CARDS_SHOWN - 1 : -1] = ["..."]
         between = " " if re.fullmatch(r"[^\s,]*", "".join(first)) else "; "
-        remarks.insert(0, f"First {records._noun} ({place_of(records, 0)}): {between.join(first)}")
+        noun = records._noun
+        if is_one_of_several_sizes:
+            noun += f" of {records.cards.shape[1]:,} cards"
+        remarks.insert(0, f"First {noun} ({place_of(records, 0)}): {between.join(first)}")
     if records.left_out:
         reasons = list(records.problems[:_MOST_SKIPPED_SHOWN])
         if records.left_out > len(reasons):

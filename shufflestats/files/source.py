@@ -160,3 +160,5 @@ class Options:
     limit: int | None = None
     # A chain may well begin with the cards in order, so such a row is no header there.
     chained: bool = False
+    # How many records of another length make a further size of deck. None allows only one size.
+    fewest_of_a_size: int | None = None

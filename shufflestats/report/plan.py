@@ -15,7 +15,8 @@ from shufflestats.core.values import choice
 from shufflestats.engine.runner import checked_trials
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.files.read import checked_options
-from shufflestats.files.records import Records
+from shufflestats.files.records import Records, reworded
+from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
 from shufflestats.report.plan_decks import PlanDecks
 from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable
@@ -27,7 +28,7 @@ from shufflestats.studies.compare import STANDARD_LINE_UP, check_comparable, com
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.distance import checked_precision, distance, readings_of
 from shufflestats.studies.enough import checked_threshold
-from shufflestats.studies.fit.study import MODELS, fit
+from shufflestats.studies.fit.study import MODELS, fit, reading_for
 from shufflestats.studies.mixing import check_yardstick, checked_steps
 from shufflestats.studies.reportable import Reportable
 
@@ -195,7 +196,7 @@ def _audit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Jo
     alpha = table.get("alpha", checked_alpha, 0.01)
     chained = table.values.get("chained", False)
     with table.at("file"):
-        records = _records(table.values["file"], decks.folder, options)
+        records = _records(table.values["file"], decks.folder, checked_options(**options))
         check_auditable(records, chained)
     return partial(audit, records, alpha=alpha, chained=chained, **run)
 
@@ -205,7 +206,8 @@ def _fit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Job:
     model = table.get("model", partial(choice, "model", choices=MODELS))
     chained = table.values.get("chained", False)
     with table.at("file"):
-        records = _records(table.values["file"], decks.folder, options)
+        reading = reading_for(model, checked_options(**options))
+        records = _records(table.values["file"], decks.folder, reading)
         # Only fitting tells whether it can be done. Its curves are simulated later.
         fitted = fit(records, chained=chained, model=model, **run)
     return lambda: fitted
@@ -225,10 +227,10 @@ def _reading_options(table: PlanTable, decks: PlanDecks) -> dict[str, Any]:
     return options
 
 
-def _records(file: str | list[object], folder: Path, options: Mapping[str, Any]) -> Records:
+def _records(file: str | list[object], folder: Path, options: Options) -> Records:
     """Return the records in a file, in a folder, or in a list of them, as one source."""
     names = [_file_name(name) for name in (file if isinstance(file, list) else [file])]
-    records = records_of([folder / name for name in names], checked_options(**options))
+    records = records_of([folder / name for name in names], options)
 
     # The names as they were typed keep the results the same wherever the plan lies.
     def as_typed(text: str) -> str:
@@ -236,12 +238,7 @@ def _records(file: str | list[object], folder: Path, options: Mapping[str, Any])
             text = text.replace(str(folder / name), name)
         return text
 
-    return replace(
-        records,
-        source=listing(names),
-        notes=tuple(map(as_typed, records.notes)),
-        problems=tuple(map(as_typed, records.problems)),
-    )
+    return reworded(records, listing(names), as_typed)
 
 
 def _file_name(name: object) -> str:

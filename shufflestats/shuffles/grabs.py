@@ -105,7 +105,7 @@ class ShoePass(Model, register=False):
         sizes = np.array([size for _, size in self._piles(n)])
         by_pile = wanted.reshape(-1, len(sizes), wanted.shape[1])
         taken = np.minimum(np.cumsum(by_pile, axis=0), sizes[:, None])
-        return np.diff(taken, axis=0, prepend=0).reshape(wanted.shape)
+        return np.asarray(np.diff(taken, axis=0, prepend=0).reshape(wanted.shape))
 
     def _usual_grabs(self, n: int) -> Ints:
         """Return one column of grabs that all have their mean size."""
@@ -219,7 +219,7 @@ class ShoePass(Model, register=False):
         return chances
 
     def _bits_of_joins(self, n: int, joins: int, grabs: int, cards: int) -> float:
-        """Return the `entropy_bound` of a pass with at most so many joins, grabs and cards joined."""
+        """Return the `entropy_bound` of a pass with at most so many of each of these."""
         low, high = self._grab_range(n)
         bits = grabs * math.log2(high - low + 1) + cards
         for part in self._parts():
@@ -229,11 +229,11 @@ class ShoePass(Model, register=False):
 
 def tops_in_the_stack(grabs: Ints, n: int) -> Ints:
     """Return where the top card of each of ``(turns, trials)`` grabs lies once all are stacked."""
-    return n - np.cumsum(grabs, axis=0)
+    return np.asarray(n - np.cumsum(grabs, axis=0))
 
 
 def log_interleavings_of(upper: Ints, lower: Ints, factorials: Floats) -> Floats:
-    """Return the log of the number of ways to interleave two packets, given the log `factorials`."""
+    """Return the log of the number of ways to interleave two packets, from log `factorials`."""
     return np.asarray(factorials[upper + lower] - factorials[upper] - factorials[lower])
 
 

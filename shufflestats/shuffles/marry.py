@@ -106,7 +106,7 @@ class Marry(ShoePass):
             join_of_card[:, top + 1 : top + size] += pairs * np.cumsum(breaks, axis=1)
             is_second[pile] = turn % 2
         joins_from_the_top = np.take_along_axis(join_of_card, orders, axis=1)
-        is_possible = (np.diff(joins_from_the_top, axis=1) <= 0).all(axis=1)
+        is_possible = np.asarray((np.diff(joins_from_the_top, axis=1) <= 0).all(axis=1))
         joins = int(join_of_card.max(initial=0)) + 1
         cells = 2 * (join_of_card + joins * np.arange(trials)[:, None]) + is_second
         grabs = np.bincount(cells.ravel(), minlength=2 * joins * trials).reshape(trials, joins, 2)

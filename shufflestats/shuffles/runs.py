@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shufflestats.core.arrays import Flags, Floats
+from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.shuffles.logspace import log_factorials, log_of
 
 # Past twice its mean, each Poisson chance is under half the last, so this many more are ample.
@@ -52,40 +52,61 @@ class SizeLaw:
         return np.exp(np.append(self.log_exactly[:cards], self.log_at_least[cards]))
 
 
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The runs of some decks, end to end.
+
+    Attributes
+    ----------
+    sizes : ndarray
+        The cards in each.
+    is_first : ndarray
+        Whether it is the first of its deck.
+    is_censored : ndarray
+        Whether the cards ran out during it, so that any size at least as large would give it.
+    is_forced : ndarray
+        Whether it was not drawn at all.
+    """
+
+    sizes: Ints
+    is_first: Flags
+    is_censored: Flags
+    is_forced: Flags
+
+    @classmethod
+    def of(cls, breaks: Flags, *, last_is_forced: bool = False) -> "Runs":
+        """Read decks, given whether one run ends and the next starts at each gap between cards.
+
+        The last run of a weave is forced: once one packet is used up, the other's rest follows.
+        """
+        trials, gaps = breaks.shape
+        starts = np.ones((trials, gaps + 1), dtype=np.bool_)
+        starts[:, 1:] = breaks
+        sizes = np.diff(np.flatnonzero(starts), append=starts.size)
+        counts = starts.sum(axis=1)
+        is_last = np.zeros(len(sizes), dtype=np.bool_)
+        is_last[np.cumsum(counts) - 1] = True
+        is_first = np.roll(is_last, 1)
+        if last_is_forced:
+            return cls(sizes, is_first, np.roll(is_last, -1) & ~is_last, is_last)
+        return cls(sizes, is_first, is_last, np.zeros_like(is_last))
+
+
 def log_prob_of_runs(
     breaks: Flags, first: SizeLaw, later: SizeLaw, *, last_is_forced: bool = False
 ) -> Floats:
-    """Return the log chance of each row of `breaks`.
+    """Return the log chance of each row of `breaks`, read as in `Runs.of`.
 
-    The cards run out during the last run that is drawn, so any size at least as large gives it.
-
-    Parameters
-    ----------
-    breaks : ndarray of shape (trials, n - 1)
-        Whether one run ends and the next starts at each gap between cards.
-    first, later : SizeLaw
-        The law of the size of the first run, and of each other.
-    last_is_forced : bool, default False
-        Whether the last run is not drawn at all. So it is in a weave: once one packet is used
-        up, the rest of the other follows.
+    The size of a deck's `first` run has one law, and that of each `later` one another.
     """
-    trials, gaps = breaks.shape
-    starts = np.ones((trials, gaps + 1), dtype=np.bool_)
-    starts[:, 1:] = breaks
-    # The runs of all the decks lie end to end.
-    places = np.flatnonzero(starts)
-    sizes = np.diff(places, append=starts.size)
-    counts = starts.sum(axis=1)
-    lasts = np.cumsum(counts) - 1
-    firsts = lasts - counts + 1
-
-    terms = later.log_exactly[sizes]
-    terms[firsts] = first.log_exactly[sizes[firsts]]
-    censored = np.maximum(lasts - 1, firsts) if last_is_forced else lasts
-    seen = sizes[censored]
+    runs = Runs.of(breaks, last_is_forced=last_is_forced)
+    firsts = np.flatnonzero(runs.is_first)
+    terms = later.log_exactly[runs.sizes]
+    terms[firsts] = first.log_exactly[runs.sizes[firsts]]
+    censored = np.flatnonzero(runs.is_censored)
+    seen = runs.sizes[censored]
     terms[censored] = np.where(
-        censored == firsts, first.log_at_least[seen], later.log_at_least[seen]
+        runs.is_first[censored], first.log_at_least[seen], later.log_at_least[seen]
     )
-    if last_is_forced:
-        terms[lasts] = 0
+    terms[runs.is_forced] = 0
     return np.asarray(np.add.reduceat(terms, firsts))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from shufflestats.core.arrays import Floats
 from shufflestats.engine.batch import Decks
 from shufflestats.shuffles.interleavings import Interleavings
@@ -44,7 +46,7 @@ class Turns:
     @property
     def log_only_cut_by_cut(self) -> Floats:
         """For each cut, the log chance of making it and leading with the whole lower packet."""
-        return self.log_by_cut + self.log_by_leader[1] + self.first.log_at_least[::-1]
+        return np.asarray(self.log_by_cut + self.log_by_leader[1] + self.first.log_at_least[::-1])
 
     def log_prob(self, orders: Decks) -> Floats:
         """Return the log chance of each order of new cards."""

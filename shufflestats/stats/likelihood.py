@@ -14,6 +14,14 @@ from shufflestats.stats.intervals import TAIL
 DROP = float(special.chdtri(1, 2 * TAIL)) / 2
 
 
+def small_sample_drop(records: int) -> float:
+    """Return a larger `DROP` for few `records`: it gives Student's interval for a mean."""
+    if records < 2:
+        return math.inf
+    quantile = float(special.stdtrit(records - 1, 1 - TAIL))
+    return records / 2 * math.log1p(quantile**2 / (records - 1))
+
+
 @dataclass(frozen=True)
 class Likelihood:
     """A log likelihood to maximise.
@@ -52,7 +60,7 @@ class Likelihood:
         )
         return found.x, -float(found.fun)
 
-    def profile_intervals(self) -> Floats:
+    def profile_intervals(self, drop: float = DROP) -> Floats:
         """Return each parameter's estimate and 95% profile interval, which may end at a bound."""
         estimate, maximum = self.mle()
         nearby = Likelihood(self.function, estimate, self.bounds)
@@ -61,7 +69,7 @@ class Likelihood:
             def slack(value: float) -> float:
                 _, profile = nearby.mle({index: value})
                 # The root of the fall is nearly a straight line, so few tries find the end.
-                return math.sqrt(DROP) - math.sqrt(max(maximum - profile, 0))
+                return math.sqrt(drop) - math.sqrt(max(maximum - profile, 0))
 
             if slack(bound) >= 0:
                 return bound

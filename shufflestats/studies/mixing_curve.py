@@ -270,7 +270,7 @@ class Mixing(Run, Reportable):
         return curve_grid(self.table, landmarks, None if self.yardstick is None else self._format)
 
     def _note(self, curves: Sequence[Mixing]) -> Note:
-        """Return what was run and what the columns mean, and what to know of the `curves`' models."""
+        """Return what was run, what the columns mean, and notes on the models of the `curves`."""
         notes = [
             f"{self._conditions()}.",
             f"distance: {WHAT_DISTANCE_IS}. A single number is exact; the intervals are "

@@ -34,6 +34,7 @@ def test_a_folder_or_a_list_of_files_is_one_source(tmp_path, file, decks):
     assert records.left_out == 1
     assert records.decks.shape == (decks, 4)
     assert str(tmp_path) not in " ".join([records.source, *records.notes, *records.problems])
+    assert str(tmp_path) not in repr(records).replace("\n", "")
 
 
 def test_a_plan_gives_the_encoding(tmp_path):

@@ -36,7 +36,7 @@ def test_the_likelihood_is_the_models_own_law(family, model):
     chances = [law.get(tuple(deck), 0) for deck in decks.tolist()]
     # A shuffle that changes nothing is left out, so the others share its chance.
     kept = sum(chances)
-    assert kept * np.exp(log_prob_given_change(model, decks)) == pytest.approx(chances)
+    assert kept * np.exp(log_prob_given_change(model, [decks])) == pytest.approx(chances)
     assert sum(chances) + law.get(tuple(range(6)), 0) == pytest.approx(1)
 
 
@@ -57,7 +57,7 @@ def test_intervals_hold_the_truth_95_times_in_100():
     held = np.zeros(5)
     for run in range(runs):
         decks = ss.simulate(ss.HumanRiffle(**TRUTH), 80, rng=run)
-        _, low, high = np.array(list(Riffles().intervals(decks).values())).T
+        _, low, high = np.array(list(Riffles().intervals([decks]).values())).T
         held += (low <= truth) & (truth <= high)
     assert (held >= stats.binom.ppf(FALSE_ALARM, runs, 0.95)).all()
     assert stats.binomtest(int(held.sum()), 5 * runs, 0.95).pvalue > FALSE_ALARM

@@ -10,7 +10,6 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.watcher import RepeatWatcher
 from shufflestats.distance.witness_bound import WitnessBound
-from shufflestats.engine.batch import Decks
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, stream
@@ -19,7 +18,7 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Riffle, Shuffle
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.enough import CLASSIC_THRESHOLD
-from shufflestats.studies.fit.likelihood import Family
+from shufflestats.studies.fit.likelihood import Batches, Family, chosen, decks_in
 
 REFITS = 19
 TRIALS = 10_000
@@ -64,9 +63,13 @@ class _Tracer:
         return list(self.curve(model, steps).table()["lower"])
 
 
-def curves_of(family: Family, model: Shuffle, decks: Decks, seed: int, workers: int) -> Curves:
-    """Simulate the `model`, its refits to resampled `decks`, and it without each habit."""
-    n = decks.shape[1]
+def curves_of(family: Family, model: Shuffle, batches: Batches, seed: int, workers: int) -> Curves:
+    """Simulate the `model`, its refits to resampled decks, and it without each habit.
+
+    All are on the size of deck that the first of the `batches` has.
+    """
+    n = batches[0].shape[1]
+    shuffles = decks_in(batches)
     is_riffle = isinstance(family.reference, Riffle)
     tried = range(1, _RIFFLE_STEPS + 1) if is_riffle else _OVERHAND_STEPS
     tracer = _Tracer(n, Runner(trials_for(n), seed, workers), len(tried))
@@ -80,7 +83,7 @@ def curves_of(family: Family, model: Shuffle, decks: Decks, seed: int, workers: 
     refits = []
     with progress_bar(REFITS, "refits", "refits") as progress:
         for _ in range(REFITS):
-            refit = family.best(decks[rng.integers(len(decks), size=len(decks))])
+            refit = family.best(chosen(batches, rng.integers(shuffles, size=shuffles)))
             if refit not in known:
                 known[refit] = tracer.lower_bounds(refit, steps)
             refits.append(known[refit])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from shufflestats.core.exhibits import (
     Section,
     Table,
 )
-from shufflestats.core.layout import Block, Grid, Heading, counted
+from shufflestats.core.layout import Block, Grid, Heading, counted, listing, plural
 from shufflestats.core.result import plain
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down, rounded_up
@@ -42,6 +42,9 @@ _MEANINGS = {
     "switch": "weight of a change of hand (ideal 1)",
     "top": "weight of the top card staying (ideal 1)",
     "bottom": "weight of the bottom card staying (ideal 1)",
+    "lower_first": "the chance that the lower packet leads",
+    "lead": "the mean cards that a packet leads by",
+    "run": "the mean cards in each later run",
     "p": "the chance of parting two cards",
 }
 _METHOD = "A fit is by maximum likelihood, with 95% intervals. Its curve is the fitted model's."
@@ -61,13 +64,17 @@ class Fit(Reportable):
         Each parameter's ``estimate``, and its 95% interval from ``low`` to ``high``.
     figures : DataFrame
         Plain figures as ``recorded``, as simulated from the ``fitted`` model, and for riffles
-        from the ``ideal`` (Gilbert-Shannon-Reeds) one.
+        and mashes from the ``ideal`` (Gilbert-Shannon-Reeds) riffle.
     gain, gain_margin : float
         How many bits a riffle better than the ideal model it predicts riffles that were held
         out of the fit, and the 95% margin of that. NaN for overhand shuffles, or too few riffles.
     shuffles, left_out : int
         How many were fitted, and how many records or steps were not.
-    source, noun, cards, notes
+    sizes : dict
+        How many shuffles there were of each size of deck.
+    cards : int
+        The commonest of those sizes, which the curve is for.
+    source, noun, notes
         What was read, and what was assumed or left out.
     seed, version
         The same `seed` and `version` give the same result for the same records.
@@ -90,6 +97,7 @@ class Fit(Reportable):
     source: str
     noun: str
     cards: int
+    sizes: Mapping[int, int] = field(default_factory=dict, kw_only=True)
     notes: tuple[str, ...]
     seed: int
     version: str
@@ -132,13 +140,20 @@ class Fit(Reportable):
         }
 
     def _opening(self) -> str:
-        return f"Fitted to {counted(self.shuffles, self.noun)} of {counted(self.cards, 'card')}"
+        shuffles = counted(self.shuffles, self.noun)
+        if len(self.sizes) <= 1:
+            return f"Fitted to {shuffles} of {counted(self.cards, 'card')}"
+        sizes = listing([f"{count:,} of {n:,} cards" for n, count in self.sizes.items()])
+        return f"Fitted to {shuffles} ({sizes})"
+
+    def _on_which_deck(self) -> str:
+        return f" on {self.cards:,} cards" if len(self.sizes) > 1 else ""
 
     def _model(self) -> str:
         """Return the fitted routine, with what it was fitted to and any doubts about that."""
         lines = [f"{self._opening()}:", self.routine]
         if self.shuffles < _FEW_SHUFFLES:
-            lines.append(f"So few {self.noun}s leave the fit rough.")
+            lines.append(f"So few {plural(self.noun)} leave the fit rough.")
         return "\n".join([*lines, *self.notes])
 
     def declare_text(self) -> list[Block]:
@@ -156,12 +171,12 @@ class Fit(Reportable):
             Grid(["parameter", "meaning", "estimate", "95% interval"], parameters, text_columns=2),
             Grid(["figure", *self.figures.columns], figures),
             *self._held_out(),
-            Heading(f"How many of these {self.noun}s it takes"),
+            Heading(f"How many of these {plural(self.noun)} it takes{self._on_which_deck()}"),
             self._curve_grid(),
             "Distances are total variation, from 0 (fair) to 1. at least, at most: bounds for the "
             "fitted model, 99% confident together. The costly upper bound is found only where it "
             "decides the answer, and holds for every later row. refits: the range of the lower "
-            f"bound over {REFITS} fits to resampled {self.noun}s. Seed {self.seed}.",
+            f"bound over {REFITS} fits to resampled {plural(self.noun)}. Seed {self.seed}.",
             "\n".join(self._conclusion()),
         ]
 
@@ -171,8 +186,8 @@ class Fit(Reportable):
             return []
         way = "better" if self.gain >= 0 else "worse"
         claim = (
-            f"It predicts held-out riffles {way} than the ideal (Gilbert-Shannon-Reeds) riffle "
-            f"does, by {abs(self.gain):.2f}"
+            f"It predicts held-out {plural(self.noun)} {way} than the ideal "
+            f"(Gilbert-Shannon-Reeds) riffle does, by {abs(self.gain):.2f}"
         )
         if math.isnan(self.gain_margin):
             return [f"{claim} bits each. They are too few to give that a margin."]
@@ -218,13 +233,14 @@ class Fit(Reportable):
         steps = self.curve.index.to_numpy()
         too_few = int(steps[self.curve["lower"] >= CLASSIC_THRESHOLD].max(initial=0))
         enough = steps[self.curve["upper"] < BELOW * CLASSIC_THRESHOLD]
-        aim = f"To come within {CLASSIC_THRESHOLD} of fair, by the fitted model"
+        aim = f"To come within {CLASSIC_THRESHOLD} of fair{self._on_which_deck()}"
+        aim += ", by the fitted model"
         if not len(enough):
             return f"{aim}, it takes at least {counted(too_few + 1, self.noun)}; {NONE_ENOUGH}."
         fewest = int(enough.min())
         sentence = f"{aim}, {enough_text(fewest, too_few, self.noun)}."
         if self.curve["high"][fewest] >= CLASSIC_THRESHOLD:
-            sentence += f" Some refits need more, so record more {self.noun}s to be sure."
+            sentence += f" Some refits need more, so record more {plural(self.noun)} to be sure."
         return sentence
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:

@@ -12,7 +12,7 @@ from shufflestats.shuffles import Overhand, Shuffle
 from shufflestats.shuffles.packets import size_range
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.likelihood import DROP
-from shufflestats.studies.fit.likelihood import log_prob, significant
+from shufflestats.studies.fit.likelihood import Batches, log_prob, significant
 from shufflestats.studies.fit.steps import packet_starts
 
 # A chance that was rounded up to 1 must not rule out a pair that stayed together.
@@ -33,12 +33,13 @@ def _log_likelihood(decks: Decks, low: int, high: int) -> float:
 
 
 class Overhands:
-    """The `Family` of `Overhand`. It has no standard model to be compared with."""
+    """The `Family` of `Overhand`, on one size of deck. It has no standard to be compared with."""
 
     noun = "overhand shuffle"
     reference: Shuffle = Overhand()
 
-    def best(self, decks: Decks) -> Shuffle:
+    def best(self, batches: Batches) -> Shuffle:
+        (decks,) = batches
         sizes, last = _packet_sizes(decks)
         chance = significant(len(sizes) / len(decks) / (decks.shape[1] - 1))
         low = int(sizes.min())
@@ -51,8 +52,9 @@ class Overhands:
             return Overhand(size=(low, high))
         return Overhand(p=chance)
 
-    def intervals(self, decks: Decks) -> dict[str, tuple[float, float, float]]:
-        model = self.best(decks)
+    def intervals(self, batches: Batches) -> dict[str, tuple[float, float, float]]:
+        (decks,) = batches
+        model = self.best(batches)
         assert isinstance(model, Overhand)
         if model.p is not None:
             sizes, _ = _packet_sizes(decks)
@@ -69,7 +71,8 @@ class Overhands:
             "thickest packet": (high, highs[0], highs[-1]),
         }
 
-    def figures(self, decks: Decks) -> dict[str, float]:
+    def figures(self, batches: Batches) -> dict[str, float]:
+        (decks,) = batches
         sizes, last = _packet_sizes(decks)
         return {
             "packets a shuffle": 1 + len(sizes) / len(decks),

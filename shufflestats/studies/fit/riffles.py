@@ -6,15 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from shufflestats.engine.batch import Decks
+from shufflestats.core.arrays import Floats
 from shufflestats.shuffles import HumanRiffle, Riffle, Shuffle
-from shufflestats.shuffles.human import cut_log_likelihood, read_habits, weave_log_likelihood
+from shufflestats.shuffles.human import (
+    LogLikelihood,
+    cut_log_likelihood,
+    read_habits,
+    weave_log_likelihood,
+)
 from shufflestats.stats.likelihood import Likelihood
-from shufflestats.studies.fit.likelihood import significant
+from shufflestats.studies.fit.likelihood import LEAST_SPREAD, Batches, significant
 
 # A habit that was always or never seen has no likeliest weight; these stand in for "endless".
 _LOG_WEIGHTS = (math.log(1e-4), math.log(1e4))
-_LEAST_SPREAD = 0.2
 _WEIGHT_NAMES = ("switch", "top", "bottom")
 # Each weight's habit in words, when the weight is at most 1 and when it is above.
 _RARER = {
@@ -29,16 +33,47 @@ _COMMONER = {
 }
 
 
-def _likelihoods(decks: Decks) -> tuple[Likelihood, Likelihood]:
-    """Return the likelihood of the cut's mean and log deviation, and that of the log weights."""
-    n = decks.shape[1]
-    cuts, habits = read_habits(decks)
-    cut_start = np.array([cuts.mean(), math.log(max(cuts.std(), _LEAST_SPREAD))])
-    cut_bounds = [(0.0, float(n)), (math.log(_LEAST_SPREAD), math.log(n))]
+def _likelihoods(batches: Batches) -> tuple[Likelihood, Likelihood]:
+    """Return the likelihood of the cut's mean and log deviation, and that of the log weights.
+
+    The first two are in cards of the first batch's deck.
+    """
+    n = batches[0].shape[1]
+    scaled_cuts = []
+    of_cuts = []
+    of_weaves = []
+    for decks in batches:
+        size = decks.shape[1]
+        cuts, habits = read_habits(decks)
+        scaled_cuts.append(cuts * (n / size))
+        of_cuts.append(_rescaled(cut_log_likelihood(cuts, size), size / n))
+        of_weaves.append(weave_log_likelihood(cuts, habits, size))
+    cuts = np.concatenate(scaled_cuts)
+    cut_start = np.array([cuts.mean(), math.log(max(cuts.std(), LEAST_SPREAD))])
+    cut_bounds = [(0.0, float(n)), (math.log(LEAST_SPREAD), math.log(n))]
     return (
-        Likelihood(cut_log_likelihood(cuts, n), cut_start, cut_bounds),
-        Likelihood(weave_log_likelihood(cuts, habits, n), np.zeros(3), [_LOG_WEIGHTS] * 3),
+        Likelihood(_summed(of_cuts), cut_start, cut_bounds),
+        Likelihood(_summed(of_weaves), np.zeros(3), [_LOG_WEIGHTS] * 3),
     )
+
+
+def _rescaled(of_cut: LogLikelihood, scale: float) -> LogLikelihood:
+    """Return the log likelihood of a cut in the cards of a deck that is `scale` times smaller."""
+
+    def log_likelihood(parameters: Floats) -> tuple[float, Floats]:
+        mean, log_deviation = parameters
+        value, gradient = of_cut(np.array([mean * scale, log_deviation + math.log(scale)]))
+        return value, gradient * [scale, 1]
+
+    return log_likelihood
+
+
+def _summed(terms: list[LogLikelihood]) -> LogLikelihood:
+    def log_likelihood(parameters: Floats) -> tuple[float, Floats]:
+        values, gradients = zip(*(term(parameters) for term in terms), strict=True)
+        return sum(values), np.sum(gradients, axis=0)
+
+    return log_likelihood
 
 
 class Riffles:
@@ -47,33 +82,37 @@ class Riffles:
     noun = "riffle"
     reference: Shuffle = Riffle()
 
-    def best(self, decks: Decks) -> Shuffle:
-        n = decks.shape[1]
-        of_cut, of_weave = _likelihoods(decks)
+    def best(self, batches: Batches) -> Shuffle:
+        n = batches[0].shape[1]
+        of_cut, of_weave = _likelihoods(batches)
         (mean, log_deviation), _ = of_cut.mle()
         log_weights, _ = of_weave.mle()
         options = (mean / n, math.exp(log_deviation) / n, *np.exp(log_weights))
         return HumanRiffle(*map(significant, options))
 
-    def intervals(self, decks: Decks) -> dict[str, tuple[float, float, float]]:
-        n = decks.shape[1]
-        of_cut, of_weave = _likelihoods(decks)
+    def intervals(self, batches: Batches) -> dict[str, tuple[float, float, float]]:
+        n = batches[0].shape[1]
+        of_cut, of_weave = _likelihoods(batches)
         mean, log_deviation = of_cut.profile_intervals()
         weights = of_weave.profile_intervals()
         # An interval that reaches a stand-in has no end on that side.
         weights[weights[:, 1] <= _LOG_WEIGHTS[0], 1] = -np.inf
         weights[weights[:, 2] >= _LOG_WEIGHTS[1], 2] = np.inf
-        if log_deviation[1] <= math.log(_LEAST_SPREAD):
+        if log_deviation[1] <= math.log(LEAST_SPREAD):
             log_deviation[1] = -np.inf
         rows = [mean / n, np.exp(log_deviation) / n, *np.exp(weights)]
         return dict(zip(("cut", "spread", *_WEIGHT_NAMES), map(tuple, rows), strict=True))
 
-    def figures(self, decks: Decks) -> dict[str, float]:
-        cuts, (switches, top, bottom) = read_habits(decks)
+    def figures(self, batches: Batches) -> dict[str, float]:
+        by_batch = []
+        for decks in batches:
+            cuts, (switches, top, bottom) = read_habits(decks)
+            by_batch.append([cuts, switches / (decks.shape[1] - 1), top, bottom])
+        cuts, switch_rates, top, bottom = np.hstack(by_batch)
         return {
             "cards cut off, mean": float(cuts.mean()),
             "cards cut off, deviation": float(cuts.std(ddof=min(len(cuts) - 1, 1))),
-            "switch rate": float(switches.mean() / (decks.shape[1] - 1)),
+            "switch rate": float(switch_rates.mean()),
             "top card stays": float(top.mean()),
             "bottom card stays": float(bottom.mean()),
         }

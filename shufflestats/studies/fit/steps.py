@@ -6,6 +6,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Flags, Ints
 from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.limits import MAX_CARDS
 from shufflestats.engine.batch import Decks
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.files.records import Records, unbroken_links
@@ -74,10 +75,15 @@ def packet_starts(decks: Decks) -> Flags:
     return np.asarray(np.diff(decks.astype(np.int16), axis=1) != 1)
 
 
+def most_cards_with_bare_cuts(are_riffles: bool) -> int:
+    """Return the largest deck on which a bare cut counts as a shuffle."""
+    return MAX_CARDS if are_riffles else _FEWEST_CARDS_TO_RULE_OUT_CUTS - 1
+
+
 def sorted_out(decks: Decks, rows: Ints, order: str | None, are_riffles: bool) -> Steps:
     """Tell what each of `decks` is. A bare cut counts only if they were recorded as riffles."""
     breaks, reversed_packets = read_packets(decks)
-    cuts_count = are_riffles or decks.shape[1] < _FEWEST_CARDS_TO_RULE_OUT_CUTS
+    cuts_count = decks.shape[1] <= most_cards_with_bare_cuts(are_riffles)
     fewest_breaks = 1 if cuts_count else 2
     is_shuffle = breaks.sum(axis=1) >= fewest_breaks
     riffles = RISING_SEQUENCES.measure(decks) == 2

@@ -1,6 +1,7 @@
 """`fit` itself."""
 
 import math
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -8,32 +9,37 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.cards.spec import DeckLike
-from shufflestats.core.arrays import Flags
+from shufflestats.core.arrays import Flags, Floats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted, listing
 from shufflestats.core.limits import MAX_FIT_CARDS
 from shufflestats.core.named import option_text, parameters
 from shufflestats.core.values import choice
 from shufflestats.core.version import __version__
-from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import checked_workers
 from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
 from shufflestats.files.read import checked_options
-from shufflestats.files.records import Records, place_of, remarks_on
+from shufflestats.files.records import Records, each_size_of, place_of, remarks_on
+from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
 from shufflestats.shuffles import Shuffle
-from shufflestats.stats.intervals import mean_margin
 from shufflestats.studies.fit.curves import curves_of, trials_for
 from shufflestats.studies.fit.habits import Fit
-from shufflestats.studies.fit.likelihood import Family, log_prob_given_change
+from shufflestats.studies.fit.held_out import (
+    FEWEST_TO_HOLD_OUT,
+    HeldOut,
+    is_clearly_positive,
+    mean_gain,
+)
+from shufflestats.studies.fit.likelihood import Batches, Family, decks_in
+from shufflestats.studies.fit.mashes import Mashes
 from shufflestats.studies.fit.packets import Overhands
 from shufflestats.studies.fit.riffles import Riffles
-from shufflestats.studies.fit.steps import Steps, sorted_out, steps_of
+from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sorted_out, steps_of
 
-MODELS = ("human_riffle", "overhand")
+MODELS = ("human_mash", "human_riffle", "overhand")
 _FEWEST_CARDS = 6
-_FOLDS = 10
-_FEWEST_TO_HOLD_OUT = 5
 
 
 def fit(
@@ -50,11 +56,13 @@ def fit(
     Parameters
     ----------
     source : path, list, array or Records
-        Riffle strings such as ``"LRRL"``, or whole decks that were each shuffled once.
+        Riffle strings such as ``"LRRL"``, or whole decks that were each shuffled once. Riffles
+        and mashes may be of several sizes of deck.
     chained : bool, default False
         Whether each deck is the one before, shuffled once. Otherwise each is from new.
-    model : {"human_riffle", "overhand"}, optional
-        By default, whichever most of the shuffles are. The others are reported and left out.
+    model : {"human_riffle", "human_mash", "overhand"}, optional
+        By default a riffle or an overhand shuffle, whichever most of the shuffles are, with a note
+        if a mash would fit clearly better. Shuffles of another kind are reported and left out.
     deck, workers
         As in `audit`.
     rng : int, SeedSequence or Generator, optional
@@ -73,31 +81,33 @@ def fit(
     seed = resolve_seed(rng)
     workers = checked_workers(workers)
     model = None if model is None else choice("model", model, MODELS)
-    records = records_of(source, checked_options(deck=deck, chained=chained))
-    n = records.cards.shape[1]
-    steps = steps_of(records, bool(chained))
-    if not _FEWEST_CARDS <= n <= MAX_FIT_CARDS:
-        raise ShuffleStatsError(f"fit takes {_FEWEST_CARDS} to {MAX_FIT_CARDS:,} cards, not {n:,}")
-    is_riffle = model == MODELS[0] if model else steps.riffles.sum() >= steps.overhands.sum()
-    family: Family = Riffles() if is_riffle else Overhands()
-    kept = steps.riffles if is_riffle else steps.overhands
-    if not chained and records.layout != "riffles":
-        _refuse_a_chain(records, steps)
-    if not kept.any():
+    options = reading_for(model, checked_options(deck=deck, chained=chained))
+    records = records_of(source, options)
+    sizes = [_OneSize.of(one, bool(chained)) for one in each_size_of(records)]
+    family = _family(model, sizes)
+    is_overhand = isinstance(family, Overhands)
+    batches = [one.steps.decks[one.kept(is_overhand)] for one in sizes]
+    batches = sorted(filter(len, batches), key=len, reverse=True)
+    if not batches:
         wanted = family.noun if model else "riffle or overhand shuffle"
         start = "the deck before" if chained else "the starting order (see --deck and --chained)"
         raise ShuffleStatsError(f"{records.source}: no record is one {wanted} away from {start}")
-    decks = steps.decks[kept]
-    best = family.best(decks)
+    best = family.best(batches)
     rng = stream(seed, Purpose.TESTING)
-    figures = {"recorded": family.figures(decks), "fitted": _figures(family, best, n, rng)}
+    figures = {"recorded": family.figures(batches), "fitted": _figures(family, best, batches, rng)}
+    notes = [note for one in sizes for note in one.notes(is_overhand, len(sizes) > 1)]
     gain = math.nan
     margin = math.nan
-    if is_riffle:
-        figures["ideal"] = _figures(family, family.reference, n, rng)
-        gain, margin = _held_out_gain(family, decks, rng)
+    if not is_overhand:
+        figures["ideal"] = _figures(family, family.reference, batches, rng)
+    if not is_overhand and decks_in(batches) >= FEWEST_TO_HOLD_OUT:
+        held_out = HeldOut.of(batches, rng)
+        gains = held_out.gains(family)
+        gain, margin = mean_gain(gains)
+        if model is None:
+            notes = _advice_on_mashes(held_out.gains(_mashes(records)) - gains) + notes
     table = pd.DataFrame.from_dict(
-        family.intervals(decks), "index", columns=["estimate", "low", "high"]
+        family.intervals(batches), "index", columns=["estimate", "low", "high"]
     )
     return Fit(
         routine=_in_full(best),
@@ -105,16 +115,90 @@ def fit(
         figures=pd.DataFrame(figures).rename_axis("figure"),
         gain=gain,
         gain_margin=margin,
-        shuffles=len(decks),
-        left_out=records.left_out + int((~kept).sum()),
+        shuffles=decks_in(batches),
+        left_out=sum(one.left_out(is_overhand) for one in sizes),
         source=records.source,
         noun=family.noun,
-        cards=n,
-        notes=(*_notes(records, steps, kept), *remarks_on(records)),
+        cards=batches[0].shape[1],
+        sizes={decks.shape[1]: len(decks) for decks in batches},
+        notes=tuple(dict.fromkeys(notes)),
         seed=seed,
         version=__version__,
-        _simulate=partial(curves_of, family, best, decks, seed, workers),
+        _simulate=partial(curves_of, family, best, batches, seed, workers),
     )
+
+
+def reading_for(model: str | None, options: Options) -> Options:
+    """Return the `options` with which to read the records for a fit of this model.
+
+    Unless mashes were asked for, a lone record of another length is a slip, and `skip_bad` keeps
+    only the commonest length.
+    """
+    if model is not None and choice("model", model, MODELS) == "human_mash":
+        return replace(options, fewest_of_a_size=1)
+    return options if options.skip_bad else replace(options, fewest_of_a_size=2)
+
+
+@dataclass(frozen=True)
+class _OneSize:
+    """The `records` of one size of deck, and the `steps` that they show."""
+
+    records: Records
+    steps: Steps
+
+    @classmethod
+    def of(cls, records: Records, chained: bool) -> "_OneSize":
+        steps = steps_of(records, chained)
+        n = records.cards.shape[1]
+        if not _FEWEST_CARDS <= n <= MAX_FIT_CARDS:
+            raise ShuffleStatsError(
+                f"fit takes {_FEWEST_CARDS} to {MAX_FIT_CARDS:,} cards, not {n:,}"
+            )
+        if not chained and records.layout != "riffles":
+            _refuse_a_chain(records, steps)
+        return cls(records, steps)
+
+    def kept(self, is_overhand: bool) -> Flags:
+        """Tell which steps are of the kind that is fitted. A mash has the pattern of a riffle."""
+        return self.steps.overhands if is_overhand else self.steps.riffles
+
+    def left_out(self, is_overhand: bool) -> int:
+        return self.records.left_out + int((~self.kept(is_overhand)).sum())
+
+    def notes(self, is_overhand: bool, is_one_of_several: bool) -> list[str]:
+        notes = _notes(self.records, self.steps, self.kept(is_overhand))
+        return notes + remarks_on(self.records, is_one_of_several)
+
+
+def _family(model: str | None, sizes: list[_OneSize]) -> Family:
+    """Return the family that was asked for, or else that of most of the steps."""
+    records = sizes[0].records
+    if model == "human_mash":
+        return _mashes(records)
+    riffles = sum(one.steps.riffles.sum() for one in sizes)
+    overhands = sum(one.steps.overhands.sum() for one in sizes)
+    if model == "human_riffle" or (model is None and riffles >= overhands):
+        return Riffles()
+    if len(sizes) > 1:
+        lengths = listing([one.records.cards.shape[1] for one in sizes])
+        raise ShuffleStatsError(
+            f"{records.source}: overhand is fitted to one size of deck, not to {lengths} cards"
+        )
+    return Overhands()
+
+
+def _mashes(records: Records) -> Mashes:
+    return Mashes(most_cards_with_bare_cuts(records.layout == "riffles"))
+
+
+def _advice_on_mashes(gains_over_the_riffle: Floats) -> list[str]:
+    """Return a note if a mash predicts held-out records clearly better than a riffle does."""
+    if not is_clearly_positive(gains_over_the_riffle):
+        return []
+    return [
+        "A mash would fit clearly better: it predicts held-out records better by about "
+        f"{gains_over_the_riffle.mean():.0f} bits each. Give --model human_mash."
+    ]
 
 
 def _in_full(model: Shuffle) -> str:
@@ -147,21 +231,17 @@ def _notes(records: Records, steps: Steps, kept: Flags) -> list[str]:
     return notes
 
 
-def _figures(family: Family, model: Shuffle, n: int, rng: np.random.Generator) -> dict[str, float]:
-    decks = model.apply(new_decks(5 * trials_for(n), n), rng)
-    steps = sorted_out(decks, np.arange(len(decks)), None, True)
-    kept = steps.riffles if isinstance(family, Riffles) else steps.overhands
-    return family.figures(decks[kept]) if kept.any() else {}
-
-
-def _held_out_gain(family: Family, decks: Decks, rng: np.random.Generator) -> tuple[float, float]:
-    """Return the mean bits by which each deck is better predicted by a fit to other decks."""
-    if len(decks) < _FEWEST_TO_HOLD_OUT:
-        return math.nan, math.nan
-    folds = rng.permutation(len(decks)) % _FOLDS
-    gains = -log_prob_given_change(family.reference, decks)
-    for fold in np.unique(folds):
-        held = folds == fold
-        gains[held] += log_prob_given_change(family.best(decks[~held]), decks[held])
-    gains /= math.log(2)
-    return float(gains.mean()), mean_margin(float(gains.var()), len(gains))
+def _figures(
+    family: Family, model: Shuffle, recorded: Batches, rng: np.random.Generator
+) -> dict[str, float]:
+    """Return the figures of a model, on the sizes of deck that were `recorded`, in proportion."""
+    trials = 5 * trials_for(max(decks.shape[1] for decks in recorded))
+    batches = []
+    for batch in recorded:
+        count = math.ceil(trials * len(batch) / decks_in(recorded))
+        decks = model.apply(new_decks(count, batch.shape[1]), rng)
+        steps = sorted_out(decks, np.arange(len(decks)), None, True)
+        kept = steps.overhands if isinstance(family, Overhands) else steps.riffles
+        if kept.any():
+            batches.append(decks[kept])
+    return family.figures(batches) if batches else {}
