@@ -16,7 +16,16 @@ from shufflestats.shuffles.base import MODELS
 DECKS = 500_000
 HANDS = 200_000
 OPTIONS = {"bury": "(3, 4)", "run": "(3)", "split": "(2, riffle)"}
-NO_TARGET = ("fisher_yates", "wash", "comparator_sort")
+SHOE_PASSES = {
+    "plug": 1,
+    "marry": 1,
+    "marry(4)": 1,
+    "stepladder": 1,
+    "marry(then=riffle)": 0,
+    "stepladder(then=riffle)": 0,
+}
+NO_TARGET = ("fisher_yates", "wash", "comparator_sort", *SHOE_PASSES)
+SHOES = 100_000
 ANALYZERS = "poker, rising, position"
 ONE_THREAD = {"rng": 1, "workers": 1}
 
@@ -68,6 +77,8 @@ def rates() -> None:
         rate_row(f"`simulate` {name}", time / DECKS, 2)
     rate_row(f"the slowest of the other {len(slowest) - 4} models", slowest[4][0] / DECKS, 2)
 
+    shoe_rates()
+
     heading("other work", "time", "ratio")
     _poker()
     _threads()
@@ -75,6 +86,20 @@ def rates() -> None:
     estimates, whole = best_times([fit, lambda: fit().curve], 1)
     for label, time in (("`fit` to 100 riffles", estimates), ("with its curves", whole)):
         row(label, f"{time:.2f} s", f"{time / each / 1e6:.1f} million yardstick decks")
+
+
+def shoe_rates() -> None:
+    """Print the rate of a pass over six decks, against NumPy's own shuffle of 312 cards."""
+    rows = np.tile(np.arange(312, dtype=np.int64), (SHOES, 1))
+    yardstick = partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
+    passes = [partial(ss.simulate, text, SHOES, deck=312, **ONE_THREAD) for text in SHOE_PASSES]
+    permuting, *times = best_times([yardstick, *passes])
+    heading("a pass over 312 cards", "ns a shoe", "rate against the yardstick")
+    row("`Generator.permuted`, int64 rows", f"{1e9 * permuting / SHOES:,.0f}", "1×")
+    for (text, target), time in zip(SHOE_PASSES.items(), times, strict=True):
+        rate = permuting / time
+        cells = f"{1e9 * time / SHOES:,.0f}", f"{rate:.3g}×"
+        row(f"`{text}`", *cells, target=f"{target}×" * bool(target), is_met=rate >= target)
 
 
 def _threads() -> None:

@@ -155,8 +155,13 @@ def test_a_tally_that_cannot_be_stored_is_refused(tmp_path):
 def test_the_stream_version_goes_up_whenever_a_seed_gives_other_decks():
     needs = {"bury": "(3, 4)", "run": "(3)", "split": "(2, riffle)", "wash": "(9)"}
     routines = ["riffle*7", *sorted(model.name + needs.get(model.name, "") for model in MODELS)]
-    decks = np.array([ss.simulate(one, chunk_size(52) + 5, rng=1)[-10:] for one in routines])
-    assert (streams.STREAM_VERSION, hashlib.sha256(decks).hexdigest()[:12]) == (1, "341a07c0c3a1")
+    # Models that came later have a digest of their own, so that the first one need never change.
+    later = ["human_mash", "marry", "plug", "stepladder"]
+    digests = []
+    for some in ([one for one in routines if one not in later], later):
+        decks = np.array([ss.simulate(one, chunk_size(52) + 5, rng=1)[-10:] for one in some])
+        digests.append(hashlib.sha256(decks).hexdigest()[:12])
+    assert (streams.STREAM_VERSION, *digests) == (1, "341a07c0c3a1", "60c3c8973667")
 
 
 def test_counts_past_two_to_the_32_stay_right():

@@ -78,3 +78,22 @@ def test_simplify_folds_a_million_fixed_steps_into_one():
     folded = simplify(ss.parse("(faro, cut(0))*499996, faro"), 52)
     assert isinstance(folded, Folded)
     assert (folded.order + 1).tolist() == order("faro*5", 52)  # 499,997 = 5 modulo 8
+
+
+@pytest.mark.parametrize("way", ["out", "in"])
+def test_a_partial_faro_weaves_the_top_and_leaves_the_rest_below(way):
+    for cut in range(10):
+        packets = [list(range(cut)), list(range(cut, 9))][:: 1 if way == "out" else -1]
+        woven = []
+        while all(packets):
+            woven += [packet.pop(0) for packet in packets]
+        assert ss.Faro(way, cut).permutation(9).tolist() == woven + packets[0] + packets[1]
+        undone = ss.Faro(way, cut) >> ss.AntiFaro(way, cut)
+        assert undone.permutation(9).tolist() == list(range(9))
+
+
+def test_the_aronson_stack_has_its_aces_where_they_are_known_to_be():
+    names = ss.DeckSpec.parse("aronson").names.tolist()
+    assert sorted(names) == sorted(ss.DeckSpec.parse("new").names)
+    assert (names[0], names[-1]) == ("JS", "9D")
+    assert [names.index(f"A{suit}") + 1 for suit in "SCDH"] == [6, 10, 18, 22]
