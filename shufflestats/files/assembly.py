@@ -20,9 +20,9 @@ def assembled(reading: Reading, origin: Origin, options: Options) -> Records:
     """Return the good records of a reading, once the first ones have confirmed it."""
     records = reading.sift(reading.records)
     is_of_one_deck = options.deck is not None or reading.layout in ("pbn", "hands")
-    if options.fewest_of_a_size is None or is_of_one_deck or options.limit is not None:
+    if options.several_sizes == "never" or is_of_one_deck or options.limit is not None:
         return _of_one_size(records, reading, origin, options)
-    groups = by_deck_size(list(records), options.fewest_of_a_size)
+    groups = by_deck_size(list(records), options.several_sizes == "if plain")
     usual, *others = (_of_one_size(iter(group), reading, origin, options) for group in groups)
     return replace(usual, _other_sizes=tuple(others))
 

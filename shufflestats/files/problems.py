@@ -38,7 +38,9 @@ def advice_on(names: list[str], contents: Contents, is_deck_given: bool) -> str:
     if contents.symbols:
         is_other_deck = abs(len(names) - contents.size) > NEAR * contents.size
         return (
-            " For mashes of several sizes of deck, fit --model human_mash." if is_other_deck else ""
+            " If decks of several sizes are meant, fit takes --model human_mash."
+            if is_other_deck
+            else ""
         )
     if contents.is_whole:
         has_copies = len(set(contents.deck)) < contents.size

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError
@@ -160,5 +160,5 @@ class Options:
     limit: int | None = None
     # A chain may well begin with the cards in order, so such a row is no header there.
     chained: bool = False
-    # How many records of another length make a further size of deck. None allows only one size.
-    fewest_of_a_size: int | None = None
+    # Whether records may be of several sizes of deck: never, where that is plain, or always.
+    several_sizes: Literal["never", "if plain", "always"] = "never"

@@ -107,6 +107,31 @@ def test_a_slip_is_not_taken_for_another_deck(length, model):
         ss.fit(as_file(lines), model=model)
 
 
+@pytest.mark.parametrize(
+    "spoilt",
+    [
+        lambda lines: [part for line in lines for part in (line[:40], line[40:])],
+        lambda lines: [*lines[:8], lines[8][:30], lines[8][30:]],
+        lambda lines: [*lines[:4], lines[4] + lines[5], lines[6] + lines[7]],
+        lambda lines: [*lines[:6], *(line[1:] for line in lines[6:])],
+    ],
+)
+def test_broken_lines_are_not_taken_for_other_decks(spoilt):
+    with pytest.raises(ss.ShuffleStatsError, match=r"cards, not \d+"):
+        ss.fit(as_file(spoilt(strings("human_riffle", 9, 60, 1))))
+
+
+def test_a_lone_size_is_pointed_out_and_near_sizes_are_kept():
+    lines = [
+        line
+        for count, n in ((5, 100), (2, 99), (1, 40))
+        for line in strings("human_mash", count, n, n)
+    ]
+    fit = ss.fit(as_file(lines), model="human_mash")
+    assert dict(fit.sizes) == {100: 5, 99: 2, 40: 1}
+    assert any(note.startswith("Only line 8 has 40 cards") for note in fit.notes)
+
+
 def test_overhand_shuffles_take_one_size():
     decks = [deck for n in (30, 60) for deck in ss.simulate("overhand", 3, deck=n, rng=1).tolist()]
     with pytest.raises(ss.ShuffleStatsError, match="one size of deck"):

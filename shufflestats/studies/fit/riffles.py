@@ -107,7 +107,9 @@ class Riffles:
         by_batch = []
         for decks in batches:
             cuts, (switches, top, bottom) = read_habits(decks)
-            by_batch.append([cuts, switches / (decks.shape[1] - 1), top, bottom])
+            n = decks.shape[1]
+            # Cuts are in cards of the first batch's deck, as the curve is.
+            by_batch.append([cuts * (batches[0].shape[1] / n), switches / (n - 1), top, bottom])
         cuts, switch_rates, top, bottom = np.hstack(by_batch)
         return {
             "cards cut off, mean": float(cuts.mean()),

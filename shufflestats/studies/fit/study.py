@@ -131,12 +131,11 @@ def fit(
 def reading_for(model: str | None, options: Options) -> Options:
     """Return the `options` with which to read the records for a fit of this model.
 
-    Unless mashes were asked for, a lone record of another length is a slip, and `skip_bad` keeps
-    only the commonest length.
+    Unless mashes were asked for, `skip_bad` keeps only the commonest length.
     """
     if model is not None and choice("model", model, MODELS) == "human_mash":
-        return replace(options, fewest_of_a_size=1)
-    return options if options.skip_bad else replace(options, fewest_of_a_size=2)
+        return replace(options, several_sizes="always")
+    return options if options.skip_bad else replace(options, several_sizes="if plain")
 
 
 @dataclass(frozen=True)
@@ -167,6 +166,11 @@ class _OneSize:
 
     def notes(self, is_overhand: bool, is_one_of_several: bool) -> list[str]:
         notes = _notes(self.records, self.steps, self.kept(is_overhand))
+        if is_one_of_several and len(self.records) == 1:
+            notes.append(
+                f"Only {place_of(self.records, 0)} has {self.records.cards.shape[1]:,} cards. If "
+                "that is a broken or a joined line, mend it: it was fitted as a deck of its own."
+            )
         return notes + remarks_on(self.records, is_one_of_several)
 
 
