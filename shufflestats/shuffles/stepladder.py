@@ -18,7 +18,10 @@ from shufflestats.shuffles.runs import SizeLaw
 from shufflestats.shuffles.zones import near_equal
 
 # `log_prob` keeps several rows of positions for each deck.
-_CARDS_AT_ONCE = 50_000
+_CARDS_AT_ONCE = 15_000
+# Past these, too many series of grabs fit one order for it to follow them all.
+_MOST_SIZES_OF_GRAB = 21
+_MOST_CARDS_FOR_ANY_GRAB = 16
 
 
 @dataclass(frozen=True)
@@ -85,9 +88,11 @@ class Stepladder(ShoePass):
         return sorted(sizes)
 
     def _log_prob(self, orders: Decks) -> Floats | None:
-        if self.then is not None:
-            return None
         trials, n = orders.shape
+        low, high = self._grab_range(n)
+        has_few_grabs = high - low < _MOST_SIZES_OF_GRAB and high <= 2 * low
+        if self.then is not None or not (has_few_grabs or n <= _MOST_CARDS_FOR_ANY_GRAB):
+            return None
         step = max(_CARDS_AT_ONCE // n, 1)
         logs = [np.empty(0)]
         for first in range(0, trials, step):

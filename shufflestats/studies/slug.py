@@ -47,8 +47,8 @@ def stretches_table(tally: Ints, slug: range) -> pd.DataFrame:
     sizes = _stretch_sizes(n)
     means, variances = np.array([mean_and_variance(row) for row in tally[1:]]).T
     trials = int(tally[1].sum())
-    # A stretch that the slug never reached has no variance, yet might be reached now and then.
-    least_margin = share_margin(0, trials)
+    # A stretch that the slug never reached has no variance, yet now and then might hold all of it.
+    least_margin = share_margin(0, trials) * np.minimum(sizes, len(slug))
     columns = {
         "first": np.cumsum(sizes) - sizes,
         "last": np.cumsum(sizes) - 1,
@@ -111,9 +111,9 @@ class SlugTracking(Tracking):
     def _summary(self) -> str:
         densities = (self.stretches["cards"] / self.stretches["fair"]).to_numpy()
         lines = []
-        for words, place in (("Most", densities.argmax()), ("Least", densities.argmin())):
+        for words, place in (("Densest", densities.argmax()), ("Thinnest", densities.argmin())):
             stretch = self.stretches.iloc[place]
-            lines.append(f"{words} of it at {_positions(stretch)}: {_figure(stretch)}.")
+            lines.append(f"{words} at {_positions(stretch)}, in cards: {_figure(stretch)}.")
         lines.append("Of many stretches, one may pass its margin by chance.")
         return "\n".join(lines)
 

@@ -75,6 +75,10 @@ def test_the_chances_on_six_decks_are_those_of_the_simulation(model):
     assert -model().log_prob(decks).min() / np.log(2) <= model().entropy_bound(312)
 
 
+def test_a_stepladder_with_too_many_series_of_grabs_declines_its_chances():
+    assert ss.Stepladder((10, 80)).log_prob([range(312)]) is None
+
+
 def test_a_model_of_ones_own_works_inside_a_pass():
     sizes = set()
 
