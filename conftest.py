@@ -36,9 +36,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _forget_users_classes(monkeypatch: pytest.MonkeyPatch) -> None:
-    """Keep the models and analyzers that one test defines out of the next."""
+    """Keep the models, analyzers and starts that one test defines out of the next."""
     from shufflestats.analyzers.base import ANALYZERS
+    from shufflestats.games.start import STARTS
     from shufflestats.shuffles.base import MODELS
 
-    for registry in (MODELS, ANALYZERS):
+    for registry in (MODELS, ANALYZERS, STARTS):
         monkeypatch.setattr(registry, "_classes", dict(registry._classes))

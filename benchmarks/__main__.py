@@ -4,7 +4,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from benchmarks import bounds, measure, scale, speed
+from benchmarks import bounds, games, measure, scale, speed
 from shufflestats.engine.backend import active_backend
 
 backend = active_backend()
@@ -14,6 +14,7 @@ print(
 )
 speed.rates()
 bounds.times()
+games.times()
 scale.starting()
 scale.growth()
 scale.exact_figures()

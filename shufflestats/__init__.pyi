@@ -17,6 +17,7 @@ from .core.version import __version__ as __version__
 from .files.programs import read_command as read_command
 from .files.read import read_decks as read_decks
 from .files.records import Records as Records
+from .games.start import Start as Start
 from .report.stored import Report as Report, load as load
 from .report.write import write_report as write_report
 from .shuffles import (
@@ -60,6 +61,8 @@ from .shuffles import (
     Wash as Wash,
     parse as parse,
 )
+from .studies.advise.advice import Advice as Advice
+from .studies.advise.study import advise as advise
 from .studies.analyze import Analysis as Analysis, analyze as analyze
 from .studies.audit.study import audit as audit
 from .studies.audit.verdict import Audit as Audit

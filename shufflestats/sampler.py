@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from shufflestats.cards.spec import DeckSpec
+from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.limits import require_memory
-from shufflestats.engine.batch import Decks, index_dtype, new_decks
+from shufflestats.engine.batch import index_dtype, new_decks
 from shufflestats.engine.runner import Chunk, Runner
+from shufflestats.engine.shuffled import Shuffled
+from shufflestats.engine.streams import Aside
+from shufflestats.games.start import FIXED, Start, draw_checked, is_fixed
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.base import apply_checked, own_models
 from shufflestats.shuffles.simplify import simplify
@@ -28,40 +31,53 @@ class Sampler:
     Attributes
     ----------
     spec : DeckSpec
-        The cards, in the order that every trial starts from.
+        The cards.
     written : Shuffle
         The routine as the user gave it.
     routine : Shuffle
         The cheapest known routine with the same law, which is the one that is run.
+    start : Start
+        How the cards lie before it.
     """
 
     spec: DeckSpec
     written: Shuffle
     routine: Shuffle
+    start: Start = FIXED
 
     @classmethod
-    def prepare(cls, routine: Shuffle, spec: DeckSpec) -> Sampler:
+    def prepare(cls, routine: Shuffle, spec: DeckSpec, start: Start = FIXED) -> Sampler:
         """Check that `routine` can be done to this deck, and simplify it."""
         simplified = simplify(routine, len(spec))
         vet(simplified, len(spec))
-        return cls(spec, routine, simplified)
+        return cls(spec, routine, simplified, start)
 
     @property
     def n(self) -> int:
         """The number of cards."""
         return len(self.spec)
 
+    @property
+    def kinds_vary(self) -> bool:
+        """Whether cards repeat and start anew each trial, so that no order of kinds is known."""
+        return has_repeats(self.spec) and not is_fixed(self.start)
+
+    @property
+    def spec_at_start(self) -> DeckSpec:
+        """The cards in the order of the start, if every trial has the same one."""
+        if self.start == FIXED or not is_fixed(self.start):
+            return self.spec
+        (order,) = self.start.draw(1, self.spec, np.random.default_rng(0))
+        return replace(self.spec, _names=tuple(self.spec.names[order].tolist()))
+
     def repeated(self, times: int) -> Sampler:
         """Return the sampler that does this routine so many `times`."""
-        return Sampler(self.spec, self.written * times, simplify(self.routine * times, self.n))
+        routine = simplify(self.routine * times, self.n)
+        return replace(self, written=self.written * times, routine=routine)
 
     def marked(self) -> Sampler:
-        """Return the sampler of the same routine on cards that all differ."""
-        return replace(self, spec=DeckSpec.parse(self.n))
-
-    def start(self, trials: int) -> Decks:
-        """Return `trials` decks as they lie before any shuffling."""
-        return new_decks(trials, self.n)
+        """Return the sampler of the same routine on cards that all differ, for any start alike."""
+        return replace(self, spec=DeckSpec.parse(self.n), start=FIXED)
 
     @property
     def nanoseconds(self) -> float:
@@ -72,33 +88,54 @@ class Sampler:
             each *= _SLOWNESS_OF_A_USERS_MODEL
         return steps * each
 
-    def shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
-        """Do the routine once to each of `decks`."""
-        return apply_checked(self.routine, decks, rng)
+    @property
+    def bytes_a_deck(self) -> int:
+        """The memory that it takes to keep one deck, with its start."""
+        copies = 1 if self.start == FIXED else 2
+        return copies * self.n * index_dtype(self.n).itemsize
 
-    def __call__(self, chunk: Chunk) -> Decks:
+    def begin(self, chunk: Chunk) -> Shuffled:
+        """Return the decks of one chunk as they lie before any shuffling."""
+        order = new_decks(chunk.trials, self.n)
+        if self.start == FIXED:
+            return Shuffled(order)
+        rng = chunk.rng_for(Aside.STARTS)
+        return Shuffled(order, draw_checked(self.start, chunk.trials, self.spec, rng))
+
+    def shuffle(self, decks: Shuffled, rng: np.random.Generator) -> Shuffled:
+        """Do the routine once to each of `decks`."""
+        return Shuffled(apply_checked(self.routine, decks.order, rng), decks.starts)
+
+    def __call__(self, chunk: Chunk) -> Shuffled:
         """Return the decks of one chunk of a run."""
-        return self.shuffle(self.start(chunk.trials), chunk.rng())
+        return self.shuffle(self.begin(chunk), chunk.rng())
 
 
 @dataclass
 class Ensemble:
-    """The decks of one run, kept so that they can go through the routine again and again."""
+    """The decks of one run, kept so that they can go through the routine again and again.
+
+    They have been through it `repeats_before` times when they are first asked for.
+    """
 
     sampler: Sampler
     runner: Runner
-    _chunks: dict[int, tuple[Decks, np.random.Generator]] = field(default_factory=dict)
+    repeats_before: int = 0
+    _chunks: dict[int, tuple[Shuffled, np.random.Generator]] = field(default_factory=dict)
 
-    def __call__(self, chunk: Chunk) -> Decks:
+    def __call__(self, chunk: Chunk) -> Shuffled:
         """Shuffle the decks of one chunk once more, and return them."""
         if chunk.index in self._chunks:
             decks, rng = self._chunks[chunk.index]
         else:
-            decks = self.sampler.start(chunk.trials)
+            decks = self.sampler.begin(chunk)
             rng = chunk.rng()
+            if self.repeats_before:
+                decks = self.sampler.repeated(self.repeats_before).shuffle(decks, rng)
         decks = self.sampler.shuffle(decks, rng)
         self._chunks[chunk.index] = (decks, rng)
-        return decks
+        # A view, so that what readers work out from the decks is not kept with them.
+        return decks[:]
 
     def advance(self) -> None:
         """Shuffle every deck once more."""

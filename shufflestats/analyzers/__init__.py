@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 
 # Analyzers are listed in the order in which they are first imported.
-from shufflestats.analyzers import bridge, games, zones  # noqa: F401
+from shufflestats.analyzers import bridge, clumps, games, zones  # noqa: F401
 from shufflestats.analyzers.base import Analyzer
 from shufflestats.analyzers.histogram import Neighbours, Rising
 from shufflestats.analyzers.poker import Poker

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import Call, NotationError, Series, parse_tree
 from shufflestats.core.named import Named, Registry, is_built_in
 from shufflestats.engine.batch import Decks
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Feature, Reading
 
 ANALYZERS: Registry[Analyzer] = Registry("analyzer", "`shufflestats models` lists them all.")
 
@@ -29,6 +30,10 @@ class Analyzer(Named, ABC):
     A result can be any object. `compare` shows it as a column if it is a number, or has a number
     as its ``headline``. If it has a ``pvalue``, that counts towards the verdict, so it must be
     calibrated. Both can be attributes or dict keys.
+
+    With a `Start`, the class attribute `reads_order` says which decks `tally` gets. If it is true
+    they count from each trial's own start, as rising sequences need. Otherwise they are positions
+    in the spec, so that ``spec.names[decks]`` are the cards.
 
     Examples
     --------
@@ -50,6 +55,7 @@ class Analyzer(Named, ABC):
     1.0
     """
 
+    reads_order: ClassVar[bool | None] = None
     # Whether it is known never to tell apart cards that look alike.
     _sees_only_kinds: ClassVar[bool] = False
     # Whether its test alone is enough for the verdict "no bias found".
@@ -81,8 +87,13 @@ class Analyzer(Named, ABC):
         """
 
     def _features(self, spec: DeckSpec) -> tuple[Feature, ...]:
-        """Return what this reads off each deck, from which `mixing` can certify a distance."""
+        """Return the numbers with a known fair law that this reads off each deck."""
         return ()
+
+    def _readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
+        """Return what its distance from fair is the worst of."""
+        of_faces = not self.reads_order
+        return tuple(replace(feature, of_faces=of_faces) for feature in self._features(spec))
 
     def merge(self, a: Any, b: Any) -> Any:
         """Join two tallies. By default, add numbers and arrays, also within tuples and dicts."""

@@ -156,6 +156,7 @@ class Bridge(Analyzer):
     0.0511
     """
 
+    reads_order = False
     deal: str = "round"
 
     def __post_init__(self) -> None:

@@ -91,6 +91,7 @@ class HistogramAnalyzer(Analyzer, register=False):
     A subclass gives the feature from `_features`, and the `_meaning` of its mean in words.
     """
 
+    reads_order = True
     _meaning: ClassVar[str]
     _lowest: ClassVar[int] = 0  # The table leaves out the values below this.
     _has_minor_picture: ClassVar[bool] = False
@@ -99,9 +100,13 @@ class HistogramAnalyzer(Analyzer, register=False):
         return self._features(spec)[0].histogram(checked_decks(decks, len(spec)))
 
     def result(self, tally: Ints, spec: DeckSpec, rng: np.random.Generator) -> HistogramResult:
-        n = len(spec)
-        trials = int(tally.sum())
         (feature,) = self._features(spec)
+        return self._result_of(feature, tally, len(spec), rng, self._meaning)
+
+    def _result_of(
+        self, feature: Feature, tally: Ints, n: int, rng: np.random.Generator, meaning: str
+    ) -> HistogramResult:
+        trials = int(tally.sum())
         law = _cached_law(feature.law, n)
         mean, variance = mean_and_variance(tally)
         fair_mean, fair_variance = mean_and_variance(law)
@@ -114,7 +119,7 @@ class HistogramAnalyzer(Analyzer, register=False):
         table = pd.DataFrame({"observed": tally[: len(law)], "expected": trials * law})
         table = table.rename_axis(feature.label).iloc[self._lowest :]
         margin = mean_margin(variance, trials)
-        headline = Estimate(self.name, self._meaning, mean, margin, fair_mean, ".2f")
+        headline = Estimate(self.name, meaning, mean, margin, fair_mean, ".2f")
         return HistogramResult(
             headline, pvalue, note, table, mean, fair_mean, self._has_minor_picture
         )

@@ -40,7 +40,7 @@ from shufflestats.stats.pvalues import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_PLAYERS = 10
+MOST_PLAYERS = 10
 _HOLDEM_BOARD = 5
 
 
@@ -151,6 +151,7 @@ class Poker(Analyzer):
     (9, 9)
     """
 
+    reads_order = False
     players: int = 1
     cards: int = 5
     deal: str = "round"
@@ -159,7 +160,7 @@ class Poker(Analyzer):
 
     def __post_init__(self) -> None:
         self._set(
-            players=whole_number("players", self.players, 1, _MOST_PLAYERS),
+            players=whole_number("players", self.players, 1, MOST_PLAYERS),
             cards=whole_number("cards", self.cards, 5, 7),
             deal=choice("deal", self.deal, ("round", "blocks")),
             burn=whole_number("burn", self.burn, 0, 10),

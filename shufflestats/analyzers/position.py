@@ -179,6 +179,7 @@ class Position(Analyzer):
     0.0
     """
 
+    reads_order = True
     _can_pass = False  # Positions look fair even after a single random cut.
 
     def tally(self, decks: Decks, spec: DeckSpec) -> Ints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -23,8 +23,8 @@ from shufflestats.core.layout import Block, Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.fair import hypergeometric_law
-from shufflestats.features.feature import Feature
-from shufflestats.features.zones import zone_counts
+from shufflestats.features.feature import Feature, Reading
+from shufflestats.features.zones import zone_counts, zone_destinations
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
@@ -54,7 +54,10 @@ class ZonesResult(Outcome):
     fair : ndarray
         The share that a fair shuffle sends to each zone.
     headline : Estimate
-        The share of all cards that stay in their zone.
+        The worst zone's distance from fair: the share of its cards that would have to end in other
+        zones for it to be spread fairly.
+    staying : Estimate
+        The share of all cards that stay in their zone. It can be fair with half the cells empty.
     pvalue, note
         As for `HistogramResult`.
 
@@ -70,6 +73,7 @@ class ZonesResult(Outcome):
     table: pd.DataFrame
     margins: pd.DataFrame
     fair: np.ndarray
+    staying: Estimate = field(kw_only=True)
 
     def _section(self, finding: str) -> list[Block]:
         labels = [str(zone + 1) for zone in self.table.index]
@@ -77,9 +81,9 @@ class ZonesResult(Outcome):
         rows = []
         for label, row in zip([*labels, "fair"], shares, strict=True):
             rows.append([label, *(f"{share:.1%}" for share in row)])
-        summary = f"Staying in their zone: {self.headline}.\n{finding}"
+        summary = f"Cards of the worst zone that are out of place: {self.headline}.\n{finding}"
         if margin := self.headline.written(self.margins.to_numpy().max()):
-            summary = f"Each share is within {margin} (95%). {summary}"
+            summary = f"Each share is within {margin} (95%).\n{summary}"
         return [
             Heading("Where each zone ends up (1 is the top)"),
             Grid(["from zone", *(f"to {label}" for label in labels)], rows),
@@ -107,10 +111,12 @@ class Zones(Analyzer):
     Examples
     --------
     >>> import shufflestats as ss
-    >>> ss.analyze("split(3, riffle*7)", 10, deck="6x52", analyzers="zones(3)").zones.headline.value
-    1.0
+    >>> zones = ss.analyze("split(3, riffle*7)", 10, deck="6x52", analyzers="zones(3)").zones
+    >>> round(zones.headline.value, 3), zones.staying.value
+    (0.667, 1.0)
     """
 
+    reads_order = True
     count: int | None = None
 
     def __post_init__(self) -> None:
@@ -135,6 +141,9 @@ class Zones(Analyzer):
 
     def _features(self, spec: DeckSpec) -> tuple[Feature, ...]:
         return zone_counts(self._sizes(len(spec)).tolist())
+
+    def _readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
+        return zone_destinations(self._sizes(len(spec)).tolist())
 
     def tally(self, decks: Decks, spec: DeckSpec) -> Ints:
         """Return the histogram of each feature, then that of the cards that stay in their zone."""
@@ -170,8 +179,9 @@ class Zones(Analyzer):
         meaning = "share of cards that stay in their zone"
         fair = float(((sizes / n) ** 2).sum())
         return ZonesResult(
-            headline=Estimate(
-                "zones", meaning, float(means[-1] / n), float(margins[-1] / n), fair, ".2%"
+            headline=_worst_zone(as_shares(means), as_shares(margins), sizes / n),
+            staying=Estimate(
+                "staying", meaning, float(means[-1] / n), float(margins[-1] / n), fair, ".2%"
             ),
             pvalue=family_pvalue(pvalues),
             note=f"A shift below about {shift:.2g} cards in one cell could have been missed.",
@@ -179,3 +189,14 @@ class Zones(Analyzer):
             margins=as_shares(margins),
             fair=sizes / n,
         )
+
+
+def _worst_zone(shares: pd.DataFrame, margins: pd.DataFrame, fair: np.ndarray) -> Estimate:
+    """Return the largest distance of a zone's shares from the `fair` ones.
+
+    Noise in any cell adds to a distance, so the margin adds up those of a whole row.
+    """
+    distances = abs(shares.to_numpy() - fair).sum(axis=1) / 2
+    margin = margins.to_numpy().sum(axis=1).max() / 2
+    meaning = "share of the worst zone's cards that are out of place"
+    return Estimate("zones", meaning, float(distances.max()), float(margin), 0.0, ".2%")

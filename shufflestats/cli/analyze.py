@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from shufflestats.cli.cluster import executor_at, scheduler_option
+from shufflestats.cli.games import start_option
 from shufflestats.cli.options import analysis_options, run_options
 from shufflestats.cli.output import show
 
@@ -14,6 +15,7 @@ from shufflestats.cli.output import show
 @click.argument("routine")
 @run_options
 @analysis_options
+@start_option
 @click.option(
     "--checkpoint",
     type=click.Path(path_type=Path),

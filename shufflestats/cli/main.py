@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
+from shufflestats.cli.advise import advise
 from shufflestats.cli.analyze import analyze
 from shufflestats.cli.audit import audit
 from shufflestats.cli.compare import compare
@@ -67,6 +68,7 @@ def _fail(status: int, message: str) -> NoReturn:
 @click.group(
     cls=_Commands,
     commands=[
+        advise,
         analyze,
         audit,
         compare,

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from shufflestats.cli.games import game_options, leave_the_deck_to_the_game
 from shufflestats.cli.options import plot_option, report_option, run_options_for
 from shufflestats.cli.output import save_picture, save_report
 
@@ -16,7 +17,7 @@ from shufflestats.cli.output import save_picture, save_report
 @click.option(
     "--threshold",
     type=float,
-    help="The distance from fair that is enough.  [default: 0.5; with an analyzer, 0.02]",
+    help="The distance from fair that is enough.  [default: 0.5; with an analyzer or game, 0.02]",
 )
 @click.option(
     "--method",
@@ -29,6 +30,7 @@ from shufflestats.cli.output import save_picture, save_report
     "--analyzer", "-a", multiple=True, help='A yardstick to judge by, such as "guessing".'
 )
 @run_options_for(trials=20_000)
+@game_options
 @plot_option
 @report_option
 def mixing(
@@ -48,11 +50,14 @@ def mixing(
     from shufflestats.shuffles import parse
     from shufflestats.studies.mixing import mixing as study
     from shufflestats.studies.mixing_curve import Mixing
+    from shufflestats.studies.setting import Setting
 
     run["rng"] = resolve_seed(run["rng"])
     run["analyzer"] = run["analyzer"] or None  # The study refuses a second one.
+    leave_the_deck_to_the_game(run)
+    setting = Setting.of(run["deck"], run["start"], run["game"])
     for routine in routines:  # A mistake in the last should not wait for the first to run.
-        parse(routine).check(len(run["deck"]))
+        parse(routine).check(len(setting.spec))
     curves: list[Mixing] = []
     for routine in routines:
         curve = study(routine, **run)

@@ -20,19 +20,26 @@ from shufflestats.core.values import canonical_name
 @load_option
 @json_option
 def models(name: str | None, as_json: bool) -> None:
-    """List the models and analyzers with their options, or explain one."""
+    """List the models, analyzers, starts and games with their options, or explain one."""
     from shufflestats.analyzers.base import ANALYZERS
+    from shufflestats.games.presets import GAMES
+    from shufflestats.games.start import STARTS
     from shufflestats.shuffles.base import MODELS
 
-    groups: dict[str, list[Any]] = {"models": list(MODELS), "analyzers": list(ANALYZERS)}
+    registries: dict[str, Any] = {
+        "models": MODELS,
+        "analyzers": ANALYZERS,
+        "starts": STARTS,
+        "games": GAMES,
+    }
+    groups: dict[str, list[Any]] = {kind: list(classes) for kind, classes in registries.items()}
     if name is not None:
         groups = _only(canonical_name(name), groups)
     if as_json:
         entries = {kind: list(map(_entry, classes)) for kind, classes in groups.items()}
         click.echo(json.dumps(entries))
     elif name is not None:
-        for cls in chain(*groups.values()):
-            click.echo(_explanation(cls))
+        click.echo("\n\n".join(map(_explanation, chain(*groups.values()))))
     else:
         for kind, classes in groups.items():
             click.echo("\n".join([f"{kind.capitalize()}:", *map(_line, classes), ""]))

@@ -93,6 +93,11 @@ def _keep_groups(ctx: click.Context, param: click.Parameter, texts: tuple[str, .
     ctx.meta[_GROUPS] = groups
 
 
+def has_groups() -> bool:
+    """Tell whether the running command was given any ``--group``."""
+    return bool(click.get_current_context().meta[_GROUPS])
+
+
 def finished_deck(text: str | None) -> "DeckSpec | None":
     """Return the deck that some text stands for, with the running command's ``--group``s."""
     groups = click.get_current_context().meta[_GROUPS]

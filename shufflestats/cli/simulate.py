@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from shufflestats.cli.games import start_option
 from shufflestats.cli.options import run_options
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
@@ -26,6 +27,7 @@ _CARDS_PER_WRITE = 200_000
 @click.command()
 @click.argument("routine")
 @run_options
+@start_option
 @click.option(
     "--out",
     "--output",
@@ -61,6 +63,8 @@ def simulate(
             np.save(file, decks)
         elif as_json or suffix == ".json":
             about = {"routine": routine, "deck": deck._text, "seed": seed, "version": __version__}
+            if run["start"] is not None:
+                about["start"] = run["start"]
             file.writelines(_json(about, decks, deck.names.tolist()))
         else:
             file.writelines(_csv(decks, deck.names.tolist()))

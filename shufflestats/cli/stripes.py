@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from shufflestats.cli.games import start_option
 from shufflestats.cli.options import deck_option, json_option, load_option, plot_option, seed_option
 from shufflestats.cli.output import show
 
@@ -12,6 +13,7 @@ from shufflestats.cli.output import show
 @click.command()
 @click.argument("routine")
 @deck_option("new")
+@start_option
 @seed_option
 @load_option
 @json_option

@@ -30,6 +30,8 @@ class Named:
     name: ClassVar[str]
     # How many leading options are written without their keyword, as in ``pile(7)``.
     _unlabelled: ClassVar[int] = 0
+    # Whether a user's class may take this name, as it could in a release before this was built in.
+    _yields_its_name: ClassVar[bool] = False
 
     def _set(self, **values: object) -> None:
         """Store checked options on a frozen dataclass."""
@@ -149,6 +151,9 @@ class Registry(Generic[T]):
     def __iter__(self) -> Iterator[type[T]]:
         return iter(list(self._classes.values()))
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._classes
+
     def add(self, cls: type[T]) -> None:
         """Register `cls` under its `name`, by default its class name in snake case."""
         name = vars(cls).get("name", _WORD_BREAK.sub("_", cls.__name__))
@@ -157,7 +162,8 @@ class Registry(Generic[T]):
                 f"{shown(name)} cannot name a {self.kind}: use letters, digits and '_'"
             )
         name = canonical_name(name)
-        if name in self._classes and is_built_in(self._classes[name]):
+        taken = self._classes.get(name)
+        if taken is not None and is_built_in(taken) and not taken._yields_its_name:
             raise ShuffleStatsError(
                 f"{name!r} is a built-in {self.kind}. Rename the class {cls.__name__}, "
                 "or give it another `name`."

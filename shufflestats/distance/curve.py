@@ -17,7 +17,7 @@ from shufflestats.distance.estimator import (
     likelihood_bounds,
     randomness_bounds,
 )
-from shufflestats.distance.exact import known_exactly
+from shufflestats.distance.exact import at_most_the_marked, known_exactly
 from shufflestats.distance.goal import Goal
 from shufflestats.distance.interval import NEARLY_ONE, UNKNOWN, Bound, Evidence, Interval
 from shufflestats.distance.parts import exact_part_bound, part_with_a_likelihood
@@ -79,7 +79,7 @@ class Curve:
         self._intervals: dict[int, Interval] = {}
         self._repeats_done = 0
         self._may_lack_randomness = self._is_of_whole_deck
-        self.repeats = Repeats(sampler.written, sampler.spec)
+        self.repeats = Repeats(sampler.written, sampler.spec_at_start)
         self.marked_repeats = self.repeats
         if has_repeats(sampler.spec):
             self.marked_repeats = Repeats(sampler.written, sampler.marked().spec)
@@ -169,13 +169,11 @@ class Curve:
     def _closed_forms(self, step: int) -> Interval:
         if not self._goal.use_exact:
             return UNKNOWN
-        if self._is_of_whole_deck:
+        if self._is_of_whole_deck and not self._sampler.kinds_vary:
             known = known_exactly(self.repeats.distance(step))
             if known.exact is not None:
                 return known
-        # Nothing that can be seen of a deck is further from fair than its marked cards are.
-        marked = known_exactly(self.marked_repeats.distance(step)).upper
-        return Interval.at_most(replace(marked, evidence=Evidence.MODEL))
+        return at_most_the_marked(self.marked_repeats.distance(step))
 
     def _open_steps(self) -> list[int]:
         """Return the steps at which the model could still tell more of the whole deck."""

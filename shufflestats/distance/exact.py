@@ -10,7 +10,10 @@ from shufflestats.sampler import Sampler
 
 def exact_distance(sampler: Sampler) -> Interval:
     """Return the exact distance of a routine, or an interval that says nothing."""
-    distance = Repeats(sampler.written, sampler.spec).distance(1)
+    if sampler.kinds_vary:
+        marked = exact_distance(sampler.marked()).exact
+        return at_most_the_marked(math.nan if marked is None else marked.value)
+    distance = Repeats(sampler.written, sampler.spec_at_start).distance(1)
     if math.isnan(distance):
         whole = Stretch.of(sampler)
         core = whole.core()
@@ -22,6 +25,14 @@ def exact_distance(sampler: Sampler) -> Interval:
 def distance_of(stretch: Stretch) -> float:
     """Return the exact distance after some steps, or NaN if it is not known."""
     return Repeats(stretch.routine(), stretch.spec).distance(1)
+
+
+def at_most_the_marked(distance: float) -> Interval:
+    """Return the bound on anything that can be seen, given the exact `distance` of marked cards."""
+    if math.isnan(distance):
+        return UNKNOWN
+    reason = "an exact calculation for the whole deck, with its cards marked"
+    return Interval.at_most(Bound(distance, "exact", reason))
 
 
 def known_exactly(distance: float) -> Interval:

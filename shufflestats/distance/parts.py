@@ -71,7 +71,7 @@ def part_with_a_likelihood(sampler: Sampler) -> Stretch | None:
 
     candidates = slices(end.steps, end.spec)
     core = Stretch.of(sampler).core()
-    if has_repeats(sampler.spec) and core.is_blind:
+    if has_repeats(sampler.spec) and core.is_blind and not sampler.kinds_vary:
         # Kinds mix sooner than distinct cards, but only the first steps start from a known order.
         first_steps = core.steps[:_MOST_PIECES]
         if likelihood_ratios(first_steps[:1], core.spec):

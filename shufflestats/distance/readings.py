@@ -1,13 +1,13 @@
 """Both bounds on the distance of what a game sees, for any routine at all.
 
-A reading is a feature with few values and a known fair law. Let D be the distance of its histogram
-over T decks from that law. D is biased upward, and one deck moves it by at most 1/T, so the true
-distance exceeds ``D + sqrt(log(1 / alpha) / (2 T))`` with chance at most alpha (McDiarmid's
-inequality). The lower bound is that of an event picked on other decks. Of several readings, the
-worst is bounded.
+A reading has few values and a known fair law. Let D be the distance of its histogram over T decks
+from that law. D is biased upward, and one deck moves it by at most 1/T, so the true distance
+exceeds ``D + sqrt(log(1 / alpha) / (2 T))`` with chance at most alpha (McDiarmid's inequality). The
+lower bound is that of an event picked on other decks. Of several readings, the worst is bounded.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,14 +17,90 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.distance.interval import Bound, Interval, seen_by
 from shufflestats.distance.witness_bound import DeckSource, range_in_excess
 from shufflestats.engine.runner import Chunk, Runner
-from shufflestats.engine.streams import Purpose
-from shufflestats.features.feature import Feature
+from shufflestats.engine.shuffled import Shuffled
+from shufflestats.engine.streams import Aside, Purpose
+from shufflestats.features.feature import Reading
 from shufflestats.stats.intervals import lower_confidence
 from shufflestats.stats.power import POWER
 
 # Each reading tries two events: all values in excess, and a range of them.
 _EVENTS = 2
 _FEWEST_TRAINING_DECKS = 200
+# The mean size of a standard normal number.
+_MEAN_DEVIATION = math.sqrt(2 / math.pi)
+
+
+class ReadingSet:
+    """Some readings of decks of `n` cards. Their counts have a row each, and a column a value."""
+
+    def __init__(self, readings: Sequence[Reading], n: int) -> None:
+        self.readings = tuple(readings)
+        self.n = n
+        laws = [reading.law(n) for reading in readings]
+        values = max(map(len, laws))
+        self.laws: Floats = np.array([np.pad(law, (0, values - len(law))) for law in laws])
+        self._items = np.array([reading.items for reading in readings])
+
+    def count(self, decks: Shuffled, rng: np.random.Generator) -> Ints:
+        """Count each value of each reading in some decks."""
+        counts = np.zeros(self.laws.shape, dtype=np.int64)
+        for row, reading in zip(counts, self.readings, strict=True):
+            found = reading.counts(decks, rng)
+            row[: len(found)] = found
+        return counts
+
+    def decks_in(self, counts: Ints) -> int:
+        """Return how many decks some counts are of."""
+        return int(counts[0].sum() // self._items[0])
+
+    def distances(self, counts: Ints) -> Floats:
+        """Return the distance of each reading's histogram from its law, which is biased upward."""
+        return np.asarray(abs(_shares(counts) - self.laws).sum(axis=1) / 2)
+
+    def estimates(self, counts: Ints) -> Floats:
+        """Return each distance less most of that bias. These guide a search, and bound nothing."""
+        noise = _MEAN_DEVIATION * self.noise() / math.sqrt(self.decks_in(counts))
+        return np.sqrt(np.maximum(self.distances(counts) ** 2 - noise**2, 0))
+
+    def noise(self) -> Floats:
+        """Return about the most that fair histograms lie from their laws, times the decks' root."""
+        deviations = np.sqrt(abs(self.laws * (1 - self.laws)))
+        return np.asarray(deviations.sum(axis=1) / 2 / np.sqrt(self._items))
+
+    def interval(self, training: Ints, counts: Ints, alpha: float) -> Interval:
+        """Return an interval that misses the worst distance at most `alpha` of the time.
+
+        Events are picked on the `training` decks, which must be independent of the others.
+        """
+        lower = self._lower_bound(training, counts, alpha / 2)
+        return lower & self._upper_bound(training + counts, alpha / 2)
+
+    def _lower_bound(self, training: Ints, counts: Ints, alpha: float) -> Interval:
+        decks = self.decks_in(counts)
+        shares = _shares(training)
+        ranges = [range_in_excess(*pair) for pair in zip(shares, self.laws, strict=True)]
+        events = np.array([ranges, shares > self.laws])
+        hits = (events * counts).sum(axis=2) / self._items
+        each = alpha / hits.size
+        # A deck with several items gives a share, and not a hit or a miss: Hoeffding's bound holds.
+        of_shares = hits / decks - mcdiarmid_margin(each) / math.sqrt(decks)
+        chances = np.where(self._items == 1, lower_confidence(hits, decks, each), of_shares)
+        gaps = chances - (events * self.laws).sum(axis=2)
+        label = self.readings[gaps.max(axis=0).argmax()].label
+        return seen_by(label, float(gaps.max()))
+
+    def _upper_bound(self, counts: Ints, alpha: float) -> Interval:
+        decks = self.decks_in(counts)
+        distances = self.distances(counts)
+        # Only the bound of the truly worst reading has to hold, so `alpha` need not be shared.
+        upper = float(distances.max()) + mcdiarmid_margin(alpha) / math.sqrt(decks)
+        label = self.readings[distances.argmax()].label
+        reason = f"counting every outcome in {decks:,} shuffled decks ({label})"
+        return Interval.at_most(Bound(upper, label, reason))
+
+
+def _shares(counts: Ints) -> Floats:
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -32,27 +108,20 @@ class _Histograms:
     """Counts each value of each reading in one chunk of decks."""
 
     source: DeckSource
-    features: tuple[Feature, ...]
-    values: int
+    readings: ReadingSet
 
     def __call__(self, chunk: Chunk) -> Ints:
-        decks = self.source(chunk)
-        readings = (feature.measure(decks) for feature in self.features)
-        return np.array([np.bincount(row, minlength=self.values) for row in readings])
+        return self.readings.count(self.source(chunk), chunk.rng_for(Aside.READINGS))
 
 
 class ReadingBound:
-    """Bounds the largest distance from fair among some `features` of decks of `n` cards."""
+    """Bounds the largest distance from fair among some `readings` of decks of `n` cards."""
 
-    def __init__(self, features: tuple[Feature, ...], n: int, runner: Runner) -> None:
+    def __init__(self, readings: Sequence[Reading], n: int, runner: Runner) -> None:
         self.runner = runner
         training_decks = max(runner.trials // 2, _FEWEST_TRAINING_DECKS)
         self.training_runner = runner.side_run(training_decks, Purpose.TRAINING)
-        self._features = features
-        self._n = n
-        laws = [feature.law(n) for feature in features]
-        values = max(n + 1, *map(len, laws))
-        self._laws = np.array([np.pad(law, (0, values - len(law))) for law in laws])
+        self._readings = ReadingSet(readings, n)
 
     def observe(
         self, source: DeckSource, training_source: DeckSource, alpha: float, label: str | None
@@ -60,54 +129,35 @@ class ReadingBound:
         """Return an interval that misses the distance at most `alpha` of the time."""
         training = self._histograms(training_source, self.training_runner, label)
         counts = self._histograms(source, self.runner, label)
-        lower = self._lower_bound(training, counts, alpha / 2)
-        return lower & self._upper_bound(counts, alpha / 2)
+        return self._readings.interval(training, counts, alpha)
 
     def resolution(self, alpha: float) -> float:
         """Return about the smallest distance that is reliably certified as above 0."""
-        share = alpha / 2 / (_EVENTS * len(self._features))
-        deviations = float(special.ndtri(POWER) - special.ndtri(share))
-        return min(deviations / 2 / math.sqrt(self.runner.trials), 1.0)
+        return resolution_of(len(self._readings.readings), self.runner.trials, alpha)
 
     def _histograms(self, source: DeckSource, runner: Runner, label: str | None) -> Ints:
-        task = _Histograms(source, self._features, self._laws.shape[1])
-        counts: Ints = runner.total(task, np.add, self._n, label)
+        counts: Ints = runner.total(
+            _Histograms(source, self._readings), np.add, self._readings.n, label
+        )
         return counts
 
-    def _lower_bound(self, training: Ints, counts: Ints, alpha: float) -> Interval:
-        shares = training / self.training_runner.trials
-        ranges = [range_in_excess(*pair) for pair in zip(shares, self._laws, strict=True)]
-        events = np.array([ranges, shares > self._laws])
-        hits = (events * counts).sum(axis=2)
-        fair_chances = (events * self._laws).sum(axis=2)
-        gaps = lower_confidence(hits, self.runner.trials, alpha / hits.size) - fair_chances
-        label = self._features[gaps.max(axis=0).argmax()].label
-        return seen_by(label, float(gaps.max()))
 
-    def _upper_bound(self, counts: Ints, alpha: float) -> Interval:
-        decks = self.runner.trials
-        distances = abs(counts / decks - self._laws).sum(axis=1) / 2
-        # Only the bound of the truly worst reading has to hold, so `alpha` need not be shared.
-        upper = float(distances.max()) + _mcdiarmid_margin(alpha) / math.sqrt(decks)
-        label = self._features[distances.argmax()].label
-        reason = f"counting every outcome in {decks:,} shuffled decks ({label})"
-        return Interval.at_most(Bound(upper, label, reason))
+def resolution_of(readings: int, decks: int, alpha: float) -> float:
+    """Return about the smallest distance that so many `decks` reliably show to be above 0."""
+    share = alpha / 2 / (_EVENTS * readings)
+    deviations = float(special.ndtri(POWER) - special.ndtri(share))
+    return min(deviations / 2 / math.sqrt(decks), 1.0)
 
 
-def decks_for_width(features: tuple[Feature, ...], n: int, alpha: float, width: float) -> int:
+def decks_for_width(readings: Sequence[Reading], n: int, alpha: float, width: float) -> int:
     """Return how many decks should give an interval no wider than `width`."""
-    upper_margin = _mcdiarmid_margin(alpha / 2)
-    lower_margin = -float(special.ndtri(alpha / 2 / (_EVENTS * len(features)))) / 2
+    upper_margin = mcdiarmid_margin(alpha / 2)
+    lower_margin = -float(special.ndtri(alpha / 2 / (_EVENTS * len(readings)))) / 2
     # Noise in a histogram both raises the upper bound and misleads the choice of event.
-    noise = 2 * max(_mean_distance_of_a_fair_histogram(feature.law(n)) for feature in features)
+    noise = 2 * float(ReadingSet(readings, n).noise().max())
     return math.ceil(((upper_margin + lower_margin + noise) / width) ** 2)
 
 
-def _mcdiarmid_margin(alpha: float) -> float:
+def mcdiarmid_margin(alpha: float) -> float:
     """Return the margin of the upper bound, times the root of the number of decks."""
     return math.sqrt(math.log(1 / alpha) / 2)
-
-
-def _mean_distance_of_a_fair_histogram(law: Floats) -> float:
-    """Return a bound on that mean distance from `law`, times the root of the number of decks."""
-    return float(np.sqrt(abs(law * (1 - law))).sum() / 2)

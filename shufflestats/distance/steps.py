@@ -24,7 +24,7 @@ class Stretch:
     @classmethod
     def of(cls, sampler: Sampler) -> "Stretch":
         """Return all the steps of a routine, with its repeats written out."""
-        return cls(tuple(single_steps(sampler.written)), sampler.spec)
+        return cls(tuple(single_steps(sampler.written)), sampler.spec_at_start)
 
     def runs(self) -> list[tuple[Shuffle, int]]:
         """Return each step with the number of times that it comes in a row."""

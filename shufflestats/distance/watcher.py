@@ -16,7 +16,7 @@ from shufflestats.distance.witness_bound import (
 )
 from shufflestats.engine.runner import Runner
 from shufflestats.features.arrangement import whole_arrangement
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Reading
 from shufflestats.sampler import Ensemble, Sampler
 
 # An upper bound from a reading needs many more decks than a study's other figures do.
@@ -128,7 +128,7 @@ class RepeatWatcher(Watcher):
 
 
 def reading_bound(
-    features: tuple[Feature, ...], sampler: Sampler, runner: Runner, decks: int | None = None
+    features: tuple[Reading, ...], sampler: Sampler, runner: Runner, decks: int | None = None
 ) -> ReadingBound | None:
     """Return the bound on some features, if there are any, measured on decks of its own.
 
@@ -145,7 +145,8 @@ def reading_bound(
     return ReadingBound(features, sampler.n, independent_run(runner, "readings", decks))
 
 
-def small_deck_readings(sampler: Sampler) -> tuple[Feature, ...]:
+def small_deck_readings(sampler: Sampler) -> tuple[Reading, ...]:
     """Return the reading of the whole arrangement, if the deck has few enough of them."""
-    arrangement = whole_arrangement(sampler.spec)
+    # Pooled over different starts, arrangements would look fairer than from any one of them.
+    arrangement = None if sampler.kinds_vary else whole_arrangement(sampler.spec_at_start)
     return () if arrangement is None else (arrangement,)

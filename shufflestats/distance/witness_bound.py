@@ -17,9 +17,10 @@ from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.distance.discriminant import LinearDiscriminant, Moments
 from shufflestats.distance.interval import UNKNOWN, Interval, seen_by
 from shufflestats.distance.witnesses import LEVELS, DeckWitnesses
-from shufflestats.engine.batch import Decks
 from shufflestats.engine.runner import Chunk, Runner
+from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Purpose
+from shufflestats.games.start import FIXED, Start
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates
 from shufflestats.stats.intervals import lower_confidence
@@ -35,7 +36,7 @@ _FEWEST_FAIR_DECKS = 4_000
 _MOST_FAIR_DECKS = 200_000
 MOST_CARDS_IN_A_SIDE_RUN = 20_000_000
 
-DeckSource: TypeAlias = Callable[[Chunk], Decks]
+DeckSource: TypeAlias = Callable[[Chunk], Shuffled]
 
 
 class Tallies(Protocol):
@@ -45,7 +46,7 @@ class Tallies(Protocol):
     def is_counts(self) -> bool:
         """Whether the tallies add up alike in any order."""
 
-    def tally(self, decks: Decks, chunk: Chunk) -> list[Any]:
+    def tally(self, decks: Shuffled, chunk: Chunk) -> list[Any]:
         """Return the tallies of one chunk."""
 
     def merge(self, a: list[Any], b: list[Any]) -> list[Any]:
@@ -91,7 +92,7 @@ class _Measurement:
     def __call__(self, chunk: Chunk) -> _Counts:
         decks = self.source(chunk)
         tallies = self.further.tally(decks, chunk) if self.further else []
-        return self.events.hits(self.witnesses.read(decks)), tallies
+        return self.events.hits(self.witnesses.read_shuffled(decks)), tallies
 
     def merge(self, a: _Counts, b: _Counts) -> _Counts:
         tallies = self.further.merge(a[1], b[1]) if self.further else []
@@ -107,10 +108,13 @@ class WitnessBound:
         The deck.
     runner
         The run that events are measured on.
+    start
+        How the deck lies before each trial.
     """
 
-    def __init__(self, spec: DeckSpec, runner: Runner) -> None:
-        witnesses = DeckWitnesses(spec)
+    def __init__(self, spec: DeckSpec, runner: Runner, start: Start = FIXED) -> None:
+        fair_sampler = Sampler.prepare(FisherYates(), spec, start)
+        witnesses = DeckWitnesses(fair_sampler.spec_at_start, fair_sampler.kinds_vary)
         self._witnesses = witnesses
         self._n = len(spec)
         self.runner = runner
@@ -126,7 +130,6 @@ class WitnessBound:
         fair_decks = int(np.clip(runner.trials, _FEWEST_FAIR_DECKS, _MOST_FAIR_DECKS))
         fair_decks = min(fair_decks, MOST_CARDS_IN_A_SIDE_RUN // self._n)
         training_decks = min(fair_decks, _MOST_TRAINING_DECKS)
-        fair_sampler = Sampler.prepare(FisherYates(), spec)
         fair_training = runner.side_run(training_decks, Purpose.FAIR_TRAINING)
         self._fair_training = self._readings(fair_sampler, fair_training)
         self._fair = self._readings(fair_sampler, runner.side_run(fair_decks, Purpose.FAIR))
@@ -168,7 +171,7 @@ class WitnessBound:
         """Return the readings of a whole run, with a column for each deck."""
 
         def read(chunk: Chunk) -> Ints:
-            return self._witnesses.read(source(chunk))
+            return self._witnesses.read_shuffled(source(chunk))
 
         return np.concatenate(runner.map(read, self._n), axis=1)
 

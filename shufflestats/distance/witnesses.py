@@ -10,6 +10,8 @@ import numpy as np
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
+from shufflestats.engine.moves import gather
+from shufflestats.engine.shuffled import Shuffled
 from shufflestats.features import places
 from shufflestats.features.catalogue import WITNESS_FEATURES
 from shufflestats.features.gaps import numbered_in_turn, step_counts
@@ -34,9 +36,13 @@ class _WaveTables(NamedTuple):
 
 @dataclass(frozen=True)
 class DeckWitnesses:
-    """Everything we know to look for in the order of a deck; where cards repeat, of its kinds."""
+    """Everything we know to look for in the order of a deck; where cards repeat, of its kinds.
+
+    If the `kinds_vary` from start to start, they are read against each trial's own.
+    """
 
     spec: DeckSpec
+    kinds_vary: bool = False
 
     @cached_property
     def laws(self) -> list[tuple[str, Floats | None]]:
@@ -49,16 +55,24 @@ class DeckWitnesses:
         exact = [(feature.label, feature.fair_law(n)) for feature in WITNESS_FEATURES]
         return [*exact, *waves]
 
-    def read(self, decks: Decks) -> Ints:
+    def read_shuffled(self, decks: Shuffled) -> Ints:
+        """Return what `read` finds in decks that may each have a start of their own."""
+        return self.read(decks.faces, decks.starts) if self.kinds_vary else self.read(decks.order)
+
+    def read(self, decks: Decks, starts: Decks | None = None) -> Ints:
         """Return ``(readings, trials)``: the named witnesses, then what only their mix uses.
 
         A named witness runs from 0 to n, or lies below `LEVELS`.
         """
         of_kinds: list[Ints] = []
         if has_repeats(self.spec):
-            kinds = np.take(self.spec.kinds.astype(decks.dtype), decks)
+            kind_of_card = self.spec.kinds.astype(decks.dtype)
+            kinds = np.take(kind_of_card, decks)
             of_kinds = self._successions(kinds)
             decks = self._numbered_as_seen(kinds)
+            if starts is not None:
+                numbered_starts = self._numbered_as_seen(np.take(kind_of_card, starts))
+                decks = gather(card_positions(numbered_starts), decks)
         positions = card_positions(decks)
         bands = np.arange(self._band_of[-1] + 1, dtype=np.uint8)[:, None]
         top_card_moved = positions[:, 0]

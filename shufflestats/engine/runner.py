@@ -19,7 +19,7 @@ from shufflestats.core.version import __version__
 from shufflestats.engine.backend import expect_cards
 from shufflestats.engine.checkpoint import Checkpoint
 from shufflestats.engine.progress import progress_bar
-from shufflestats.engine.streams import STREAM_VERSION, Purpose, stream
+from shufflestats.engine.streams import STREAM_VERSION, Aside, Purpose, stream
 
 T = TypeVar("T")
 
@@ -50,6 +50,10 @@ class Chunk:
     def rng(self) -> np.random.Generator:
         """Return this chunk's random stream, from its beginning."""
         return stream(self.seed, self.purpose, self.index)
+
+    def rng_for(self, aside: Aside) -> np.random.Generator:
+        """Return a further stream of this chunk, from its beginning."""
+        return stream(self.seed, self.purpose, self.index, int(aside))
 
 
 def chunk_size(n: int) -> int:

@@ -39,6 +39,13 @@ class Purpose(IntEnum):
     BOUNDING = 7
 
 
+class Aside(IntEnum):
+    """What a chunk draws besides its shuffles, which stay the same with or without it."""
+
+    STARTS = 0
+    READINGS = 1
+
+
 def resolve_seed(rng: RandomSource) -> int:
     """Return the one integer that reproduces a run. A `Generator` is advanced to make it."""
     if rng is None:
@@ -59,7 +66,7 @@ def resolve_seed(rng: RandomSource) -> int:
     )
 
 
-def stream(seed: int, purpose: Purpose, index: int = 0) -> np.random.Generator:
-    """Return stream `index` of the run with this `seed`."""
-    sequence = np.random.SeedSequence(seed, spawn_key=(int(purpose), index))
+def stream(seed: int, purpose: Purpose, index: int = 0, *aside: int) -> np.random.Generator:
+    """Return stream `index` of the run with this `seed`, or an independent one `aside` from it."""
+    sequence = np.random.SeedSequence(seed, spawn_key=(int(purpose), index, *aside))
     return np.random.Generator(np.random.SFC64(sequence))

@@ -1,7 +1,7 @@
 """Laws of what happens at the table with a fair deck, each an array indexed by value."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import comb, prod
 
@@ -19,6 +19,7 @@ def guesses_law(n: int) -> Floats:
     return cycles_law(n)  # With k cards left a guess is right with chance 1/k, as a cycle closes.
 
 
+@lru_cache(maxsize=64)
 def longest_clump_law(n: int, marked: int) -> Floats:
     """Return the law of the longest run of `marked` cards among `n`."""
     gaps = n - marked + 1
@@ -30,6 +31,26 @@ def longest_clump_law(n: int, marked: int) -> Floats:
             sum((-1) ** j * comb(gaps, j) * comb(n - j * (longest + 1), gaps - 1) for j in too_long)
         )
     return np.array([(at_most[k + 1] - at_most[k]) / orders for k in range(marked + 1)])
+
+
+def draws_law(n: int, marked: int, cards: int, then: int) -> Floats:
+    """Return the law of an opening hand and the next draws, as one number.
+
+    That is the `marked` cards among the top `cards`, and then a binary digit for each draw.
+    """
+    unseen = n - cards - then
+    by_count = [
+        [
+            comb(cards, held) * comb(unseen, marked - held - drawn) / comb(n, marked)
+            if held + drawn <= marked
+            else 0
+            for drawn in range(then + 1)
+        ]
+        for held in range(cards + 1)
+    ]
+    return np.take(
+        np.array(by_count, dtype=np.float64), np.bitwise_count(np.arange(2**then)), axis=1
+    ).ravel()
 
 
 def _suit_lengths(cards: int) -> dict[tuple[int, ...], int]:

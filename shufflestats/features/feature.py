@@ -1,21 +1,31 @@
-"""The type of a feature."""
+"""The types of what is read off a deck: a feature, or a reading pooled over its cards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions
+from shufflestats.engine.shuffled import Shuffled
+
+
+class Event(NamedTuple):
+    """Some `values` of a reading that a player knows as one thing: `what`, in so many of `unit`."""
+
+    what: str
+    unit: str
+    values: Flags
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A whole number from 0 to n read off each deck, and its exact law on a fair deck.
+    """A whole number from 0 up read off each deck, and its exact law on a fair deck.
 
-    Features travel to other processes, so `read` and `law` are named functions or partials of
-    them, and never lambdas.
+    Features travel to other processes, so their functions are named ones or partials of them, and
+    never lambdas.
 
     Attributes
     ----------
@@ -27,12 +37,21 @@ class Feature:
         From the number of cards to the chance of each value, from 0 up, on a fair deck.
     of_positions : bool
         Whether `read` takes where each card lies, rather than the decks.
+    of_faces : bool
+        Whether it reads what the cards are, rather than their order against the start.
+    familiar : function, optional
+        From the number of cards to the events that players know, the best known first.
     """
 
     label: str
     read: Callable[[Decks], Ints]
     law: Callable[[int], Floats]
     of_positions: bool = False
+    of_faces: bool = False
+    familiar: Callable[[int], Sequence[Event]] | None = None
+
+    # How many values each deck gives.
+    items: ClassVar[int] = 1
 
     def measure(self, decks: Decks, positions: Decks | None = None) -> Ints:
         """Return each deck's value; give the `positions` of its cards if they are at hand."""
@@ -43,12 +62,59 @@ class Feature:
         return self.read(positions)
 
     def fair_law(self, n: int) -> Floats:
-        """Return the chance of each value from 0 to `n`, read-only."""
+        """Return the chance of each value from 0 to `n`, read-only, for one that has no more."""
         return _padded_law(self.law, n)
 
     def histogram(self, decks: Decks) -> Ints:
-        """Count the decks with each value from 0 to n."""
+        """Count the decks with each value from 0 to n at least."""
         return np.bincount(self.measure(decks), minlength=decks.shape[1] + 1)
+
+    def counts(self, decks: Shuffled, rng: np.random.Generator) -> Ints:
+        """Count the decks with each value, from 0 to the highest that came."""
+        if self.of_faces:
+            return np.bincount(self.measure(decks.faces))
+        return np.bincount(self.read(decks.positions if self.of_positions else decks.order))
+
+    def events(self, n: int) -> Sequence[Event]:
+        """Return its familiar events, or else that of being at or below its fair median."""
+        if self.familiar is not None:
+            return self.familiar(n)
+        law = self.law(n)
+        median = int(np.searchsorted(np.cumsum(law), 0.5 - 1e-12))
+        return [Event(f"{self.label} at {median} or less", "decks", np.arange(len(law)) <= median)]
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """The value of a random one of a deck's cards or pairs, by their order against the start.
+
+    Counting several in each deck makes its histogram less noisy. They depend on each other, so the
+    deck is still the unit of any bound.
+
+    Attributes
+    ----------
+    label, law
+        As in `Feature`.
+    count : function
+        From where each card lies, and a random stream, to the count of each value.
+    items : int
+        How many values are counted in each deck.
+    events : function
+        As `Feature.familiar`.
+    """
+
+    label: str
+    count: Callable[[Decks, np.random.Generator], Ints]
+    law: Callable[[int], Floats]
+    items: int
+    events: Callable[[int], Sequence[Event]]
+
+    def counts(self, decks: Shuffled, rng: np.random.Generator) -> Ints:
+        """Count each value in some decks."""
+        return self.count(decks.positions, rng)
+
+
+Reading: TypeAlias = Feature | Pooled
 
 
 @lru_cache(maxsize=64)

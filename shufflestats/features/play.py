@@ -1,4 +1,4 @@
-"""Features that a player would notice: cards guessed right, and clumps."""
+"""Features that a player would notice: cards guessed right, draws and clumps."""
 
 import numpy as np
 
@@ -89,6 +89,25 @@ def up_down_guesses(decks: Decks) -> Ints:
         guess = np.where(goes_up, above, below)
         previous = shown
     return right
+
+
+def _draws_loops(decks: Decks, marks: Flags, cards: int, then: int) -> Ints:
+    out = np.empty(len(decks), dtype=np.int64)
+    for trial in range(len(decks)):
+        value = 0
+        for position in range(cards):
+            value += marks[decks[trial, position]]
+        for position in range(cards, cards + then):
+            value = 2 * value + marks[decks[trial, position]]
+        out[trial] = value
+    return out
+
+
+@with_kernel(_draws_loops)
+def hand_and_draws(decks: Decks, marks: Flags, cards: int, then: int) -> Ints:
+    """Count the marked cards among the top `cards`, and add a binary digit for each next card."""
+    place_values = 2 ** np.append(np.full(cards, then), np.arange(then)[::-1])
+    return np.asarray(marks[decks[:, : cards + then]] @ place_values)
 
 
 def _clump_loops(decks: Decks, marks: Flags) -> Ints:

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from shufflestats.cards.poker import categories
+from shufflestats.cards.poker import CATEGORIES, categories
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.poker import hand_counts
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Event, Feature
 
 
 def poker_hand(seat: int, numbers: Ints, places: Ints) -> Feature:
@@ -18,7 +18,16 @@ def poker_hand(seat: int, numbers: Ints, places: Ints) -> Feature:
     `numbers` gives the playing card, from 0 to 51, at each starting position.
     """
     read = partial(_category, numbers=numbers.astype(np.uint8), places=places.astype(np.uint8))
-    return Feature(f"seat {seat} hand", read, partial(category_law, held=len(places)))
+    law = partial(category_law, held=len(places))
+    return Feature(f"seat {seat} hand", read, law, familiar=partial(_events, seat=seat))
+
+
+def _events(n: int, seat: int) -> list[Event]:
+    values = np.arange(len(CATEGORIES))
+    return [
+        Event(f"{name} or better at seat {seat}", "deals", values >= category)
+        for category, name in enumerate(CATEGORIES[1:-1], 1)
+    ]
 
 
 def category_law(n: int, held: int) -> Floats:

@@ -6,10 +6,10 @@ from itertools import accumulate, pairwise, product
 
 import numpy as np
 
-from shufflestats.core.arrays import Ints
+from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.fair import hypergeometric_law
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Event, Feature, Pooled
 
 
 def zone_counts(sizes: Sequence[int]) -> tuple[Feature, ...]:
@@ -23,6 +23,41 @@ def zone_counts(sizes: Sequence[int]) -> tuple[Feature, ...]:
         )
         for old, new in product(range(len(zones)), repeat=2)
     )
+
+
+def zone_destinations(sizes: Sequence[int]) -> tuple[Pooled, ...]:
+    """Return, for each starting zone, the zone that a random card of it ends in."""
+    edges = tuple(accumulate(sizes, initial=0))
+    return tuple(
+        Pooled(
+            f"where zone {zone + 1} ends",
+            partial(_destinations, zone=zone, edges=edges),
+            partial(_shares, edges=edges),
+            size,
+            partial(_events, zone=zone, zones=len(sizes)),
+        )
+        for zone, size in enumerate(sizes)
+    )
+
+
+def _destinations(
+    positions: Decks, rng: np.random.Generator, zone: int, edges: Sequence[int]
+) -> Ints:
+    places = positions[:, edges[zone] : edges[zone + 1]].ravel()
+    return np.add.reduceat(np.bincount(places, minlength=edges[-1]), edges[:-1])
+
+
+def _shares(n: int, edges: Sequence[int]) -> Floats:
+    return np.diff(edges) / n
+
+
+def _events(n: int, zone: int, zones: int) -> list[Event]:
+    return [
+        Event(
+            f"a card of zone {zone + 1} ending in zone {end + 1}", "cases", np.arange(zones) == end
+        )
+        for end in range(zones)
+    ]
 
 
 def _moved(decks: Decks, cards: range, places: range) -> Ints:

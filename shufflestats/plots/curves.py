@@ -75,6 +75,36 @@ def _draw_scale(ax: Axes, threshold: float | None) -> None:
         ax.set_yticks(_ROOT_SCALE_TICKS, [f"{tick:g}" for tick in _ROOT_SCALE_TICKS])
 
 
+def distance_by_seconds(
+    ax: Axes, curves: pd.DataFrame, routines: pd.DataFrame, title: str, threshold: float
+) -> Axes:
+    """Draw each move's band from ``lower`` to ``upper`` by ``seconds``, and the advised routine.
+
+    That is the first of the `routines`.
+    """
+    for move, curve in curves.groupby(level=0, sort=False):
+        style = _next_style(ax, len(curve))
+        ax.plot(
+            curve["seconds"],
+            curve["upper"],
+            label=f" {short_label(str(move), 24)}, at most",
+            **style,
+        )
+        ax.fill_between(
+            curve["seconds"], curve["lower"], curve["upper"], color=style["color"], alpha=0.25, lw=0
+        )
+    seconds, lower, upper = routines[["seconds", "lower", "upper"]].iloc[0]
+    ax.vlines(seconds, lower, upper, color=FAIR, lw=2)
+    label = f" advice: {short_label(str(routines.index[0]), 40)}"
+    ax.plot(seconds, upper, "*", color=FAIR, ms=13, mec="white", clip_on=False, label=label)
+    _draw_scale(ax, threshold)
+    ax.set_xlim(left=0)
+    legend_below(ax, columns=2)
+    return finish(
+        ax, short_label(title, 60), "seconds of shuffling", "distance of what the game sees"
+    )
+
+
 def _signed_root(values: ArrayLike) -> Floats:
     return np.asarray(np.sign(values) * np.sqrt(np.abs(values)))
 

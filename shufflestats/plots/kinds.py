@@ -53,8 +53,10 @@ def _fitted_curve(
     curves.fitted_curve(table, title, ax, threshold)
 
 
-def _stripes(ax: Axes, table: pd.DataFrame, title: str = "One deck, step by step") -> None:
-    stripes.deck_stripes(table.to_numpy(), table.index.tolist(), title, ax)
+def _stripes(
+    ax: Axes, table: pd.DataFrame, title: str = "One deck, step by step", **options: str
+) -> None:
+    stripes.deck_stripes(table.to_numpy(), table.index.tolist(), title, ax, **options)
 
 
 def _heat_map(ax: Axes, counts: pd.DataFrame, cards: int) -> None:
@@ -106,8 +108,8 @@ def _poker(ax: Axes, table: pd.DataFrame) -> None:
     distributions.ratios_to_fair(table, "Poker hands", ax)
 
 
-def _seats(ax: Axes, table: pd.DataFrame) -> None:
-    distributions.shares_by_seat(table, "hands with a pair or better", ax)
+def _seats(ax: Axes, table: pd.DataFrame, what: str = "hands with a pair or better") -> None:
+    distributions.shares_by_seat(table, what, ax)
 
 
 def _custom(ax: Axes, plot: Callable[..., object]) -> None:
@@ -122,6 +124,7 @@ KINDS = {
     "headlines": Kind(rankings.headline_dots, grows_with_rows=True),
     "evidence": Kind(_evidence, grows_with_rows=True),
     "distance_curves": Kind(_distance_curves),
+    "advice": Kind(curves.distance_by_seconds),
     "figure_curves": Kind(_figure_curves),
     "fitted_curve": Kind(_fitted_curve),
     "stripes": Kind(_stripes),

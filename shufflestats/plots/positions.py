@@ -111,7 +111,7 @@ def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = 
         marker = mark if is_short else ""
         # A label that starts with an underscore would be left out of the legend.
         ax.plot(path, color=color, marker=marker, lw=1, label=f" {short_label(name)}")
-        if is_short:
+        if is_short and len(paths) <= 2:  # There is room for one number above and one below.
             _number_the_steps(ax, path, highest)
     ax.set_ylim(n + 0.5 + n / 15, 0.5 - n / 15)
     ax.set_yticks(np.unique(np.linspace(1, n, 5).round()))

@@ -66,10 +66,13 @@ def distance_intervals(
     ranked: int | None = None,
     title: str = "Distance from fair",
     zoom: bool = False,
+    threshold: float | None = None,
+    noun: str = "routine",
 ) -> Axes:
     """Draw each row's interval from ``lower`` to ``upper``, what was ``seen``, and its ``words``.
 
-    A line parts the first `ranked` rows from the others. `zoom` magnifies small distances.
+    A line parts the first `ranked` rows from the others. `zoom` magnifies small distances, and
+    a `threshold` is drawn across the rows.
     """
     rows = np.arange(len(table))
     lower = table["lower"].to_numpy()
@@ -94,12 +97,17 @@ def distance_intervals(
             _write_beside(ax, words, (lower[row], row), 7, color=FAIR)
     if ranked is not None and 0 < ranked < len(table):
         ax.axhline(ranked - 0.5, color=FAIR, lw=0.8, ls=":", label="below: not ranked")
+    if threshold is not None:
+        farthest = max(farthest, threshold)
+        ax.axvline(
+            threshold, color=FAIR, lw=1, ls="-.", zorder=0, label=f"enough: below {threshold:g}"
+        )
     ax.set_xlim(-0.02 * farthest, 1.02 * farthest)
     _name_rows(ax, table.index.tolist())
     spare_rows = max(_FEWEST_ROWS - len(table), 0) / 2
     ax.set_ylim(len(table) - 0.4 + spare_rows, -0.6 - spare_rows)
     legend_below(ax, columns=2)
-    return finish(ax, title, "0 is a fair deck, 1 the farthest", "routine")
+    return finish(ax, short_label(title, 60), "0 is a fair deck, 1 the farthest", noun)
 
 
 def headline_dots(ax: Axes, table: pd.DataFrame, title: str, meaning: str, percent: bool) -> Axes:

@@ -7,32 +7,36 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.decoding import decoded
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import listing
 from shufflestats.core.values import choice
-from shufflestats.engine.runner import checked_trials
+from shufflestats.distance.game import USUAL_PILOT
+from shufflestats.engine.runner import Runner, checked_trials
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.files.read import checked_options
 from shufflestats.files.records import Records, reworded
 from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
-from shufflestats.report.plan_decks import PlanDecks
+from shufflestats.report.plan_decks import STUDY_KEYS, PlanDecks
+from shufflestats.report.plan_settings import settings_of
 from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable
-from shufflestats.sampler import Sampler, require_room_for_decks
+from shufflestats.sampler import require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
+from shufflestats.studies.advise.moves import checked_moves
+from shufflestats.studies.advise.study import Question
 from shufflestats.studies.audit.study import audit, check_auditable, checked_alpha
-from shufflestats.studies.battery import Battery
 from shufflestats.studies.compare import STANDARD_LINE_UP, check_comparable, compare
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
-from shufflestats.studies.distance import checked_precision, distance, readings_of
-from shufflestats.studies.enough import checked_threshold
+from shufflestats.studies.distance import checked_precision, distance
+from shufflestats.studies.enough import GAME_THRESHOLD, checked_threshold, threshold_for_game
 from shufflestats.studies.fit.study import MODELS, fit, reading_for
-from shufflestats.studies.mixing import check_yardstick, checked_steps
+from shufflestats.studies.mixing import check_yardstick, checked_steps, mixing
 from shufflestats.studies.reportable import Reportable
+from shufflestats.studies.setting import Setting
 
 _DECK_KEYS: Keys = {"deck": (str, int, list, dict), "groups": (dict,)}
+_SETTING_KEYS: Keys = {**_DECK_KEYS, "start": TEXT, "game": TEXT, "move_seconds": (dict,)}
 _TEXTS = (list, str)
 _TOP_KEYS: Keys = {
     "title": TEXT,
@@ -40,23 +44,38 @@ _TOP_KEYS: Keys = {
     "seed": (int,),
     "trials": NUMBER,
     "curves": FLAG,
-    **_DECK_KEYS,
+    **_SETTING_KEYS,
+    "threshold": NUMBER,
     "decks": (list,),
     "routines": _TEXTS,
     "analyzers": _TEXTS,
     "distance": TABLES,
     "mixing": TABLES,
+    "advise": TABLES,
     "audit": TABLES,
     "fit": TABLES,
 }
-_DISTANCE_KEYS: Keys = {"routines": _TEXTS, "analyzer": TEXT, **_DECK_KEYS, "precision": NUMBER}
+_DISTANCE_KEYS: Keys = {
+    "routines": _TEXTS,
+    "analyzer": TEXT,
+    **_SETTING_KEYS,
+    "precision": NUMBER,
+    "threshold": NUMBER,
+}
 _MIXING_KEYS: Keys = {
     "routines": _TEXTS,
     "analyzer": TEXT,
-    **_DECK_KEYS,
+    **_SETTING_KEYS,
     "steps": NUMBER,
     "trials": NUMBER,
     "threshold": NUMBER,
+}
+_ADVISE_KEYS: Keys = {
+    **_SETTING_KEYS,
+    "seconds": NUMBER,
+    "within": NUMBER,
+    "moves": (list, str, dict),
+    "trials": NUMBER,
 }
 _READING_KEYS: Keys = {
     "file": (str, list),
@@ -118,7 +137,8 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
         if key in values:
             top.require(key)
     plan_decks = PlanDecks(folder)
-    decks = plan_decks.of_plan(top)
+    settings = partial(settings_of, top=top, decks=plan_decks)
+    plan_decks.of_plan(top)
     seed = top.get("seed", resolve_seed, resolve_seed(None))
     trials = top.get("trials", checked_trials, 10_000)
     run = {"rng": seed, "workers": workers}
@@ -126,16 +146,18 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
 
     jobs: list[Job] = []
     asks_for_comparison = "routines" in values or "analyzers" in values
-    asks_for_other = any(key in values for key in ("distance", "mixing", "audit", "fit"))
+    asks_for_other = any(key in values for key in STUDY_KEYS)
     if asks_for_comparison or not asks_for_other:
         line_up = replace(top, values={"routines": list(STANDARD_LINE_UP), **values})
-        jobs += [_comparison_job(line_up, spec, trials, run) for spec in decks]
+        jobs += [_comparison_job(line_up, setting, trials, run) for setting in settings(top)]
     for table in top.tables("distance", _DISTANCE_KEYS):
-        for spec in plan_decks.of_table(table, decks):
-            jobs += _distance_jobs(table, spec, run)
+        for setting in settings(table):
+            jobs += _distance_jobs(table, setting, run)
     for table in top.tables("mixing", _MIXING_KEYS):
-        for spec in plan_decks.of_table(table, decks):
-            jobs += _mixing_jobs(table, spec, trials, seed, curves)
+        for setting in settings(table):
+            jobs += _mixing_jobs(table, setting, trials, run, curves)
+    for table in top.tables("advise", _ADVISE_KEYS):
+        jobs += [_advice_job(table, setting, run) for setting in settings(table)]
     jobs += [_audit_job(table, plan_decks, run) for table in top.tables("audit", _AUDIT_KEYS)]
     jobs += [_fit_job(table, plan_decks, run) for table in top.tables("fit", _FIT_KEYS)]
     with top.at("routines"):
@@ -144,51 +166,81 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
     return Plan({**plan_decks.stored(values), "seed": seed}, jobs, curves, plan_decks.notes)
 
 
-def _routine(text: object, spec: DeckSpec) -> Shuffle:
+def _routine(text: object, setting: Setting) -> Shuffle:
     """Return the routine that some text stands for, if it can be done to the deck."""
     if not isinstance(text, str):
         raise ShuffleStatsError(f"a routine is text in quotes, not {shown(text)}")
     routine = parse(text)
-    Sampler.prepare(routine, spec)
+    setting.sampler(routine)
     return routine
 
 
-def _comparison_job(top: PlanTable, spec: DeckSpec, trials: int, run: Mapping[str, Any]) -> Job:
-    top.each("routines", partial(_routine, spec=spec))
-    top.each("analyzers", lambda one: Battery.choose([one], spec))
+def _threshold(table: PlanTable, setting: Setting) -> Any:
+    return table.get("threshold", partial(threshold_for_game, has_game=setting.game is not None))
+
+
+def _comparison_job(top: PlanTable, setting: Setting, trials: int, run: Mapping[str, Any]) -> Job:
+    top.each("routines", partial(_routine, setting=setting))
+    top.each("analyzers", lambda one: setting.battery([one]))
     analyzers = top.values.get("analyzers")
     # If the cards all look alike, it is the deck that is at fault.
-    with top.at("analyzers" if spec.kinds.any() else "deck"):
-        check_comparable(Battery.choose(analyzers, spec))
-    return partial(compare, top.values["routines"], trials, deck=spec, analyzers=analyzers, **run)
+    with top.at("analyzers" if setting.spec.kinds.any() else "deck"):
+        check_comparable(setting.battery(analyzers))
+    options = {"analyzers": analyzers, "threshold": _threshold(top, setting)}
+    return partial(compare, top.values["routines"], trials, **options, **setting.arguments(), **run)
 
 
-def _distance_jobs(table: PlanTable, spec: DeckSpec, run: Mapping[str, Any]) -> Iterator[Job]:
+def _distance_jobs(table: PlanTable, setting: Setting, run: Mapping[str, Any]) -> Iterator[Job]:
     table.require("routines")
-    precision = table.get("precision", checked_precision)
-    table.get("analyzer", lambda one: readings_of(Battery.choose(one, spec)))
-    analyzer = table.values.get("analyzer")
-    for routine in table.each("routines", partial(_routine, spec=spec)):
-        yield partial(distance, routine, deck=spec, analyzer=analyzer, precision=precision, **run)
+    table.get("analyzer", lambda one: setting.battery(one).require_readings())
+    options = {
+        "precision": table.get("precision", checked_precision),
+        "analyzer": table.values.get("analyzer"),
+        "threshold": _threshold(table, setting),
+    }
+    for routine in table.each("routines", partial(_routine, setting=setting)):
+        yield partial(distance, routine, **options, **setting.arguments(), **run)
 
 
 def _mixing_jobs(
-    table: PlanTable, spec: DeckSpec, trials: int, seed: int, cache: CurveCache
+    table: PlanTable, setting: Setting, trials: int, run: Mapping[str, Any], cache: CurveCache
 ) -> Iterator[Job]:
     table.require("routines")
     threshold = table.get("threshold", checked_threshold)
-    trials = table.get("trials", checked_trials, trials)
-    table.get("analyzer", lambda one: check_yardstick(Battery.choose(one, spec)))
+    # With a game, fewer decks than the usual could show nothing to be enough.
+    trials = table.get("trials", checked_trials, trials if setting.game is None else 2 * trials)
+    analyzer = table.values.get("analyzer")
+    if setting.game is None:
+        table.get("analyzer", lambda one: check_yardstick(setting.battery(one)))
+    else:
+        table.get("analyzer", setting.sights)
     with table.at("trials"):
-        require_room_for_decks(trials, len(spec))
+        require_room_for_decks(trials, len(setting.spec))
 
     def curve(routine: Shuffle, steps: int | None) -> Reportable:
-        run = CurveRun(routine, spec, trials, seed, steps, table.values.get("analyzer"))
-        return cache.curves(run).mixing(threshold)
+        if setting.game is None:
+            return cache.curves(
+                CurveRun(routine, setting, trials, run["rng"], steps, analyzer)
+            ).mixing(threshold)
+        options = {"trials": trials, "analyzer": analyzer, "threshold": threshold}
+        return mixing(routine, steps, **options, **setting.arguments(), **run)
 
-    for routine in table.each("routines", partial(_routine, spec=spec)):
+    for routine in table.each("routines", partial(_routine, setting=setting)):
         steps = table.get("steps", partial(checked_steps, routine=routine))
         yield partial(curve, routine, steps)
+
+
+def _advice_job(table: PlanTable, setting: Setting, run: Mapping[str, Any]) -> Job:
+    with table.at("game"):
+        if setting.game is None:
+            raise ShuffleStatsError("it is missing")
+    within = table.get("within", partial(checked_threshold, what="within"), GAME_THRESHOLD)
+    with table.at("moves"):
+        moves = checked_moves(table.values.get("moves"), setting)
+    with table.at("seconds"):
+        question = Question.of(setting, moves, table.values.get("seconds"), within)
+    trials = table.get("trials", checked_trials, USUAL_PILOT)
+    return partial(question.advice, Runner(trials, run["rng"], run["workers"]))
 
 
 def _audit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Job:

@@ -11,6 +11,8 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.report.plan_table import PlanTable
 
 _USUAL_DECK = 52
+# The keys that hold tables, each of which asks a question of its own.
+STUDY_KEYS = ("distance", "mixing", "advise", "audit", "fit")
 
 
 def as_plan_value(deck: DeckSpec) -> str | dict[str, Any]:
@@ -49,7 +51,7 @@ class PlanDecks:
                 stored[key] = self._stored_deck(value)
             elif key == "decks":
                 stored[key] = list(map(self._stored_deck, value))
-            elif key in ("distance", "mixing", "audit", "fit"):
+            elif key in STUDY_KEYS:
                 is_lone = isinstance(value, dict)
                 stored[key] = self.stored(value) if is_lone else list(map(self.stored, value))
         return stored

@@ -50,7 +50,7 @@ def write_report(
     Parameters
     ----------
     source : result, list of results, plan, Report or None
-        What `compare`, `analyze`, `mixing`, `audit` or `fit` returned. Or a plan to run, as a dict
+        What a study such as `compare`, `advise` or `audit` returned. Or a plan to run, as a dict
         or the path of a TOML file; None is the standard line-up. Or a `Report`, or the path of
         its ``results.json``, to draw again with no simulation.
     out : path
@@ -123,8 +123,8 @@ def _results(source: Any) -> list[Reportable]:
     results = list(source) if isinstance(source, list | tuple) else [source]
     if not results or not all(isinstance(result, Reportable) for result in results):
         raise ShuffleStatsError(
-            "a report is of a plan, or of results from compare, analyze, mixing, audit or fit; "
-            f"not of {type(source).__name__}"
+            "a report is of a plan, or of results from compare, analyze, mixing, distance, advise, "
+            f"audit or fit; not of {type(source).__name__}"
         )
     return results
 

@@ -287,8 +287,13 @@ def apply_checked(step: Shuffle, decks: Decks, rng: np.random.Generator) -> Deck
     """Apply `step`, making sure that a user's model returns the same cards."""
     if is_built_in(type(step)):
         return step.apply(decks, rng)
-    returned: object = step.apply(decks.copy(), rng)
-    method = f"{type(step).__name__}.apply"
+    return checked_permutations(
+        step.apply(decks.copy(), rng), decks, f"{type(step).__name__}.apply"
+    )
+
+
+def checked_permutations(returned: object, decks: Decks, method: str) -> Decks:
+    """Return what a user's `method` gave, if that is a batch of permutations like `decks`."""
     if not isinstance(returned, np.ndarray):
         raise ShuffleStatsError(
             f"{method} must return the shuffled decks as an array, not {type(returned).__name__}"

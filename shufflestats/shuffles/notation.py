@@ -1,5 +1,7 @@
 """From routine text to a `Shuffle`."""
 
+from functools import partial
+
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import Call, Node, Repetition, parse_tree, pointing_at
 from shufflestats.shuffles.base import MODELS, Shuffle
@@ -46,12 +48,15 @@ def parse(text: str | Shuffle) -> Shuffle:
     if not text.strip():
         raise ShuffleStatsError("the routine is empty; write one such as 'riffle*7'")
 
-    def build(node: Node) -> Shuffle:
-        if isinstance(node, Call):
-            return MODELS.build(node, text, build)
-        with pointing_at(text, node.column):
-            if isinstance(node, Repetition):
-                return repeat(build(node.term), node.count)
-            return chain(map(build, node.terms))
+    return routine_of(parse_tree(text), text)
 
-    return build(parse_tree(text))
+
+def routine_of(node: Node, text: str) -> Shuffle:
+    """Return the routine that `node`, a part of `text`, describes."""
+    build = partial(routine_of, text=text)
+    if isinstance(node, Call):
+        return MODELS.build(node, text, build)
+    with pointing_at(text, node.column):
+        if isinstance(node, Repetition):
+            return repeat(build(node.term), node.count)
+        return chain(map(build, node.terms))

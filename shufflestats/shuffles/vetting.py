@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -35,7 +35,8 @@ def vet(routine: Shuffle, n: int) -> None:
     """Refuse a routine if a user's model in it would not give independent trials."""
     for model, size in own_models(routine, n):
         _check_defaults(model)
-        _check_independence(model, size)
+        shuffled = partial(_shuffled_from_new, model, size)
+        check_independence(shuffled, size, f"{type(model).__name__}.apply")
 
 
 def vet_laws(routine: Shuffle, n: int) -> None:
@@ -197,12 +198,18 @@ def _check_defaults(model: Shuffle) -> None:
             )
 
 
-def _check_independence(model: Shuffle, n: int) -> None:
-    method = f"{type(model).__name__}.apply"
+def _shuffled_from_new(model: Shuffle, n: int, trials: int, rng: np.random.Generator) -> Decks:
+    return apply_checked(model, new_decks(trials, n), rng)
+
+
+def check_independence(
+    draw: Callable[[int, np.random.Generator], Decks], n: int, method: str
+) -> None:
+    """Refuse a user's `method` if the decks of `n` cards that it draws depend on each other."""
     trials = int(np.clip(_CARDS_PER_BATCH // n, *_DECKS_PER_BATCH))
 
     def batch(seed: int) -> Decks:
-        return apply_checked(model, new_decks(trials, n), np.random.default_rng(seed))
+        return draw(trials, np.random.default_rng(seed))
 
     batches = np.array([batch(seed) for seed in range(_BATCHES)])
     if (batches == batches[0]).all() and (batches[0] != batches[0, 0]).any():

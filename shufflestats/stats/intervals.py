@@ -35,6 +35,11 @@ def share_margin(share: float, trials: int) -> float:
     return float(max(share - low, high - share))
 
 
+def widened_for(choices: int) -> float:
+    """Return the factor that makes a 95% margin hold for the worst of so many `choices`."""
+    return float(special.ndtri(TAIL / choices) / special.ndtri(TAIL))
+
+
 def mean_and_variance(weights: Floats) -> tuple[float, float]:
     """Return the mean and variance of a histogram or law, whose entry i is the weight of i."""
     values = np.arange(len(weights))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -25,12 +25,13 @@ from shufflestats.core.exhibits import (
     Table,
     pictures_among,
 )
-from shufflestats.core.layout import Block, Grid, Heading, counted
+from shufflestats.core.layout import Block, Grid, Heading, counted, listing
 from shufflestats.core.result import Result
 from shufflestats.core.version import __version__
 from shufflestats.engine.checkpoint import Checkpoint, digest
 from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.games.start import FIXED, Start, StartLike
 from shufflestats.plots import draw, draw_panels
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
@@ -42,6 +43,7 @@ from shufflestats.studies.reportable import (
     Reportable,
     ReportContext,
 )
+from shufflestats.studies.setting import Setting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,19 +61,34 @@ class Run:
     trials: int
     seed: int
     version: str
+    start: str = field(default=str(FIXED), kw_only=True)
 
     def _start(self) -> str:
-        return "numbered order" if self.deck == str(self.cards) else f"the order {self.deck!r}"
+        is_numbered = self.deck == str(self.cards)
+        if self.start == str(FIXED):
+            return "numbered order" if is_numbered else f"the order {self.deck!r}"
+        return f"the start {self.start!r}" + ("" if is_numbered else f" of {self.deck!r}")
 
-    def _conditions(self) -> str:
-        decks = f"{counted(self.trials, 'deck')} of {counted(self.cards, 'card')}"
+    def _conditions(self, trials: int | None = None) -> str:
+        decks = f"{counted(trials or self.trials, 'deck')} of {counted(self.cards, 'card')}"
         return f"{decks}, each from {self._start()}; seed {self.seed}"
 
+    def _figure_title(self, routine: str, caveats: Iterable[str]) -> str:
+        return ". ".join([f"{routine}: {self._conditions()}", *caveats])
 
-def run_fields(spec: DeckSpec, runner: Runner) -> dict[str, Any]:
+
+def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str, Any]:
     """Return the fields of `Run`."""
     return vars(
-        Run(str(spec), len(spec), has_repeats(spec), runner.trials, runner.seed, __version__)
+        Run(
+            str(spec),
+            len(spec),
+            has_repeats(spec),
+            runner.trials,
+            runner.seed,
+            __version__,
+            start=str(start),
+        )
     )
 
 
@@ -83,7 +100,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
 
     Attributes
     ----------
-    routine, deck, cards, repeated_cards, trials, seed, version
+    routine, deck, start, cards, repeated_cards, trials, seed, version
         What was run. The same `seed` and `version` give the same result.
     pvalue : float
         For "the deck is fair", from all the analyzers within one false-alarm budget.
@@ -116,6 +133,8 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
     caveats: tuple[str, ...] = field(default=(), kw_only=True)
     # The results that may tell apart cards which look alike.
     _of_marked_cards: frozenset[str]
+    # Those that do not say whether they read order or faces.
+    _undeclared: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.results:
@@ -168,6 +187,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         opening = [f"{self.routine}: {self._conditions()}.", self._summary()]
         if self.repeated_cards:
             opening.append("Cards that look alike are followed one by one, as if marked.")
+        opening += self._notes_on_the_start()
         opening += notes_on_models([self])
         opening += [f"Left out: {reason}." for reason in self.skipped.values()]
         blocks: list[Block] = ["\n".join(opening)]
@@ -179,6 +199,19 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
             else:
                 blocks += [Heading(key), str(result)]
         return blocks
+
+    def _notes_on_the_start(self) -> list[str]:
+        if self.start == str(FIXED):
+            return []
+        notes = [
+            "Figures of order are read against each trial's own start, as if it were memorised."
+        ]
+        if self._undeclared:
+            notes.append(
+                f"{listing(self._undeclared)} read the cards as they came. For a figure of order, "
+                "set reads_order = True on its class."
+            )
+        return notes
 
     def declare_grids(self) -> list[Grid]:
         """Return the analysis in brief: a row for each analyzer, and any grid that one adds."""
@@ -234,7 +267,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
             pictures.append(evidence)
         if not pictures:
             raise ShuffleStatsError("there is nothing to draw: no result has a plot or a pvalue")
-        return draw_panels(pictures, f"{self.routine}: {self._conditions()}")
+        return draw_panels(pictures, self._figure_title(self.routine, self.caveats))
 
 
 def _exhibits_of(key: str, result: Any, name: str) -> list[Exhibit]:
@@ -251,7 +284,12 @@ def _picture_order(result: Any) -> float:
 
 
 def build_analysis(
-    text: str, routine: Shuffle, battery: Battery, tallies: list[Any], runner: Runner
+    text: str,
+    routine: Shuffle,
+    battery: Battery,
+    tallies: list[Any],
+    runner: Runner,
+    start: Start = FIXED,
 ) -> Analysis:
     """Return the analysis that a run's tallies amount to."""
     results = battery.results(tallies, runner.seed)
@@ -265,14 +303,15 @@ def build_analysis(
     else:
         verdict = "no_verdict"
     return Analysis(
-        **run_fields(battery.spec, runner),
+        **run_fields(battery.spec, runner, start),
         routine=text,
         pvalue=pvalue,
         verdict=verdict,
         results=results,
         skipped=battery.skipped,
-        **model_fields(routine),
+        **model_fields(routine, start),
         _of_marked_cards=battery.of_marked_cards,
+        _undeclared=battery.undeclared,
     )
 
 
@@ -285,14 +324,18 @@ class _Task:
         return self.battery.tally(self.sampler(chunk), chunk)
 
 
-def _identity(routine: Shuffle, battery: Battery) -> dict[str, str | None]:
+def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str | None]:
     """Return what a checkpoint must agree on, besides the seed."""
     names = battery.spec.names.tolist()
+    # Starts sort by the groups in turn, so with one their order counts too.
     groups = dict(battery.spec.groups)
     return {
         "routine": str(routine),
         "deck": f"{counted(len(names), 'card')} from {names[0][:9]} (order {digest(names)[:12]})",
-        "set of groups": digest(groups)[:12] if groups else None,
+        "start": None if start == FIXED else str(start),
+        "set of groups": digest(groups if start == FIXED else list(groups.items()))[:12]
+        if groups
+        else None,
         "set of analyzers": ", ".join(map(str, battery.analyzers.values())),
     }
 
@@ -307,6 +350,7 @@ def analyze(
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    start: StartLike = None,
 ) -> Analysis:
     """Measure how random a routine leaves a deck.
 
@@ -315,7 +359,7 @@ def analyze(
 
     Parameters
     ----------
-    routine, trials, deck, rng, workers
+    routine, trials, deck, start, rng, workers
         As in `simulate`.
     analyzers : list of str or Analyzer, optional
         What to measure, such as ``["poker(players=6, cards=7)", "rising"]``. By default: poker,
@@ -346,17 +390,23 @@ def analyze(
     True
     """
     shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
-    battery = Battery.choose(analyzers, spec)
+    setting = Setting.of(deck, start)
+    battery = setting.battery(analyzers)
     if not battery.analyzers:
         raise ShuffleStatsError("analyzers is empty; leave it out to get the default ones")
     runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers), executor)
-    task = _Task(Sampler.prepare(shuffle, spec), battery)
+    task = _Task(setting.sampler(shuffle), battery)
     saved = None
     if checkpoint is not None:
         saved = Checkpoint(
-            checkpoint, _identity(shuffle, battery), runner.trials, runner.seed, rng is None
+            checkpoint,
+            _identity(shuffle, battery, setting.start),
+            runner.trials,
+            runner.seed,
+            rng is None,
         )
         runner = replace(runner, seed=saved.seed)
-    tallies = runner.total(task, battery.merge, len(spec), str(shuffle), battery.is_counts, saved)
-    return build_analysis(str(shuffle), shuffle, battery, tallies, runner)
+    tallies = runner.total(
+        task, battery.merge, len(setting.spec), str(shuffle), battery.is_counts, saved
+    )
+    return build_analysis(str(shuffle), shuffle, battery, tallies, runner, setting.start)

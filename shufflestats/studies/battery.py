@@ -15,10 +15,10 @@ from shufflestats.analyzers.base import Analyzer, AnalyzersLike, check_additive,
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.named import is_built_in, written_alike
-from shufflestats.engine.batch import Decks
 from shufflestats.engine.runner import Chunk, chunk_size
+from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Purpose, stream
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Reading
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.pvalues import holm
 
@@ -53,10 +53,11 @@ class Battery:
             raise written_alike("analyzers", max(keys, key=keys.count))
         return cls(spec, dict(zip(keys, chosen, strict=True)), skipped)
 
-    def tally(self, decks: Decks, chunk: Chunk) -> list[Any]:
+    def tally(self, shuffled: Shuffled, chunk: Chunk) -> list[Any]:
         """Return each analyzer's tally of a chunk; a user's analyzer gets its own copy."""
         tallies = []
         for analyzer in self.analyzers.values():
+            decks = shuffled.order if analyzer.reads_order else shuffled.faces
             own = decks if is_built_in(type(analyzer)) else decks.copy()
             tallies.append(analyzer.tally(own, self.spec))
             if chunk.index == 0 and chunk.trials == chunk_size(len(self.spec)):  # More may follow.
@@ -64,10 +65,28 @@ class Battery:
         return tallies
 
     @property
-    def features(self) -> tuple[Feature, ...]:
+    def readings_by_analyzer(self) -> dict[str, tuple[Reading, ...]]:
+        """What each analyzer reads off a deck with a known fair law."""
+        return {key: analyzer._readings(self.spec) for key, analyzer in self.analyzers.items()}
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
         """All that the analyzers read off a deck with a known fair law."""
-        each = (analyzer._features(self.spec) for analyzer in self.analyzers.values())
-        return tuple(feature for features in each for feature in features)
+        return tuple(reading for own in self.readings_by_analyzer.values() for reading in own)
+
+    def require_readings(self) -> None:
+        """Refuse an analyzer that reads nothing with a known fair law."""
+        for key, readings in self.readings_by_analyzer.items():
+            if not readings:
+                raise ShuffleStatsError(
+                    f"{key} reads nothing with a known fair law, so it has no distance. "
+                    "Use analyze or mixing for its figure and its test."
+                )
+
+    @property
+    def undeclared(self) -> tuple[str, ...]:
+        """The keys of the analyzers that do not say whether they read order or faces."""
+        return tuple(key for key, one in self.analyzers.items() if one.reads_order is None)
 
     @property
     def of_marked_cards(self) -> frozenset[str]:

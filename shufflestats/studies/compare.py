@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from shufflestats.analyzers.base import AnalyzersLike
-from shufflestats.cards.spec import DeckLike, DeckSpec, has_repeats
+from shufflestats.cards.spec import DeckLike, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.limits import MAX_TRIALS
 from shufflestats.core.named import written_alike
 from shufflestats.distance.counting import HIGHEST_BOUND, outcome_bits
 from shufflestats.distance.estimator import WATCHING_SHARE, bound_distance
+from shufflestats.distance.game import GameMeter
 from shufflestats.distance.goal import Goal
 from shufflestats.distance.interval import NO_LOWER_BOUND
 from shufflestats.distance.watcher import Watcher, reading_bound, small_deck_readings
@@ -22,13 +24,17 @@ from shufflestats.engine.runner import Runner, checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.features.catalogue import WITNESS_FEATURES
 from shufflestats.features.order import NEIGHBOURS_KEPT
+from shufflestats.games.seconds import SecondsLike
+from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.analyze import Analysis, build_analysis, run_fields
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
 from shufflestats.studies.comparison import Comparison
-from shufflestats.studies.enough import GAME_THRESHOLD
+from shufflestats.studies.enough import GAME_THRESHOLD, threshold_for_game
+from shufflestats.studies.game_comparison import GameComparison
+from shufflestats.studies.game_ranking import GameStanding
 from shufflestats.studies.ranking import (
     CLEAR_DISTANCE,
     FAR_DISTANCE,
@@ -36,6 +42,7 @@ from shufflestats.studies.ranking import (
     Verdict,
     in_printed_order,
 )
+from shufflestats.studies.setting import USUAL_DECK, Setting
 
 STANDARD_LINE_UP = (
     "fisher_yates",
@@ -54,6 +61,7 @@ STANDARD_LINE_UP = (
 _FAR_DISTANCE = FAR_DISTANCE - 1e-6  # A bound of exactly a half comes out just below it.
 _OWN_COLUMNS = ("routine", "distance", "witness", "verdict")
 _PRECISION = 0.02
+_PILOT_DECKS_FOR_EACH_TRIAL = 2
 _SECONDS_FOR_A_ROW = 3.0
 _NEIGHBOURS_OF_AN_UNSHUFFLED_DECK = 0.9
 
@@ -80,6 +88,7 @@ class _Row:
         for name, value in {"upper": standing.upper, "seen": standing.seen}.items():
             # A user's analyzer of the same name keeps its column.
             cells[f"distance_{name}" if name in cells else name] = value
+        cells["routine_seconds" if "seconds" in cells else "seconds"] = standing.seconds
         return cells
 
 
@@ -87,17 +96,21 @@ def compare(
     routines: str | Shuffle | Iterable[str | Shuffle] | None = None,
     trials: int = 10_000,
     *,
-    deck: DeckLike = 52,
+    deck: DeckLike = USUAL_DECK,
     analyzers: AnalyzersLike | None = None,
     rng: RandomSource = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    game: str | None = None,
+    start: StartLike = None,
+    threshold: float | None = None,
+    move_seconds: SecondsLike = None,
 ) -> Comparison:
     """Set routines side by side, each with an interval for its distance from a fair shuffle.
 
     One routine is certainly better than another only where its upper bound lies below the other's
-    lower one. The bounds do not depend on `analyzers`. Each routine's figures are those that
-    `analyze` gives for the same seed.
+    lower one. The whole deck's bounds do not depend on `analyzers`. Each routine's figures are
+    those that `analyze` gives for the same seed.
 
     Parameters
     ----------
@@ -107,13 +120,21 @@ def compare(
     trials : int, default 10,000
         How many decks for each routine. More give tighter bounds. Up to half as many again are
         shuffled to pick the events that the bounds are measured on.
-    deck, analyzers, rng, workers, executor
+    deck, start, analyzers, rng, workers, executor
         As in `analyze`.
+    game : str, optional
+        Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
+        own deck, start and analyzers, and any of these that is given overrules it.
+    threshold : float, optional
+        With a game, the distance that counts as enough; by default 0.02.
+    move_seconds : dict, optional
+        How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 
     Returns
     -------
     Comparison
-        Its table has a row for each routine, in the order of their lower bounds.
+        Its table has a row for each routine, in the order of their lower bounds; with a game, in
+        that of ``game_upper``.
 
     Examples
     --------
@@ -125,29 +146,63 @@ def compare(
     riffle*7          0.33   0.33  0.31  clearly biased
     mash*7            1.00   1.00  0.11   far from fair
     """
-    spec = DeckSpec.parse(deck)
-    battery = Battery.choose(analyzers, spec)
+    setting = Setting.of(deck, start, game, move_seconds)
+    aim = threshold_for_game(threshold, setting.game is not None)
+    battery = setting.battery(analyzers)
     check_comparable(battery)
     shuffles = _by_text(STANDARD_LINE_UP if routines is None else routines)
     runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers), executor)
-    samplers = {text: Sampler.prepare(shuffle, spec) for text, shuffle in shuffles.items()}
-    witnesses = WitnessBound(spec, runner)
-    # One budget for the table: each row has a share for its bounds, and one for its analyzers.
-    alpha = ALPHA / (2 * len(samplers))
+    samplers = {text: setting.sampler(shuffle) for text, shuffle in shuffles.items()}
+    meter = None if game is None else _game_meter(setting, battery, runner, aim)
+    witnesses = WitnessBound(setting.spec, runner, setting.start)
+    # One budget for the table: each row has a share for its bounds, its analyzers and any game.
+    alpha = ALPHA / ((2 if game is None else 3) * len(samplers))
     rows = [
-        _measure(text, sampler, battery, witnesses, alpha) for text, sampler in samplers.items()
+        _measure(text, sampler, battery, witnesses, alpha, setting.seconds(sampler.written))
+        for text, sampler in samplers.items()
     ]
     rows.sort(key=_Row.sort_key)
     texts = pd.Index([row.analysis.routine for row in rows], name="routine")
-    return Comparison(
-        **run_fields(spec, runner),
-        table=pd.DataFrame([row.cells() for row in rows], texts),
-        analyses={row.analysis.routine: row.analysis for row in rows},
-        resolution=witnesses.resolution(WATCHING_SHARE * alpha),
-        _standings=tuple(in_printed_order(row.standing for row in rows)),
-        _routines=shuffles,
-        _spec=spec,
+    table = pd.DataFrame([row.cells() for row in rows], texts)
+    fields: dict[str, Any] = run_fields(setting.spec, runner, setting.start) | {
+        "analyses": {row.analysis.routine: row.analysis for row in rows},
+        "resolution": witnesses.resolution(WATCHING_SHARE * alpha),
+        "_standings": tuple(in_printed_order(row.standing for row in rows)),
+        "_routines": shuffles,
+        "_setting": setting,
+    }
+    if meter is None or setting.game is None:
+        return Comparison(**fields, table=table)
+    ranking = [
+        GameStanding.of(text, setting.seconds(sampler.written), meter.measure(sampler, alpha), aim)
+        for text, sampler in samplers.items()
+    ]
+    ranking.sort(key=lambda one: (one.upper, one.lower))
+    return GameComparison(
+        **fields,
+        table=_with_game(table, ranking),
+        game=str(setting.game),
+        threshold=aim,
+        _title=setting.game.title,
+        _ranking=tuple(ranking),
     )
+
+
+def _game_meter(setting: Setting, battery: Battery, runner: Runner, threshold: float) -> GameMeter:
+    """Return the meter of the analyzers that have a distance, or if none has, of the game's own."""
+    readings = battery.readings_by_analyzer
+    with_a_distance = [analyzer for key, analyzer in battery.analyzers.items() if readings[key]]
+    pilot = replace(runner, trials=min(_PILOT_DECKS_FOR_EACH_TRIAL * runner.trials, MAX_TRIALS))
+    return GameMeter(setting.sights(with_a_distance or None), pilot, threshold)
+
+
+def _with_game(table: pd.DataFrame, ranking: list[GameStanding]) -> pd.DataFrame:
+    """Return a comparison's table in the order of a game's `ranking`, with that game's columns."""
+    routines = pd.Index([one.routine for one in ranking], name="routine")
+    columns = pd.DataFrame([one.cells() for one in ranking], routines).drop(columns="seconds")
+    taken = {"lower", *table.columns}
+    columns = columns.rename(columns=lambda name: f"game_{name}" if name in taken else name)
+    return table.loc[routines].join(columns)
 
 
 def check_comparable(battery: Battery) -> None:
@@ -179,13 +234,20 @@ def _by_text(routines: str | Shuffle | Iterable[str | Shuffle]) -> dict[str, Shu
 
 
 def _measure(
-    text: str, sampler: Sampler, battery: Battery, witnesses: WitnessBound, alpha: float
+    text: str,
+    sampler: Sampler,
+    battery: Battery,
+    witnesses: WitnessBound,
+    alpha: float,
+    seconds: float,
 ) -> _Row:
     runner = witnesses.runner
     readings = reading_bound(small_deck_readings(sampler), sampler, runner)
     watcher = Watcher(sampler, witnesses, readings, battery, text)
     interval = bound_distance(watcher, alpha, Goal(runner, _PRECISION, _SECONDS_FOR_A_ROW))
-    analysis = build_analysis(text, sampler.written, battery, watcher.tallies, runner)
+    analysis = build_analysis(
+        text, sampler.written, battery, watcher.tallies, runner, sampler.start
+    )
     # Distances that differ only by rounding, at the very top, count as equal.
     lower = min(interval.lower.value, HIGHEST_BOUND)
     upper = interval.upper.value if interval.exact is None else lower
@@ -205,7 +267,9 @@ def _measure(
         can_tell = witnesses.resolution(WATCHING_SHARE * alpha) < 1
         verdict = Verdict.NO_BIAS_FOUND if can_tell else Verdict.TOO_FEW_TRIALS
         witness = NO_LOWER_BOUND.label
-    standing = Standing(text, lower, upper, min(interval.seen.value, lower), witness, verdict)
+    standing = Standing(
+        text, lower, upper, min(interval.seen.value, lower), witness, verdict, seconds
+    )
     return _Row(analysis, standing, outcome_bits(sampler))
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.exhibits import (
     Chapter,
     Exhibit,
@@ -34,7 +33,8 @@ from shufflestats.stats.pvalues import ALPHA, TOO_FEW_TRIALS
 from shufflestats.studies.analyze import Analysis, Run
 from shufflestats.studies.battery import headline_of
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, interval_text
-from shufflestats.studies.model_notes import caveats_among, notes_on_models
+from shufflestats.studies.game_text import seconds_cell, with_seconds
+from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.ranking import Standing, Verdict, certain_orderings
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
@@ -43,6 +43,7 @@ from shufflestats.studies.reportable import (
     ReportContext,
 )
 from shufflestats.studies.routine_sections import Entry, routine_sections
+from shufflestats.studies.setting import Setting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,8 +70,9 @@ class Comparison(Run, Reportable):
         A row for each routine. Its total variation distance lies from ``distance`` to ``upper``:
         these are equal where it is exact, and ``upper`` is 1 where nothing is known. ``seen`` is
         the lower bound from statistics alone, which is what a watcher can see. ``witness`` is
-        what gives the routine away. There is also a ``verdict``, and each analyzer's headline
-        figure. The bounds and verdicts are 99% confident all together.
+        what gives the routine away. There is also a ``verdict``, each analyzer's headline figure,
+        and the ``seconds`` that the routine takes by hand. The bounds and verdicts are 99%
+        confident all together.
 
         The rows are in the order of ``distance``, which is no ranking where intervals overlap.
         The printed table ranks by ``upper``, and sets wide intervals apart.
@@ -78,7 +80,7 @@ class Comparison(Run, Reportable):
         Each routine's whole `Analysis`, with the margins and fair values of its figures.
     resolution : float
         About the smallest distance that a witness could certify with this many trials.
-    deck, cards, repeated_cards, trials, seed, version
+    deck, start, game, cards, repeated_cards, trials, seed, version
         What was run. The same `seed` and `version` give the same result.
 
     Examples
@@ -95,7 +97,8 @@ class Comparison(Run, Reportable):
     _standings: tuple[Standing, ...]
     # What a report needs to draw each routine's stripes and curves.
     _routines: Mapping[str, Shuffle]
-    _spec: DeckSpec
+    _setting: Setting
+    game: str | None = field(default=None, kw_only=True)
 
     def _figures(self) -> dict[str, list[Estimate]]:
         """Return each analyzer's headline figure for every routine, by its column's heading."""
@@ -123,7 +126,7 @@ class Comparison(Run, Reportable):
         figures = self._figures()
         columns = list(figures.values())
         fair = [column[0].written(column[0].fair) for column in columns]
-        rows = [["a fair deck", "(exact)", "0", "0", *fair]]
+        rows = [["a fair deck", "(exact)", "0", "0", *fair, ""]]
         first_unranked = next((one for one in self._standings if not one.is_ranked), None)
         for place, standing in enumerate(self._standings):
             if standing is first_unranked and len(self._standings) > 1:
@@ -132,11 +135,22 @@ class Comparison(Run, Reportable):
             values = [figure.written(figure.value) for figure in headlines]
             distance = interval_text(standing.lower, standing.upper)
             seen = rounded_down(standing.seen)
-            rows.append([standing.routine, standing.words, distance, seen, *values])
+            rows.append(
+                [
+                    standing.routine,
+                    standing.words,
+                    distance,
+                    seen,
+                    *values,
+                    seconds_cell(standing.seconds),
+                ]
+            )
         margins = [_widest_margin(column) for column in columns]
         if any(margins):
-            rows.append(["95% margin", "(at most)", "", "", *margins])
-        return Grid(["routine", "verdict", "distance", "seen", *figures], rows, text_columns=3)
+            rows.append(["95% margin", "(at most)", "", "", *margins, ""])
+        return Grid(
+            ["routine", "verdict", "distance", "seen", *figures, "secs"], rows, text_columns=3
+        )
 
     def _findings(self) -> list[Block]:
         """Return which orderings are certain, and what gives each routine away."""
@@ -162,13 +176,12 @@ class Comparison(Run, Reportable):
             "seen: how much of that a watcher can see with our statistics, at least.",
         ]
         if not all(standing.is_ranked for standing in self._standings):
-            advice = (
-                "The distance and mixing commands can bound what one game sees: give --analyzer."
-            )
+            advice = "What one game sees of it has one: give --game."
             notes.append(f"An interval up to 1 has no known upper bound. {advice}")
         figures = {heading: column[0] for heading, column in self._figures().items()}
         notes += [f"{heading}: {one.meaning}." for heading, one in figures.items() if one.meaning]
         notes += dict.fromkeys(figure.caveat for figure in figures.values() if figure.caveat)
+        notes.append(f"secs: the time by hand. {SECONDS_NOTE}")
         if self.resolution >= 1:
             notes.append(TOO_FEW_TRIALS)
         elif any(one.lower == 0 and not one.is_ranked for one in self._standings):
@@ -182,6 +195,7 @@ class Comparison(Run, Reportable):
                 "entropy and neighbours follow cards that look alike one by one, as if marked."
             )
         analyses = list(self.analyses.values())
+        notes += analyses[0]._notes_on_the_start()
         notes += notes_on_models(analyses)
         notes += [f"Left out: {reason}." for reason in analyses[0].skipped.values()]
         return Note("\n".join(notes))
@@ -192,7 +206,7 @@ class Comparison(Run, Reportable):
                 "lower": [standing.lower for standing in self._standings],
                 "upper": [standing.upper for standing in self._standings],
                 "seen": [standing.seen for standing in self._standings],
-                "words": [standing.words for standing in self._standings],
+                "words": [with_seconds(one.words, one.seconds) for one in self._standings],
             },
             pd.Index([standing.routine for standing in self._standings], name="routine"),
         )
@@ -239,7 +253,7 @@ class Comparison(Run, Reportable):
             overview=[Section(f"Ranking{on_deck}", ranking)],
             appendix=[
                 Section(f"Each routine{on_deck}"),
-                *routine_sections(entries, self._spec, context.curves, name),
+                *routine_sections(entries, self._setting, context.curves, name),
             ],
             method=[SIMULATION_METHOD, DISTANCE_METHOD, _PICTURES_METHOD],
         )

@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from shufflestats.cards.spec import DeckSpec
 from shufflestats.engine.runner import Runner
-from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
 from shufflestats.studies.battery import Battery
 from shufflestats.studies.mixing import (
@@ -16,6 +14,7 @@ from shufflestats.studies.mixing import (
     threshold_for,
 )
 from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.setting import Setting
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class CurveRun:
     """The arguments of `mixing` that the decks of a curve depend on."""
 
     routine: Shuffle
-    spec: DeckSpec
+    setting: Setting
     trials: int
     seed: int
     steps: int | None = None
@@ -68,13 +67,14 @@ class CurveCache:
         """Return the curves of a run, which with no `steps` go as far as `fewest_steps` or more."""
         fewest_steps = min(max(fewest_steps, 1), MOST_AUTOMATIC_STEPS)
         # A curve is labelled with its routine and deck as written, so their text counts too.
-        key = (str(run.routine), str(run.spec), run)
+        key = (str(run.routine), str(run.setting.spec), run)
         for known, curves in self._known:
             if known == key and curves.steps >= fewest_steps:
                 return curves
-        sampler = Sampler.prepare(run.routine, run.spec)
-        yardstick = Battery.choose(run.analyzer or [], run.spec)
-        question = MixingQuestion(sampler, yardstick, run.steps, fewest_steps=fewest_steps)
+        sampler = run.setting.sampler(run.routine)
+        yardstick = run.setting.battery(run.analyzer or [])
+        seconds = run.setting.seconds(run.routine)
+        question = MixingQuestion(sampler, yardstick, run.steps, seconds, fewest_steps=fewest_steps)
         runner = Runner(run.trials, run.seed, self._workers)
         curves = Curves(MixingRun(question, runner, with_entropy=True), yardstick)
         self._known.append((key, curves))

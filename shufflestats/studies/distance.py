@@ -3,15 +3,17 @@
 import math
 from concurrent.futures import Executor
 from dataclasses import replace
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from shufflestats.analyzers.base import AnalyzersLike
-from shufflestats.cards.spec import DeckLike, DeckSpec
-from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.cards.spec import DeckLike
 from shufflestats.core.values import real_number
 from shufflestats.distance.estimator import WATCHING_SHARE, bound_distance
 from shufflestats.distance.exact import exact_distance
+from shufflestats.distance.game import GameMeter
 from shufflestats.distance.goal import Goal
 from shufflestats.distance.interval import Interval
 from shufflestats.distance.readings import decks_for_width
@@ -19,15 +21,20 @@ from shufflestats.distance.watcher import Watcher, reading_bound, small_deck_rea
 from shufflestats.distance.witness_bound import WitnessBound
 from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.features.feature import Feature
+from shufflestats.features.feature import Reading
+from shufflestats.games.presets import Game
+from shufflestats.games.seconds import SecondsLike
+from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.analyze import run_fields
-from shufflestats.studies.battery import Battery
 from shufflestats.studies.distance_interval import Distance
-from shufflestats.studies.enough import readings_in_words
+from shufflestats.studies.enough import readings_in_words, threshold_for_game
+from shufflestats.studies.game_distance import DistanceForGame
+from shufflestats.studies.game_text import GameVerdict, sights_table
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.setting import USUAL_DECK, Setting
 
 _WHOLE_DECK_PRECISION = 0.1
 _READING_PRECISION = 0.01
@@ -51,12 +58,16 @@ _WITH_TRAINING = 1.5
 def distance(
     routine: str | Shuffle,
     *,
-    deck: DeckLike = 52,
+    deck: DeckLike = USUAL_DECK,
     analyzer: AnalyzersLike | None = None,
+    game: str | None = None,
+    start: StartLike = None,
     precision: float | None = None,
     rng: RandomSource = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    threshold: float | None = None,
+    move_seconds: SecondsLike = None,
 ) -> Distance:
     """Bound a routine's total variation distance from a fair shuffle, from below and from above.
 
@@ -66,20 +77,28 @@ def distance(
 
     Parameters
     ----------
-    routine, deck, rng, workers
+    routine, deck, start, rng, workers
         As in `simulate`. Where cards repeat, only their kinds count.
     analyzer : str, Analyzer or list, optional
         Bound the distance of just what this reads, such as ``"poker"`` or ``"opening_hand"``. That
         has an upper bound for any routine. Of several seats or analyzers, the worst counts.
+    game : str, optional
+        Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
+        own deck, start and analyzers, and any of these that is given overrules it.
     precision : float, optional
-        The width to aim for, from 0.001 to 1. By default 0.1, or 0.01 with an analyzer. Each method
-        keeps to a budget of work, so the interval may come out wider.
+        The width to aim for, from 0.001 to 1. By default 0.1, or 0.01 with an analyzer or a game.
+        Each method keeps to a budget of work, so the interval may come out wider.
     executor : concurrent.futures.Executor, optional
         As in `analyze`.
+    threshold : float, optional
+        With a game, the distance that counts as enough; by default 0.02.
+    move_seconds : dict, optional
+        How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 
     Returns
     -------
     Distance
+        With a game, it also has a ``verdict``, and a ``table`` of each analyzer's own distance.
 
     Raises
     ------
@@ -98,31 +117,68 @@ def distance(
     True
     """
     shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
-    battery = Battery.choose([] if analyzer is None else analyzer, spec)
-    features = readings_of(battery)
-    usual = _READING_PRECISION if features else _WHOLE_DECK_PRECISION
+    setting = Setting.of(deck, start, game, move_seconds)
+    aim = threshold_for_game(threshold, setting.game is not None)
+    battery = setting.battery([] if analyzer is None and game is None else analyzer)
+    battery.require_readings()
+    readings = battery.readings
+    usual = _READING_PRECISION if readings else _WHOLE_DECK_PRECISION
     width = usual if precision is None else checked_precision(precision)
     seconds = float(np.clip(_USUAL_SECONDS * (usual / width) ** 3, _LEAST_SECONDS, _MOST_SECONDS))
     goal = Goal(Runner(1, resolve_seed(rng), checked_workers(workers), executor), width, seconds)
-    sampler = Sampler.prepare(shuffle, spec)
-    if features:
-        interval, decks = _of_readings(sampler, features, goal)
+    sampler = setting.sampler(shuffle)
+    fields: dict[str, Any] = model_fields(shuffle, setting.start) | {
+        "routine": str(shuffle),
+        "analyzer": ", ".join(map(str, battery.analyzers.values())) or None,
+        "precision": width,
+        "seconds": setting.seconds(shuffle),
+        "_budget": seconds,
+    }
+    if setting.game is not None:
+        meter = GameMeter(setting.sights(analyzer), goal.runner, aim)
+        return _of_game(setting.game, sampler, meter, goal, fields)
+    if readings:
+        interval, decks = _of_readings(sampler, readings, goal)
     else:
         interval, decks = _of_whole_deck(sampler, goal)
     return Distance(
-        **run_fields(spec, replace(goal.runner, trials=decks)),
-        routine=str(shuffle),
-        analyzer=", ".join(map(str, battery.analyzers.values())) or None,
+        **fields,
+        **run_fields(setting.spec, replace(goal.runner, trials=decks), setting.start),
         lower=interval.lower.value,
         upper=interval.upper.value,
         lower_method=interval.lower.reason,
         upper_method=interval.upper.reason,
         seen=interval.seen.value if decks else math.nan,
-        precision=width,
-        **model_fields(shuffle),
-        _readings=readings_in_words(battery, decks) if features else None,
-        _seconds=seconds,
+        _readings=readings_in_words(battery, decks) if readings else None,
+    )
+
+
+def _of_game(
+    game: Game, sampler: Sampler, meter: GameMeter, goal: Goal, fields: dict[str, Any]
+) -> Distance:
+    """Return the distance of what a game sees, given the `fields` that every distance has."""
+    sights = meter.sights
+    wanted = decks_for_width(sights.readings, sampler.n, ALPHA, goal.precision)
+    decks = _affordable(sampler, wanted, sights.nanoseconds / sampler.n, goal.seconds)
+    runner = replace(goal.runner, trials=decks)
+    found = meter.on_decks(sampler, runner, ALPHA)
+    intervals = [sight.interval for sight in found.sights.values()]
+    return DistanceForGame(
+        **fields,
+        **run_fields(sampler.spec, runner, sampler.start),
+        lower=found.lower,
+        upper=found.upper,
+        lower_method=max((one.lower for one in intervals), key=attrgetter("value")).reason,
+        upper_method=max((one.upper for one in intervals), key=attrgetter("value")).reason,
+        seen=found.lower,
+        game=str(game),
+        verdict=GameVerdict.of(found, meter.threshold).value,
+        threshold=meter.threshold,
+        table=sights_table(found),
+        binds=found.binding,
+        _readings=None,
+        _title=game.title,
+        _distance=found,
     )
 
 
@@ -131,19 +187,8 @@ def checked_precision(precision: object) -> float:
     return real_number("precision", precision, _FINEST_PRECISION, 1)
 
 
-def readings_of(battery: Battery) -> tuple[Feature, ...]:
-    """Return all that some analyzers read, and refuse one that reads nothing with a fair law."""
-    for key, analyzer in battery.analyzers.items():
-        if not analyzer._features(battery.spec):
-            raise ShuffleStatsError(
-                f"{key} reads nothing with a known fair law, so it has no distance. "
-                "Use analyze or mixing for its figure and its test."
-            )
-    return battery.features
-
-
 def _of_readings(
-    sampler: Sampler, features: tuple[Feature, ...], goal: Goal
+    sampler: Sampler, features: tuple[Reading, ...], goal: Goal
 ) -> tuple[Interval, int]:
     """Return the interval of what some features read, and how many decks it was measured on."""
     decks = _reading_decks(sampler, features, ALPHA, goal.precision, goal.seconds)
@@ -160,7 +205,7 @@ def _of_whole_deck(sampler: Sampler, goal: Goal) -> tuple[Interval, int]:
     seconds = _SHARE_OF_SECONDS_FOR_STATISTICS * goal.seconds
     wanted = min(_USUAL_DECKS * (_WHOLE_DECK_PRECISION / goal.precision) ** 2, _MOST_DECKS)
     decks = _affordable(sampler, wanted, _NANOSECONDS_TO_WITNESS_A_CARD, seconds)
-    witnesses = WitnessBound(sampler.spec, replace(goal.runner, trials=decks))
+    witnesses = WitnessBound(sampler.spec, replace(goal.runner, trials=decks), sampler.start)
     readings = None
     if features := small_deck_readings(sampler):
         # The whole order of a small deck is as cheap as a game's reading, so it gets as narrow.
@@ -174,7 +219,7 @@ def _of_whole_deck(sampler: Sampler, goal: Goal) -> tuple[Interval, int]:
 
 
 def _reading_decks(
-    sampler: Sampler, features: tuple[Feature, ...], alpha: float, width: float, seconds: float
+    sampler: Sampler, features: tuple[Reading, ...], alpha: float, width: float, seconds: float
 ) -> int:
     wanted = decks_for_width(features, sampler.n, alpha, width)
     nanoseconds = _NANOSECONDS_TO_READ_A_CARD * math.sqrt(len(features))

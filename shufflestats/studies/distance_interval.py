@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
-from shufflestats.core.layout import Block, Bullets, counted
+from shufflestats.core.layout import Block, Bullets, counted, in_seconds
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.analyze import Run
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, Readings, interval_text, reading_advice
-from shufflestats.studies.model_notes import caveats_among, notes_on_models
+from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import DISTANCE_METHOD, Reportable, ReportContext
 
 if TYPE_CHECKING:
@@ -45,9 +46,13 @@ class Distance(Run, Reportable):
         The analyzer whose readings the distance is of, or None for the whole deck.
     precision : float
         The width that was aimed for.
+    game : str or None
+        The game that the distance is for, if any.
+    seconds : float
+        How long the routine takes by hand, or NaN.
     trials : int
         How many decks `seen` was measured on.
-    routine, assumed, caveats, deck, cards, repeated_cards, seed, version
+    routine, assumed, caveats, deck, start, cards, repeated_cards, seed, version
         As in `Analysis`.
 
     Examples
@@ -72,7 +77,9 @@ class Distance(Run, Reportable):
     caveats: tuple[str, ...] = field(default=(), kw_only=True)
     _readings: Readings | None
     # The nominal budget of one method.
-    _seconds: float
+    _budget: float
+    game: str | None = field(default=None, kw_only=True)
+    seconds: float = field(default=math.nan, kw_only=True)
 
     def _summary(self) -> str:
         subject = self.routine
@@ -102,7 +109,7 @@ class Distance(Run, Reportable):
             lower = f"The lower bound is shown by {self.lower_method}."
         if self.lower - self.seen > _HIDDEN:
             lower += f" A watcher with our statistics sees at least {rounded_down(self.seen)}."
-        budget = f"its budget of about {self._seconds:.0f} seconds"
+        budget = f"its budget of about {self._budget:.0f} seconds"
         advice = "" if self.analyzer else f" {reading_advice(self.repeated_cards)}"
         if self.upper == 1:
             upper = (
@@ -127,6 +134,13 @@ class Distance(Run, Reportable):
     def _note(self, distances: Sequence[Distance]) -> Note:
         notes = [f"Distance: {WHAT_DISTANCE_IS}."]
         notes.append(f"{counted(self.cards, 'card')}, from {self._start()}; seed {self.seed}.")
+        timed = [
+            f"{one.routine} takes {in_seconds(one.seconds)}"
+            for one in distances
+            if not math.isnan(one.seconds)
+        ]
+        if timed:
+            notes.append(f"{'; '.join(timed)}. {SECONDS_NOTE}")
         if self.repeated_cards and self.analyzer is None:
             notes.append("Only the kinds of the cards count.")
         return Note("\n".join(notes + notes_on_models(distances)))
@@ -140,7 +154,8 @@ class Distance(Run, Reportable):
     def shares_chapter_with(self, other: Reportable) -> bool:
         if not isinstance(other, Distance):
             return False
-        return (other.deck, other.analyzer, other.seed) == (self.deck, self.analyzer, self.seed)
+        question = attrgetter("deck", "start", "analyzer", "game", "seed")
+        return bool(question(other) == question(self))
 
     def declare_chapter(self, context: ReportContext) -> Chapter:
         distances: Sequence[Distance] = context.group

@@ -44,16 +44,23 @@ class Readings:
 
 def readings_in_words(battery: Battery, decks: int) -> Readings:
     """Return what the distance of some analyzers is of."""
-    labels = tuple(feature.label for feature in battery.features)
+    labels = tuple(feature.label for feature in battery.readings)
     return Readings(labels, decks, bool(battery.of_marked_cards))
 
 
-def checked_threshold(threshold: object) -> float:
+def checked_threshold(threshold: object, what: str = "threshold") -> float:
     """Return a user's threshold of distance, or say what is wrong with it."""
-    value = real_number("threshold", threshold)
+    value = real_number(what, threshold)
     if value < 1e-9 or value == 1:
-        raise ShuffleStatsError(f"threshold must be at least 1e-9 and below 1, not {value:g}")
+        raise ShuffleStatsError(f"{what} must be at least 1e-9 and below 1, not {value:g}")
     return value
+
+
+def threshold_for_game(threshold: float | None, has_game: bool) -> float:
+    """Return the distance that is enough for a game. Without a game, none may be given."""
+    if threshold is not None and not has_game:
+        raise ShuffleStatsError("threshold needs a game, to say what it is enough for")
+    return GAME_THRESHOLD if threshold is None else checked_threshold(threshold)
 
 
 def interval_text(lower: float, upper: float) -> str:
@@ -75,8 +82,8 @@ def enough_text(enough: int, too_few: int, noun: str | None = None) -> str:
 
 def reading_advice(has_repeated_cards: bool) -> str:
     """Return a sentence that points to the question that can be answered for any routine."""
-    example = "opening_hand" if has_repeated_cards else "poker or rising"
+    example = "magic or any" if has_repeated_cards else "holdem or bridge"
     return (
-        "What one game sees can be bounded from both sides: give --analyzer (in Python, "
-        f"analyzer=), such as {example}."
+        "What one game sees can be bounded from both sides: give --game (in Python, "
+        f"game=), such as {example}; or --analyzer."
     )

@@ -9,17 +9,20 @@ import pandas as pd
 
 from shufflestats.analyzers.base import AnalyzersLike
 from shufflestats.analyzers.position import Position, mean_entropy
-from shufflestats.cards.spec import DeckLike, DeckSpec
+from shufflestats.cards.spec import DeckLike
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
 from shufflestats.core.values import choice, whole_number
 from shufflestats.distance.curve import Curve
+from shufflestats.distance.game import GameMeter
 from shufflestats.distance.interval import Interval
 from shufflestats.distance.watcher import RepeatWatcher, reading_bound, small_deck_readings
 from shufflestats.distance.witness_bound import WitnessBound
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.games.seconds import SecondsLike
+from shufflestats.games.start import StartLike
 from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.simplify import Folded
@@ -34,8 +37,10 @@ from shufflestats.studies.enough import (
     checked_threshold,
     readings_in_words,
 )
+from shufflestats.studies.game_mixing import game_mixing
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.setting import USUAL_DECK, Setting
 
 # With no number of steps given, stop here at the latest; or once the deck is this well mixed.
 MOST_AUTOMATIC_STEPS = 500
@@ -48,13 +53,16 @@ def mixing(
     routine: str | Shuffle,
     steps: int | None = None,
     *,
-    deck: DeckLike = 52,
+    deck: DeckLike = USUAL_DECK,
     trials: int = 20_000,
     method: str = "auto",
     analyzer: AnalyzersLike | None = None,
     rng: RandomSource = None,
     workers: int | None = None,
     threshold: float | None = None,
+    game: str | None = None,
+    start: StartLike = None,
+    move_seconds: SecondsLike = None,
 ) -> Mixing:
     """Find how far from fair a deck is after 1, 2, 3... repeats of a routine.
 
@@ -69,12 +77,13 @@ def mixing(
     steps : int, optional
         How many repeats to try, up to 10,000. By default, go on until the exact distance is below
         0.01, or else until two repeats in a row show nothing; and stop at 500.
-    deck, rng, workers
+    deck, start, rng, workers
         As in `simulate`. Where cards repeat, only their kinds count.
     trials : int, default 20,000
         How many decks to measure. More give tighter bounds. Up to half as many again are
         shuffled to pick the events that these are measured on. The readings of an analyzer, or
-        the whole order of a small deck, are counted on up to ten times as many.
+        the whole order of a small deck, are counted on up to ten times as many. With a game these
+        decks give a first look, and the steps that may be enough get up to about 50 times as many.
     method : {"auto", "simulate"}, default "auto"
         "simulate" leaves out the exact distances.
     analyzer : str or Analyzer, optional
@@ -82,8 +91,13 @@ def mixing(
         fair deck would give, which has both bounds for any routine. Its own figure is in the
         table too.
     threshold : float, optional
-        The distance that counts as enough: by default 0.5, or 0.02 with an analyzer. Costly upper
-        bounds are found only at the steps where they could change the answer for it.
+        The distance that counts as enough: by default 0.5, or 0.02 with an analyzer or a game.
+        Costly upper bounds are found only at the steps where they could change the answer for it.
+    game : str, optional
+        Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
+        own deck, start and analyzers, and any of these that is given overrules it.
+    move_seconds : dict, optional
+        How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 
     Returns
     -------
@@ -100,20 +114,25 @@ def mixing(
     'at least 10; no number is shown to be enough'
     """
     shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
-    yardstick = Battery.choose([] if analyzer is None else analyzer, spec)
-    check_yardstick(yardstick)
+    setting = Setting.of(deck, start, game, move_seconds)
+    yardstick = setting.battery([] if analyzer is None and game is None else analyzer)
+    if game is None:
+        check_yardstick(yardstick)
     use_exact = choice("method", method, ("auto", "simulate")) == "auto"
     chosen_threshold = threshold_for(yardstick, threshold)
     runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers))
-    require_room_for_decks(runner.trials, len(spec))
+    require_room_for_decks(runner.trials, len(setting.spec))
     question = MixingQuestion(
-        sampler=Sampler.prepare(shuffle, spec),
+        sampler=setting.sampler(shuffle),
         yardstick=yardstick,
         steps=None if steps is None else checked_steps(steps, shuffle),
+        seconds=setting.seconds(shuffle),
         use_exact=use_exact,
     )
-    return MixingRun(question, runner).result(chosen_threshold)
+    if game is None:
+        return MixingRun(question, runner).result(chosen_threshold)
+    meter = GameMeter(setting.sights(analyzer), runner, chosen_threshold, use_exact)
+    return game_mixing(setting, question.sampler, meter, question.last_step, steps is None)
 
 
 def check_yardstick(battery: Battery) -> None:
@@ -146,6 +165,7 @@ class MixingQuestion:
     sampler: Sampler
     yardstick: Battery
     steps: int | None
+    seconds: float
     use_exact: bool = True
     fewest_steps: int = 1
 
@@ -181,12 +201,12 @@ class MixingRun:
         alpha = ALPHA / 2 if self._has_yardstick else ALPHA
         self._test_alpha = alpha / question.last_step
         if self._has_yardstick:
-            readings = reading_bound(question.yardstick.features, sampler, runner)
+            readings = reading_bound(question.yardstick.readings, sampler, runner)
             self._watcher = RepeatWatcher(sampler, None, readings)
         else:
             readings = reading_bound(small_deck_readings(sampler), sampler, runner)
             positions = Battery.choose(Position(), sampler.spec) if with_entropy else None
-            witnesses = WitnessBound(sampler.spec, runner)
+            witnesses = WitnessBound(sampler.spec, runner, sampler.start)
             self._watcher = RepeatWatcher(sampler, witnesses, readings, positions)
         self._curve = Curve(self._watcher, runner, alpha, question.last_step, question.use_exact)
         self._yardstick_decks = Ensemble(sampler, runner)
@@ -204,15 +224,16 @@ class MixingRun:
         """Return the curve, with its answer for `threshold`."""
         question = self._question
         sampler = question.sampler
-        is_exact_allowed = question.use_exact and not self._has_yardstick
+        is_exact_allowed = question.use_exact and not (self._has_yardstick or sampler.kinds_vary)
         return Mixing(
-            **run_fields(sampler.spec, self._runner),
+            **run_fields(sampler.spec, self._runner, sampler.start),
             routine=str(sampler.written),
             table=self._table(self._curve.settled(threshold)),
             yardstick=self._yardstick_in_words(),
             is_fixed=question.is_fixed,
             resolution=self._curve.resolution,
-            **model_fields(sampler.written),
+            **model_fields(sampler.written, sampler.start),
+            seconds=question.seconds,
             _known=self._curve.repeats if is_exact_allowed else None,
             _marked=self._curve.marked_repeats if question.use_exact else None,
             _readings=self._readings(),
@@ -263,7 +284,7 @@ class MixingRun:
         exact = self._intervals[-1].exact
         if exact is not None:
             return exact.value < _MIXED
-        has_no_bound = self._has_yardstick and not question.yardstick.features
+        has_no_bound = self._has_yardstick and not question.yardstick.readings
         if has_no_bound and math.isnan(self._pvalues[-1]):
             raise ShuffleStatsError("this yardstick has no pvalue to tell when to stop; give steps")
         if self.steps < _QUIET_STEPS:

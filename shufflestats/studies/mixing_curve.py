@@ -21,6 +21,7 @@ from shufflestats.core.exhibits import (
 from shufflestats.core.layout import Block, Bullets, Grid, counted
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.exact.repeats import Repeats
+from shufflestats.games.start import FIXED
 from shufflestats.plots import draw
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.analyze import Run
@@ -35,7 +36,7 @@ from shufflestats.studies.enough import (
     reading_advice,
 )
 from shufflestats.studies.mixing_text import TELLTALES, curve_grid
-from shufflestats.studies.model_notes import caveats_among, notes_on_models
+from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
     Reportable,
@@ -64,7 +65,11 @@ class Mixing(Run, Reportable):
         Whether the routine has no chance in it, and so never mixes.
     resolution : float
         About the smallest distance that a witness could certify with this many trials.
-    routine, assumed, caveats, deck, cards, repeated_cards, trials, seed, version
+    game : str or None
+        The game that the distance is for, if any.
+    seconds : float
+        How long one repeat takes by hand, or NaN.
+    routine, assumed, caveats, deck, start, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
 
     Examples
@@ -90,6 +95,8 @@ class Mixing(Run, Reportable):
     _format: str
     # The threshold that the text and a report word their answer for.
     _threshold: float
+    game: str | None = field(default=None, kw_only=True)
+    seconds: float = field(default=math.nan, kw_only=True)
 
     def needed(self, threshold: float = 0.5) -> int | None:
         """Return the fewest repeats that bring the exact distance below `threshold`.
@@ -264,10 +271,14 @@ class Mixing(Run, Reportable):
             finding = f"the yardstick still finds bias after {counted(int(biased.max()), 'repeat')}"
         return f"{finding}; {NONE_ENOUGH}"
 
-    def _grid(self) -> Grid:
+    def _landmarks(self) -> list[int]:
+        """Return the steps that the printed table must show, as the answer rests on them."""
         too_few = self._most_too_few(self._threshold)
-        landmarks = [too_few, too_few + 1, self.enough() or 1]
-        return curve_grid(self.table, landmarks, None if self.yardstick is None else self._format)
+        return [too_few, too_few + 1, self.enough() or 1]
+
+    def _grid(self) -> Grid:
+        figure_format = None if self.yardstick is None else self._format
+        return curve_grid(self.table, self._landmarks(), figure_format, self.seconds)
 
     def _note(self, curves: Sequence[Mixing]) -> Note:
         """Return what was run, what the columns mean, and notes on the models of the `curves`."""
@@ -294,6 +305,8 @@ class Mixing(Run, Reportable):
             notes.append(f"value: {self.yardstick}, with its 95% margin.")
         if self.repeated_cards and self.yardstick is None:
             notes.append("Only the kinds of the cards count.")
+        if not math.isnan(self.seconds):
+            notes.append(SECONDS_NOTE)
         return Note("\n".join(notes + notes_on_models(curves)))
 
     def _has_inherited_upper_bounds(self) -> bool:
@@ -321,8 +334,8 @@ class Mixing(Run, Reportable):
         distances["title"] = "Distance from fair, by the yardstick"
         return [Picture("distance_curves", caption, tables, distances), figure]
 
-    def _question(self) -> tuple[str, str | None, float]:
-        return self._conditions(), self.yardstick, self._threshold
+    def _question(self) -> tuple[object, ...]:
+        return self._conditions(), self.game, self.yardstick, self._threshold
 
     def shares_chapter_with(self, other: Reportable) -> bool:
         return isinstance(other, Mixing) and other._question() == self._question()
@@ -363,7 +376,8 @@ class Mixing(Run, Reportable):
     def _deck_in_words(self) -> str:
         cards = counted(self.cards, "card")
         is_usual = self.deck in ("new", str(self.cards))
-        return cards if is_usual else f"{cards} ({self.deck})"
+        words = cards if is_usual else f"{cards} ({self.deck})"
+        return words if self.start == str(FIXED) else f"{words} from {self.start}"
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the distance against the repeats, as a band, with the threshold across it.

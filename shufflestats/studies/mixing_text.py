@@ -14,6 +14,7 @@ from shufflestats.features.arrangement import WHOLE_ORDER
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.enough import interval_text
+from shufflestats.studies.game_text import seconds_cell
 
 _MOST_ROWS_SHOWN = 30
 TELLTALES = {
@@ -34,14 +35,22 @@ TELLTALES = {
 }
 
 
-def curve_grid(table: pd.DataFrame, landmarks: list[int], figure_format: str | None) -> Grid:
-    """Return evenly spaced rows of a curve, with its first, its last and the `landmarks`.
+def shown_steps(steps: int, landmarks: list[int]) -> list[int]:
+    """Return evenly spaced steps of a curve, with its first, its last and the `landmarks`."""
+    stride = math.ceil(steps / _MOST_ROWS_SHOWN)
+    return [
+        step for step in range(1, steps + 1) if step % stride == 0 or step in (1, *landmarks, steps)
+    ]
+
+
+def curve_grid(
+    table: pd.DataFrame, landmarks: list[int], figure_format: str | None, seconds: float
+) -> Grid:
+    """Return the `shown_steps` of a curve, each repeat of which takes so many `seconds`.
 
     A yardstick's figures are written in `figure_format`; it is None for the whole deck.
     """
-    steps = table.index
-    stride = math.ceil(len(steps) / _MOST_ROWS_SHOWN)
-    shown = table[(steps % stride == 0) | steps.isin([1, *landmarks, len(steps)])]
+    shown = table.loc[shown_steps(len(table), landmarks)]
     lower = shown["exact"].fillna(shown["lower"]).fillna(0)
     columns = {"repeats": [f"{step:,}" for step in shown.index]}
     if shown["lower"].notna().any():
@@ -52,6 +61,7 @@ def curve_grid(table: pd.DataFrame, landmarks: list[int], figure_format: str | N
         columns["seen"] = [rounded_down(seen) for seen in shown["seen"]]
     else:
         columns |= _figure_columns(shown, figure_format)
+    columns["seconds"] = [seconds_cell(step * seconds) for step in shown.index]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = list(zip(*columns.values(), strict=True))
     return Grid(list(columns), rows, text_columns)

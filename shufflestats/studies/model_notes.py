@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+from shufflestats.games.start import FIXED, Start, assumed_in
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import assumed_models, caveats_of
+
+SECONDS_NOTE = "Seconds are assumed, unless you give your own with --move-seconds."
 
 
 class OfModels(Protocol):
@@ -19,9 +22,10 @@ class OfModels(Protocol):
         """Sentences that must go with any verdict."""
 
 
-def model_fields(routine: Shuffle) -> dict[str, Any]:
-    """Return the `assumed` and `caveats` of a result about this routine."""
-    return {"assumed": assumed_models(routine), "caveats": caveats_of(routine)}
+def model_fields(routine: Shuffle, start: Start = FIXED) -> dict[str, Any]:
+    """Return the `assumed` and `caveats` of a result about this routine and start."""
+    assumed = {*assumed_models(routine), *assumed_in(start)}
+    return {"assumed": tuple(sorted(assumed)), "caveats": caveats_of(routine)}
 
 
 def caveats_among(results: Iterable[OfModels]) -> list[str]:

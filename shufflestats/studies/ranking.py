@@ -1,5 +1,6 @@
 """Where each routine of a comparison stands, and which orderings the intervals make certain."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -38,15 +39,26 @@ _MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One routine's interval of distance, what a watcher has `seen` of it, and its verdict."""
+class Bounded:
+    """A routine, and an interval of its distance."""
 
     routine: str
     lower: float
     upper: float
+
+    def beats(self, other: "Bounded") -> bool:
+        """Tell whether this routine is certainly nearer fair, and is not itself near the worst."""
+        return self.upper + _ROUNDING < other.lower and self.upper < NEARLY_ONE
+
+
+@dataclass(frozen=True)
+class Standing(Bounded):
+    """The whole deck's interval, what a watcher has `seen` of it, and the routine's verdict."""
+
     seen: float
     witness: str
     verdict: Verdict
+    seconds: float = math.nan
 
     @property
     def is_ranked(self) -> bool:
@@ -70,10 +82,6 @@ class Standing:
             return self.words.capitalize()
         return _MEANINGS[self.verdict]
 
-    def beats(self, other: "Standing") -> bool:
-        """Tell whether this routine is certainly nearer fair, and is not itself near the worst."""
-        return self.upper + _ROUNDING < other.lower and self.upper < NEARLY_ONE
-
 
 def in_printed_order(standings: Iterable[Standing]) -> list[Standing]:
     """Return the routines that can be ranked, by upper bound, and then the others as they came."""
@@ -83,7 +91,7 @@ def in_printed_order(standings: Iterable[Standing]) -> list[Standing]:
     return ranked + [one for one in given if not one.is_ranked]
 
 
-def certain_orderings(standings: Sequence[Standing]) -> list[str]:
+def certain_orderings(standings: Sequence[Bounded]) -> list[str]:
     """Return a sentence for each routine that certainly beats some of those printed below it."""
     sentences = []
     for place, standing in enumerate(standings):

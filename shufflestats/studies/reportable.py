@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from shufflestats.studies.curve_cache import CurveCache
 
 SIMULATION_METHOD = (
-    "Every trial shuffles a new deck from the same order, by a model of the shuffle. Margins and "
+    "Every trial shuffles a new deck from the start, by a model of the shuffle. Margins and "
     "intervals are 95%, and the p-values of one routine are adjusted for its number of tests."
 )
 DISTANCE_METHOD = (

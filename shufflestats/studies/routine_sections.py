@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Section, Table, pictures_among
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import Repeat
 from shufflestats.studies.analyze import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.setting import Setting
 from shufflestats.studies.stripes import stripes
 
 _MOST_CURVE_TRIALS = 10_000
@@ -34,11 +34,11 @@ class _StepCurves:
 
 
 def routine_sections(
-    entries: list[Entry], spec: DeckSpec, cache: CurveCache | None, name: str
+    entries: list[Entry], setting: Setting, cache: CurveCache | None, name: str
 ) -> list[Section]:
     """Return a section for each routine. The names of their tables begin with `name`."""
-    curves = {} if cache is None else _curves_by_step(entries, spec, cache, name)
-    return [_section(entry, spec, curves, name) for entry in entries]
+    curves = {} if cache is None else _curves_by_step(entries, setting, cache, name)
+    return [_section(entry, setting, curves, name) for entry in entries]
 
 
 def _step_and_times(routine: Shuffle) -> tuple[Shuffle, int]:
@@ -49,7 +49,7 @@ def _step_and_times(routine: Shuffle) -> tuple[Shuffle, int]:
 
 
 def _curves_by_step(
-    entries: list[Entry], spec: DeckSpec, cache: CurveCache, name: str
+    entries: list[Entry], setting: Setting, cache: CurveCache, name: str
 ) -> dict[str, _StepCurves]:
     """Return each step's curves, long enough to show the place of every routine that repeats it."""
     steps: dict[str, Shuffle] = {}
@@ -60,10 +60,10 @@ def _curves_by_step(
         most_times[str(step)] = max(times, most_times.get(str(step), 0))
 
     first = entries[0].analysis
-    trials = min(first.trials, _MOST_CURVE_TRIALS, _MOST_CURVE_CARDS // len(spec))
+    trials = min(first.trials, _MOST_CURVE_TRIALS, _MOST_CURVE_CARDS // len(setting.spec))
     curves = {}
     for label, step in steps.items():
-        run = CurveRun(step, spec, trials, first.seed)
+        run = CurveRun(step, setting, trials, first.seed)
         simulated = cache.curves(run, most_times[label])
         mixing = simulated.mixing()
         entropy = Table(f"{name} {label} entropy curve", simulated.entropy)
@@ -77,11 +77,13 @@ def _curves_by_step(
     return curves
 
 
-def _section(entry: Entry, spec: DeckSpec, curves: Mapping[str, _StepCurves], name: str) -> Section:
+def _section(
+    entry: Entry, setting: Setting, curves: Mapping[str, _StepCurves], name: str
+) -> Section:
     text = entry.analysis.routine
     summary = entry.verdict
     exhibits = [
-        _stripes_picture(entry, spec, f"{name} {text} stripes"),
+        _stripes_picture(entry, setting, f"{name} {text} stripes"),
         *entry.analysis.declare_exhibits(f"{name} {text}"),
     ]
     if curves:
@@ -95,8 +97,8 @@ def _section(entry: Entry, spec: DeckSpec, curves: Mapping[str, _StepCurves], na
     return Section(text, [summary, *entry.analysis.declare_grids(), Gallery(exhibits)], level=3)
 
 
-def _stripes_picture(entry: Entry, spec: DeckSpec, name: str) -> Picture:
-    walk = stripes(entry.routine, deck=spec, rng=entry.analysis.seed)
+def _stripes_picture(entry: Entry, setting: Setting, name: str) -> Picture:
+    walk = stripes(entry.routine, deck=setting.spec, start=setting.start, rng=entry.analysis.seed)
     (picture,) = pictures_among(walk.declare_exhibits(name))
     picture = replace(picture, caption=f"{entry.analysis.routine}: {picture.caption}")
     # The section's heading names the routine already.

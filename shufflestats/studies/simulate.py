@@ -6,6 +6,7 @@ from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.engine.batch import Decks, index_dtype
 from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.games.start import StartLike, start_for
 from shufflestats.sampler import Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
 
@@ -17,8 +18,9 @@ def simulate(
     deck: DeckLike = 52,
     rng: RandomSource = None,
     workers: int | None = None,
+    start: StartLike = None,
 ) -> Decks:
-    """Shuffle many decks, each from the same starting order.
+    """Shuffle many decks, each from the start.
 
     Parameters
     ----------
@@ -32,12 +34,15 @@ def simulate(
         A seed gives the same decks on either back end and with any number of workers.
     workers : int, optional
         How many threads; by default, one for each core.
+    start : str or Start, optional
+        How the deck lies before each trial, such as ``"woven"`` or ``"tricks"``. It is drawn anew
+        each time. By default it is the order of `deck`.
 
     Returns
     -------
     ndarray of shape (trials, n)
-        ``decks[t, p]`` is the starting position of the card at position ``p``, and 0 is the top.
-        The type is the smallest unsigned one that fits, so convert before you subtract.
+        ``decks[t, p]`` is the position in `deck` of the card now at position ``p``, and 0 is the
+        top. The type is the smallest unsigned one that fits, so convert before you subtract.
 
     Raises
     ------
@@ -60,11 +65,11 @@ def simulate(
     trials = checked_trials(trials)
     workers = checked_workers(workers)
     require_room_for_decks(trials, n, "Simulate fewer, or use analyze, which keeps only tallies.")
-    sampler = Sampler.prepare(shuffle, spec)
+    sampler = Sampler.prepare(shuffle, spec, start_for(start, spec))
     decks = np.empty((trials, n), dtype=index_dtype(n))
 
     def fill(chunk: Chunk) -> None:
-        decks[chunk.start : chunk.start + chunk.trials] = sampler(chunk)
+        decks[chunk.start : chunk.start + chunk.trials] = sampler(chunk).faces
 
     Runner(trials, resolve_seed(rng), workers).total(fill, lambda *_: None, n, str(shuffle))
     return decks

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from shufflestats.cards.spec import DeckLike, DeckSpec
+from shufflestats.cards.spec import DeckLike
 from shufflestats.core.exhibits import (
     Exhibit,
     Picture,
@@ -20,12 +20,14 @@ from shufflestats.engine.batch import Decks
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
+from shufflestats.games.start import FIXED, StartLike
 from shufflestats.plots import draw
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, Shuffle, parse
 from shufflestats.shuffles.base import apply_checked
-from shufflestats.shuffles.compose import single_steps
+from shufflestats.shuffles.compose import caveats_of, single_steps
 from shufflestats.studies.analyze import Run, run_fields
+from shufflestats.studies.setting import Setting
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,10 +42,12 @@ class Stripes(Run, Result):
     Attributes
     ----------
     decks : ndarray of shape (rows, n)
-        The start, the deck after each step, and a fair deck. Of over 24 steps, 24 are kept.
+        The start, the deck after each step, and a fair deck. Of over 24 steps, 24 are kept. They
+        hold positions in the deck spec, as in `simulate`.
     table : DataFrame
-        For each of those, by its label, its ``rising`` sequences and the old ``neighbours`` kept.
-    routine, deck, cards, repeated_cards, trials, seed, version
+        For each of those, by its label, its ``rising`` sequences and the old ``neighbours`` kept,
+        against the start.
+    routine, caveats, deck, start, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
 
     Examples
@@ -56,30 +60,41 @@ class Stripes(Run, Result):
     routine: str
     decks: Decks
     table: pd.DataFrame
+    caveats: tuple[str, ...] = field(default=(), kw_only=True)
 
     def declare_text(self) -> list[Block]:
         rows = [list(map(str, row)) for row in self.table.itertuples()]
         return [
             f"{self.routine}: one deck, step by step, from {self._start()}; seed {self.seed}.",
             Grid(["step", "rising sequences", "neighbours kept"], rows),
+            *self.caveats,
         ]
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:
         orders = pd.DataFrame(self.decks, self.table.index).rename_axis(columns="position")
         caption = "the order of one deck after each step"
-        return [Picture("stripes", caption, [Table(name, orders)], {"title": self.routine})]
+        options = {"title": self.routine}
+        if self.start != str(FIXED):
+            options["colours"] = "the card's place in the deck as listed"
+        return [Picture("stripes", caption, [Table(name, orders)], options)]
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each order as a row of stripes, coloured by where each card started."""
         return draw(self._pictures()[0], ax)
 
 
-def stripes(routine: str | Shuffle, *, deck: DeckLike = 52, rng: RandomSource = None) -> Stripes:
+def stripes(
+    routine: str | Shuffle,
+    *,
+    deck: DeckLike = 52,
+    rng: RandomSource = None,
+    start: StartLike = None,
+) -> Stripes:
     """Follow one deck through a routine, for a picture that explains it at a glance.
 
     Parameters
     ----------
-    routine, deck, rng
+    routine, deck, start, rng
         As in `simulate`.
 
     Returns
@@ -97,14 +112,17 @@ def stripes(routine: str | Shuffle, *, deck: DeckLike = 52, rng: RandomSource = 
            [0, 1, 2, 3, 4, 5, 6, 7]], dtype=uint8)
     """
     shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
+    setting = Setting.of(deck, start)
+    spec = setting.spec
     seed = resolve_seed(rng)
     shuffle.check(len(spec))
     steps = list(single_steps(shuffle))
     chance = stream(seed, Purpose.SHUFFLING)
     kept = set(np.linspace(len(steps), 1, _MOST_STEPS_KEPT).round().tolist())
     # One deck needs no independent trials, so a user's model is not vetted as `prepare` would.
-    order = Sampler(spec, written=shuffle, routine=shuffle).start(1)
+    runner = Runner(1, seed, 1)
+    first = Sampler(spec, shuffle, shuffle, setting.start).begin(runner.chunk(0, len(spec)))
+    order = first.order
     orders = {"start": order}
     for number, step in enumerate(steps, 1):
         order = apply_checked(step, order, chance)
@@ -117,8 +135,9 @@ def stripes(routine: str | Shuffle, *, deck: DeckLike = 52, rng: RandomSource = 
         "neighbours": NEIGHBOURS_KEPT.measure(decks),
     }
     return Stripes(
-        **run_fields(spec, Runner(1, seed, 1)),
+        **run_fields(spec, runner, setting.start),
         routine=str(shuffle),
-        decks=decks,
+        caveats=caveats_of(shuffle),
+        decks=first.faces[0][decks],
         table=pd.DataFrame(counts, pd.Index(orders, name="step")),
     )

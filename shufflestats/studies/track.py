@@ -45,7 +45,7 @@ class _Task:
 
         These are the distance of the last from the one before, plus ``n - 1``, and `follow_counts`.
         """
-        decks = self.sampler(chunk)
+        decks = self.sampler(chunk).order
         n = self.sampler.n
         positions = [(decks == start).argmax(axis=1) for start in self.starts]
         counts = [np.bincount(row, minlength=2 * n) for row in positions]
@@ -146,6 +146,9 @@ def track(
     if others:
         labels = labels_of(names, starts, has_repeats(spec))
         fields["follows"] = follow_table(counts[-1], runner.trials, labels, within, n)
+        if is_fixed:
+            chance = fields["follows"]["chance"]
+            fields["follows"] = fields["follows"].assign(low=chance, high=chance)
         fields["within"] = within
     return Tracking(
         **fields,
@@ -159,7 +162,7 @@ def track(
 
 def _track_slug(slug: range, sampler: Sampler, runner: Runner, fields: dict[str, Any]) -> Tracking:
     def tally(chunk: Chunk) -> Ints:
-        return slug_tally(sampler(chunk), slug)
+        return slug_tally(sampler(chunk).order, slug)
 
     counts = runner.total(tally, operator.add, sampler.n, str(sampler.written))
     return SlugTracking(

@@ -123,6 +123,13 @@ class Tracking(Run, Result):
             )
         return blocks
 
+    def _exact_follows(self) -> list[Block]:
+        if self.follows is None or self.within is None:
+            return []
+        keys = self.follows["chance"].iloc[: len(self.starts) - 1]
+        answers = [f"{event}, {'yes' if chance else 'no'}" for event, chance in keys.items()]
+        return [f"Within {counted(self.within, 'card')}: {'; '.join(answers)}."]
+
     def _path_blocks(self, steps: pd.DataFrame) -> list[Block]:
         """Return the text for a routine with no chance in it; of a long one, its two ends."""
         labels = self._labels()
@@ -147,6 +154,7 @@ class Tracking(Run, Result):
             f"{self.routine}: {counted(self.cards, 'card')} from {self._start()}. "
             "Positions are exact; 1 is the top.",
             Grid(header, rows, text_columns=2),
+            *self._exact_follows(),
             f"After {counted(len(steps) - 1, 'step')}: {ends}.",
         ]
 
@@ -166,7 +174,7 @@ class Tracking(Run, Result):
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the path step by step, or the distributions; given `ax`, only the card's own."""
         if ax is None and self.steps is None:
-            return draw_panels(self._pictures(), f"{self.routine}: {self._conditions()}")
+            return draw_panels(self._pictures(), self._figure_title(self.routine, self.caveats))
         return draw(self._pictures()[0], ax)
 
 

@@ -176,7 +176,20 @@ def test_zones_match_a_count_by_hand(deck, analyzer, zones):
     np.add.at(counts, (decks * zones // n, np.arange(n) * zones // n), 1)
     result = ss.analyze("casino", 40, deck=deck, analyzers=analyzer, rng=1).zones
     assert result.table.to_numpy() == pytest.approx(counts / counts.sum(axis=1, keepdims=True))
-    assert result.headline.value == pytest.approx(counts.trace() / counts.sum())
+    assert result.staying.value == pytest.approx(counts.trace() / counts.sum())
+    excess = counts / counts.sum(axis=1, keepdims=True) - counts.sum(axis=0) / counts.sum()
+    assert result.headline.value == pytest.approx(np.maximum(excess, 0).sum(axis=1).max())
+
+
+def test_the_headline_of_zones_is_not_fooled_by_a_fair_share_staying_put():
+    # Each zone goes half into itself or its neighbour, so half of the cells are empty.
+    zones = ss.analyze("faro", 1, deck=8, analyzers="zones").zones
+    assert (zones.table == 0).sum().sum() == 8
+    assert zones.staying.value == zones.staying.fair
+    assert (zones.headline.value, zones.headline.fair) == (0.5, 0)
+    for seed in range(20):
+        fair = ss.analyze("fisher_yates", 50, analyzers="zones", rng=seed).zones.headline
+        assert fair.value < fair.margin
 
 
 GAMES = [
@@ -187,6 +200,10 @@ GAMES = [
     ("opening_hand", "land:24,spell:36", "mash*2"),
     ("clump", "land:37,spell:62", "overhand*20"),
     ("zones", "6x52", "overhand*30"),
+    ("draws", "land:24,spell:36", "mash*3"),
+    ("clump(any)", "a:9,b:6,c:5", "overhand*3"),
+    ("hole_cards(2)", 52, "riffle*3"),
+    ("key_card(1..3)", 52, "riffle*7"),
 ]
 
 

@@ -25,6 +25,7 @@ def test_the_standard_line_up(line_up):
         "neighbours",
         "upper",
         "seen",
+        "seconds",
     ]
     assert table["distance"].is_monotonic_increasing
     assert len(table) == 12

@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 import shufflestats as ss
 from shufflestats.cli.main import main
-from tests.helpers import Z, assert_share
+from tests.helpers import FALSE_ALARM, Z, assert_share
 from tests.shuffles import by_hand
 
 TRIALS = 50_000
@@ -36,6 +37,23 @@ def test_a_slugs_margin_counts_decks_and_not_cards():
     held = (ss.simulate("cut(any)", 2_000, deck=312, rng=1)[:, :26] < 26).sum(axis=1)
     assert stretches["margin"][0] == pytest.approx(1.96 * held.std() / 2_000**0.5, rel=0.01)
     assert (abs(stretches["cards"] - stretches["fair"]) < Z / 1.96 * stretches["margin"]).all()
+
+
+@pytest.mark.slow
+def test_a_slugs_margins_hold_where_it_seldom_comes():
+    def stretches(trials, seed):
+        return ss.track("1..26", "plug(26, parts=1)*3", trials, deck=312, rng=seed).stretches
+
+    truth = stretches(400_000, 0)["cards"]
+    runs = [stretches(100, seed) for seed in range(1, 101)]
+    misses = sum(abs(run["cards"] - truth) > run["margin"] for run in runs)
+    assert misses.max() <= stats.binom.isf(FALSE_ALARM, 100, 0.05)
+
+
+def test_a_fixed_routine_says_whether_the_target_follows():
+    tracking = ss.track(1, "faro*2", other=2, target=3, within=4)
+    assert "Within 4 cards: 3H after AH, no; 3H after 2H, yes." in str(tracking)
+    assert tracking.follows["low"].tolist() == tracking.follows["high"].tolist() == [0, 1, 1, 1]
 
 
 def test_a_fixed_routine_lists_the_slugs_places(figures):

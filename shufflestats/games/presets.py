@@ -1,0 +1,213 @@
+"""Games. Each is a deck, a start, what the players see, and the moves that they would use."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from shufflestats.analyzers.base import Analyzer
+from shufflestats.analyzers.bridge import Bridge as BridgeHands
+from shufflestats.analyzers.clumps import ANY_KIND, Clump
+from shufflestats.analyzers.draws import Draws
+from shufflestats.analyzers.hole_cards import HoleCards
+from shufflestats.analyzers.key_card import KeyCard
+from shufflestats.analyzers.poker import Poker
+from shufflestats.analyzers.zones import Zones
+from shufflestats.cards.groups import singular
+from shufflestats.cards.kinds import marks_of
+from shufflestats.cards.spec import DeckSpec, has_repeats
+from shufflestats.core.errors import ShuffleStatsError, shown
+from shufflestats.core.grammar import Call, NotationError, parse_tree
+from shufflestats.core.named import Named, Registry
+from shufflestats.core.values import Span, plain_name, whole_number
+from shufflestats.games.sorted_starts import Played
+from shufflestats.games.start import FIXED, Start
+from shufflestats.games.trick_starts import Tricks
+from shufflestats.shuffles import (
+    Box,
+    Cut,
+    Marry,
+    Mash,
+    Overhand,
+    Pile,
+    Plug,
+    Riffle,
+    Shuffle,
+    Stepladder,
+    Strip,
+    Wash,
+)
+
+GAMES: Registry[Game] = Registry("game", "`shufflestats models` lists them all.")
+
+# A fixed step, such as a pile shuffle, moves the order of old neighbours to other pairs.
+_MOST_APART = 13
+_MOST_DECKS = 12
+
+
+class Game(Named, ABC):
+    """What a shuffle is judged for. Its distance is the worst over all that it `sees`."""
+
+    start: ClassVar[Start] = FIXED
+    moves: ClassVar[tuple[Shuffle, ...]]
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        GAMES.add(cls)
+
+    @property
+    def deck(self) -> str:
+        """The spec of its usual deck."""
+        return "new"
+
+    @property
+    def title(self) -> str:
+        """What to call it in a sentence."""
+        return str(self)
+
+    def prepared(self, spec: DeckSpec) -> DeckSpec:
+        """Return a deck as this game regards it."""
+        return spec
+
+    @abstractmethod
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        """Return what is particular to this game, the most familiar first."""
+
+    def sees(self, spec: DeckSpec) -> list[Analyzer]:
+        """Return the analyzers for all that its players can see or remember."""
+        apart = Span(1, max(min(_MOST_APART, len(spec) - 1), 1))
+        return [*self._own_analyzers(spec), KeyCard(apart)]
+
+
+@dataclass(frozen=True)
+class Holdem(Game):
+    """Texas hold'em: hole cards, hands and key cards, from a new deck.
+
+    Parameters
+    ----------
+    players : int, default 9
+        From 1 to 10.
+    """
+
+    moves = (Riffle(), Strip(), Box(), Cut(), Wash(seconds=6))
+    players: int = 9
+
+    def __post_init__(self) -> None:
+        self._set(players=HoleCards(self.players).players)
+
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        return [HoleCards(self.players), Poker(self.players, cards=7)]
+
+
+@dataclass(frozen=True)
+class Bridge(Game):
+    """Bridge: suit patterns, points and key cards, from the tricks of the last deal."""
+
+    start = Tricks()
+    moves = (Riffle(), Overhand(), Pile(), Cut())
+
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        return [BridgeHands()]
+
+
+@dataclass(frozen=True)
+class Magic(Game):
+    """Magic, 60 cards with 24 lands: draws, clumps and key cards, after a game.
+
+    Parameters
+    ----------
+    kind : str, default "land"
+        The kind or group of cards to follow.
+    """
+
+    start = Played()
+    moves = (Mash(), Overhand(), Pile(), Cut())
+    kind: str = "land"
+
+    def __post_init__(self) -> None:
+        self._set(kind=plain_name("kind", self.kind))
+
+    @property
+    def deck(self) -> str:
+        return "land:24,spell:36"
+
+    def prepared(self, spec: DeckSpec) -> DeckSpec:
+        """Make the kind the deck's first group, so that starts sort and weave it as one."""
+        members = tuple(dict.fromkeys(spec.names[marks_of(self.kind, spec)].tolist()))
+        others = [group for group in spec._groups if singular(group[0]) != singular(self.kind)]
+        return replace(spec, _groups=((self.kind, members), *others))
+
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        return [Draws(self.kind), Clump(self.kind)]
+
+
+@dataclass(frozen=True)
+class Commander(Magic):
+    """Commander, 99 cards with 37 lands: as magic, after a longer game.
+
+    Parameters
+    ----------
+    kind : str, default "land"
+        The kind or group of cards to follow.
+    """
+
+    start = Played(Span(25, 40))
+
+    @property
+    def deck(self) -> str:
+        return "land:37,spell:62"
+
+
+@dataclass(frozen=True)
+class Blackjack(Game):
+    """Blackjack from a shoe: zones and key cards, as a shuffle tracker follows them.
+
+    Parameters
+    ----------
+    decks : int, default 6
+        From 1 to 12.
+    """
+
+    moves = (Plug(), Marry(), Stepladder(), Cut())
+    decks: int = 6
+
+    def __post_init__(self) -> None:
+        self._set(decks=whole_number("decks", self.decks, 1, _MOST_DECKS))
+
+    @property
+    def deck(self) -> str:
+        return f"{self.decks}x52"
+
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        return [Zones()]
+
+
+@dataclass(frozen=True)
+class AnyGame(Game):
+    """Any game with your own deck: key cards and, where cards repeat, clumps of every kind."""
+
+    name = "any"
+    moves = (Riffle(), Mash(), Overhand(), Pile(), Cut())
+
+    @property
+    def title(self) -> str:
+        return "this deck"
+
+    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+        return [Clump(ANY_KIND)] if has_repeats(spec) and spec.kinds.any() else []
+
+
+def parse_game(game: str | Game) -> Game:
+    """Return the game that some text stands for."""
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, str) or not game.strip():
+        raise ShuffleStatsError(f"a game is text such as 'bridge', not {shown(game)}")
+    tree = parse_tree(game)
+    if not isinstance(tree, Call):
+        raise NotationError("give one game", game, tree.column)
+    return GAMES.build(tree, game)
+
+
+GAMES.hint = f"The games are {', '.join(game.name for game in GAMES)}."

@@ -1,0 +1,86 @@
+"""Plain routines: each move repeated by itself."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from shufflestats.core.limits import MAX_STEPS
+from shufflestats.distance.game import QUIET_STEPS, GameCurve, GameMeter
+from shufflestats.engine.progress import progress_bar
+from shufflestats.shuffles.simplify import Folded
+from shufflestats.studies.advise.moves import SLACK, Move, Series, seconds_of
+
+_MOST_REPEATS = 500
+# So many times the repeats after which a curve showed nothing more are ample.
+_AMPLE = 3
+
+
+class Plains:
+    """The curve of each move by itself, followed in step by time until one of them is enough."""
+
+    def __init__(self, moves: Sequence[Move], meter: GameMeter, time: float, alpha: float) -> None:
+        self._curves = {}
+        for move in moves:
+            most = _most_repeats(move, time)
+            if isinstance(move.sampler.routine, Folded):  # More repeats cannot mix.
+                most = min(most, QUIET_STEPS)
+            self._curves[move] = GameCurve(meter, move.sampler, alpha / len(moves), most)
+        with progress_bar(None, "plain routines", "repeats") as progress:
+            while (curve := self._next_curve()) is not None:
+                curve.advance()
+                progress.update()
+                if curve.is_finished:
+                    curve.discard_decks()
+        for curve in self._curves.values():
+            curve.discard_decks()
+
+    def _next_curve(self) -> GameCurve | None:
+        """Return the curve that is furthest behind, of those that may yet be the quickest."""
+        quickest = self.quickest_enough()
+        horizon = math.inf if quickest is None else seconds_of(quickest) + SLACK
+        times = {}
+        for move, curve in self._curves.items():
+            time = (len(curve.distances) + 1) * move.seconds
+            if not curve.is_finished and (time <= horizon or curve.enough_from is not None):
+                times[curve] = time
+        return min(times, key=times.__getitem__, default=None)
+
+    def quickest_enough(self) -> Series | None:
+        """Return the quickest repeats of one move that its curve shows to be enough."""
+        enough = [
+            (move,) * curve.enough_from for move, curve in self._curves.items() if curve.enough_from
+        ]
+        return min(enough, key=seconds_of, default=None)
+
+    def within(self, time: float) -> list[Series]:
+        """Return for each move as many repeats as fit in the `time`, short of a plain waste."""
+        plains = []
+        for move, curve in self._curves.items():
+            times = _most_repeats(move, time)
+            if curve.is_quiet:  # More repeats could not be told apart.
+                times = min(times, _AMPLE * len(curve.distances))
+            if times:
+                plains.append((move,) * times)
+        return plains
+
+    def last_upper(self, series: Series) -> float:
+        """Return the upper bound that the curve of a plain routine's move ended on."""
+        distances = self._curves[series[0]].distances
+        return distances[-1].upper if distances else 1.0
+
+    def table(self) -> pd.DataFrame:
+        """Return `Advice.curves`."""
+        rows = [
+            (str(move.sampler.written), step, step * move.seconds, distance.lower, distance.upper)
+            for move, curve in self._curves.items()
+            for step, distance in enumerate(curve.distances, 1)
+        ]
+        return pd.DataFrame(
+            rows, columns=["move", "repeats", "seconds", "lower", "upper"]
+        ).set_index("move")
+
+
+def _most_repeats(move: Move, time: float) -> int:
+    steps, _ = move.sampler.written._size()
+    return min(move.times_within(time), _MOST_REPEATS, MAX_STEPS // steps)

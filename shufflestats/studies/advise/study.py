@@ -1,0 +1,210 @@
+"""`advise` itself: follow each plain routine, search for mixed ones, and certify on fresh decks."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from shufflestats.cards.spec import DeckLike
+from shufflestats.core.limits import MAX_SECONDS
+from shufflestats.core.values import real_number
+from shufflestats.distance.game import USUAL_PILOT, GameMeter
+from shufflestats.engine.runner import Runner, checked_trials, checked_workers
+from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.games.presets import parse_game
+from shufflestats.games.seconds import SecondsLike
+from shufflestats.games.start import StartLike
+from shufflestats.shuffles.compose import chain
+from shufflestats.stats.pvalues import ALPHA
+from shufflestats.studies.advise.advice import Advice
+from shufflestats.studies.advise.finalists import Finalists
+from shufflestats.studies.advise.moves import (
+    SLACK,
+    Move,
+    MovesLike,
+    Series,
+    changes_in,
+    checked_moves,
+    routine_of,
+    seconds_of,
+    those_that_fit,
+)
+from shufflestats.studies.advise.plains import Plains
+from shufflestats.studies.advise.search import search
+from shufflestats.studies.analyze import run_fields
+from shufflestats.studies.enough import GAME_THRESHOLD, checked_threshold
+from shufflestats.studies.game_text import with_seconds
+from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.setting import USUAL_DECK, Setting
+
+# With no time given, give up after this many seconds of shuffling.
+_LONGEST_SEARCH = 1_200
+# The mixed routines that may be certified, and the repeats of a plain one that may be.
+_MOST_MIXED = 3
+_MOST_PLAIN = 3
+# An interval's upper end lies above the truth, so a proposal must seem to be well within the aim.
+_PROMISING = 0.8
+# Nearer fair than this share of the aim, the search cannot tell routines apart.
+_INDISTINGUISHABLE = 0.25
+
+
+def advise(
+    game: str,
+    *,
+    seconds: float | None = None,
+    within: float = GAME_THRESHOLD,
+    moves: MovesLike = None,
+    deck: DeckLike | None = None,
+    start: StartLike = None,
+    rng: RandomSource = None,
+    workers: int | None = None,
+    move_seconds: SecondsLike = None,
+    trials: int = USUAL_PILOT,
+) -> Advice:
+    """Find the quickest routine that is enough for a game, or the best in so many seconds.
+
+    Series of the moves are searched, and the winner is then measured on fresh decks, beside each
+    plain routine of the same time. Where the intervals do not tell two apart, the one that is
+    easier to remember wins.
+
+    Parameters
+    ----------
+    game : str
+        Such as ``"bridge"`` or ``"holdem(players=6)"``.
+    seconds : float, optional
+        The time to spend, up to 3,600. Without it, the quickest routine that is enough is found.
+    within : float, default 0.02
+        The distance that counts as enough.
+    moves : list or dict, optional
+        What the player would do, in place of the game's moves. A dict gives each its seconds.
+    deck, start : optional
+        In place of the game's own.
+    rng, workers
+        As in `simulate`.
+    move_seconds : dict, optional
+        As in `compare`.
+    trials : int, default 20,000
+        The decks of a first look at each routine. All other work is in proportion.
+
+    Returns
+    -------
+    Advice
+
+    Raises
+    ------
+    ShuffleStatsError
+        For bad input, such as a kind that the deck lacks, or a time that no move fits in.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> advice = ss.advise("bridge", moves=["riffle", "cut"], rng=1)
+    >>> advice.routine, advice.seconds, advice.is_enough
+    ('riffle*9', 45.0, True)
+    """
+    setting = Setting.of(
+        USUAL_DECK if deck is None else deck, start, parse_game(game), move_seconds
+    )
+    question = Question.of(
+        setting, checked_moves(moves, setting), seconds, checked_threshold(within, "within")
+    )
+    runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers))
+    return question.advice(runner)
+
+
+@dataclass(frozen=True)
+class Question:
+    """The checked arguments of `advise`."""
+
+    setting: Setting
+    moves: list[Move]
+    seconds: float | None
+    within: float
+
+    @classmethod
+    def of(
+        cls, setting: Setting, moves: list[Move], seconds: float | None, within: float
+    ) -> "Question":
+        """Check the time, and keep the moves that fit in it."""
+        if seconds is not None:
+            seconds = real_number("seconds", seconds, 0, MAX_SECONDS)
+        return cls(
+            setting,
+            those_that_fit(moves, _LONGEST_SEARCH if seconds is None else seconds),
+            seconds,
+            within,
+        )
+
+    def advice(self, runner: Runner) -> Advice:
+        """Return the answer."""
+        setting = self.setting
+        assert setting.game is not None
+        meter = GameMeter(setting.sights(), runner, self.within)
+        time = _LONGEST_SEARCH if self.seconds is None else self.seconds
+        # Half of the chance of error is for the curves, and half for the finalists.
+        plains = Plains(self.moves, meter, time, ALPHA / 2)
+        most_finalists = _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
+        finalists = Finalists(setting, meter, ALPHA / 2 / most_finalists)
+        plain = plains.quickest_enough()
+        if self.seconds is None and plain is not None:
+            winner = self._quickest(plain, plains, finalists)
+        else:
+            winner = self._nearest(time, plains, finalists)
+
+        advised = finalists.standing(winner)
+        same_time = plains.within(advised.seconds if self.seconds is None else self.seconds)
+        beside = [finalists.standing(series) for series in same_time if series != winner]
+        standings = (advised, *sorted(beside, key=lambda one: one.upper))
+        routines = pd.Index([one.routine for one in standings], name="routine")
+        return Advice(
+            **run_fields(setting.spec, runner, setting.start),
+            **model_fields(chain(move.sampler.written for move in self.moves), setting.start),
+            game=str(setting.game),
+            routine=advised.routine,
+            seconds=advised.seconds,
+            lower=advised.lower,
+            upper=advised.upper,
+            is_enough=advised.is_enough,
+            table=pd.DataFrame([one.cells() for one in standings], routines),
+            curves=plains.table(),
+            time_allowed=self.seconds,
+            within=self.within,
+            _title=setting.game.title,
+            _standings=standings,
+            _alternative=self._alternative(winner, plain),
+        )
+
+    def _quickest(self, plain: Series, plains: Plains, finalists: Finalists) -> Series:
+        """Return the quickest routine that is enough, given a `plain` one that seems to be."""
+        aim = _PROMISING * self.within
+        promising = [
+            proposal
+            for proposal in search(self.moves, finalists.meter, seconds_of(plain), plain[0], aim)
+            if proposal.worst < aim and seconds_of(proposal.series) < seconds_of(plain) - SLACK
+        ]
+        promising.sort(key=lambda proposal: (seconds_of(proposal.series), proposal.score))
+        candidates = [proposal.series for proposal in promising[:_MOST_MIXED]]
+        candidates += [plain + plain[:1] * more for more in range(_MOST_PLAIN)]
+        found = finalists.first_enough(candidates) or candidates[-1]
+        # A plain routine of the same time is easier to remember, and may be nearer fair too.
+        return finalists.nearest([found, *plains.within(seconds_of(found))])
+
+    def _nearest(self, time: float, plains: Plains, finalists: Finalists) -> Series:
+        """Return the routine that comes nearest to fair in the `time`."""
+        candidates = sorted(plains.within(time), key=plains.last_upper)
+        best_plain = finalists.standing(candidates[0])
+        is_as_good_as_fair = best_plain.is_enough and best_plain.lower == 0
+        if not is_as_good_as_fair:
+            aim = _INDISTINGUISHABLE * self.within
+            proposals = search(self.moves, finalists.meter, time, candidates[0][0], aim)
+            proposals.sort(key=lambda proposal: proposal.score)
+            candidates += [proposal.series for proposal in proposals[:_MOST_MIXED]]
+        return finalists.nearest(candidates)
+
+    def _alternative(self, winner: Series, plain: Series | None) -> str | None:
+        """Return a `plain` routine that is enough too, if it is simpler or saves spare time."""
+        if plain is None:
+            return None
+        saves_time = self.seconds is not None and seconds_of(plain) < seconds_of(winner)
+        if not (changes_in(winner) or saves_time):
+            return None
+        return with_seconds(str(routine_of(plain)), seconds_of(plain))

@@ -1,0 +1,118 @@
+"""How a game's distance is put in words and tables, for every study that takes a game."""
+
+import math
+from collections.abc import Iterable
+from enum import StrEnum
+
+import pandas as pd
+
+from shufflestats.core.layout import Bullets, in_seconds
+from shufflestats.distance.sights import Chance, GameDistance
+from shufflestats.stats.pvalues import ALPHA
+from shufflestats.studies.enough import BELOW, interval_text
+
+_MEANINGS = {
+    "draws": "the opening hand and the next draws",
+    "clump": "the longest run of one kind",
+    "hole_cards": "each seat's two cards",
+    "poker": "each seat's hand",
+    "bridge": "each seat's suit lengths and points",
+    "zones": "where each part of the shoe ends up",
+    "key_card": "how far apart two cards end that were near each other, as a player who "
+    "remembers them could tell, even among cards that look alike",
+}
+GAME_METHOD = (
+    "A game's distance is the most that a routine changes any chance that the game sees, from 0 "
+    "(fair) to 1. It is the worst of several readings, each taken by itself, and comes from "
+    "counting their every outcome in shuffled decks. Only its upper end can show that a routine is "
+    "enough. Seconds are assumed, unless they were given."
+)
+
+
+class GameVerdict(StrEnum):
+    """What a game's interval shows of a routine."""
+
+    ENOUGH = "enough"
+    UNSURE = "not shown to be enough"
+    NOT_ENOUGH = "not enough"
+
+    @classmethod
+    def of(cls, distance: GameDistance, threshold: float) -> "GameVerdict":
+        """Return the verdict where `threshold` is the distance that counts as enough."""
+        if distance.upper < BELOW * threshold:
+            return cls.ENOUGH
+        return cls.NOT_ENOUGH if distance.lower >= threshold else cls.UNSURE
+
+
+def with_seconds(routine: str, seconds: float) -> str:
+    """Return "mash*7 (14 seconds)", or only the routine if its time is unknown."""
+    return routine if math.isnan(seconds) else f"{routine} ({in_seconds(seconds)})"
+
+
+def seconds_cell(seconds: float) -> str:
+    """Return some seconds for a table: whole ones, but for the shortest."""
+    if math.isnan(seconds):
+        return ""
+    return f"{round(seconds, 1):g}" if seconds < 10 else f"{seconds:,.0f}"
+
+
+def distance_cells(distance: GameDistance) -> list[str]:
+    """Return the game's interval, the analyzer that binds, and then each analyzer's interval."""
+    own = [bounds_text(sight.lower, sight.upper) for sight in distance.sights.values()]
+    return [bounds_text(distance.lower, distance.upper), distance.binding or "", *own]
+
+
+def bounds_text(lower: float, upper: float) -> str:
+    """Return an interval in three decimals, or "0" for an exactly fair shuffle."""
+    return interval_text(lower, upper) if upper else "0"
+
+
+def distance_columns(distance: GameDistance) -> dict[str, object]:
+    """Return the analyzer that ``binds``, and both ends for each analyzer, for a table."""
+    columns: dict[str, object] = {"binds": distance.binding or "none"}
+    for name, sight in distance.sights.items():
+        columns[f"{name}_lower"] = sight.lower
+        columns[f"{name}_upper"] = sight.upper
+    return columns
+
+
+def sights_table(distance: GameDistance) -> pd.DataFrame:
+    """Return each analyzer's interval, with the familiar event that shows it best."""
+    rows = {}
+    for name, sight in distance.sights.items():
+        chance = sight.example
+        figures = (chance.what, chance.value, chance.margin, chance.fair)
+        rows[name] = (sight.lower, sight.upper, *figures)
+    columns = ["lower", "upper", "event", "chance", "margin", "fair"]
+    return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("reading")
+
+
+def sights_list(distance: GameDistance, lead: str) -> Bullets:
+    """Return `sights_table` as it is printed, after the words `lead`."""
+    items = []
+    for name, sight in distance.sights.items():
+        binds = ", which binds" if name == distance.binding else ""
+        interval = bounds_text(sight.lower, sight.upper)
+        items.append(f"{name}{binds}: {interval}. It gives {sight.example}.")
+    examples = [sight.example for sight in distance.sights.values()]
+    return Bullets(f"{lead} ({margin_text(examples)}):", items)
+
+
+def margin_text(chances: Iterable[Chance]) -> str:
+    """Return how closely some chances are known."""
+    points = math.ceil(1000 * max(chance.margin for chance in chances)) / 10
+    return f"the chances have a 95% margin of {points:g} points at most"
+
+
+def game_notes(analyzers: Iterable[str], threshold: float) -> list[str]:
+    """Return what "enough" and each reading mean, and what they do not cover."""
+    notes = [
+        f"distance: the most that the shuffle changes any chance that the game sees; within "
+        f"{threshold:g} is enough. The intervals are {1 - ALPHA:.0%} confident together. The "
+        "reading that binds is the one that shows the most bias."
+    ]
+    for analyzer in analyzers:
+        if meaning := _MEANINGS.get(analyzer.partition("(")[0]):
+            notes.append(f"{analyzer}: {meaning}.")
+    notes.append("Anything else about the deck may be much further from fair.")
+    return notes

@@ -1,0 +1,247 @@
+"""`distance`, `mixing` and `compare` for a game."""
+
+import itertools
+import json
+import shlex
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+from click.testing import CliRunner
+from scipy import stats
+
+import shufflestats as ss
+from shufflestats.cli.main import main
+from shufflestats.distance.game import GameCurve, GameMeter
+from shufflestats.engine.runner import Runner
+from shufflestats.studies.setting import USUAL_DECK, Setting
+from tests.helpers import FALSE_ALARM, on_each_backend
+
+GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]
+STARTS = ["fixed", "woven", "played", "clumps", "tricks", "hands"]
+KINDS = "aaabbb"
+SMALL = {"deck": "a:3,b:3", "game": "any"}
+
+
+def true_distances(routine):
+    """Return the distances of `clump(any)` and of `key_card` on a tiny deck, by enumeration."""
+    n = len(KINDS)
+    fair = dict.fromkeys(itertools.permutations(range(n)), 1 / 720)
+
+    def distance(values_of):
+        excess = defaultdict(float)
+        for law, sign in ((ss.parse(routine).law(n), 1), (fair, -1)):
+            for order, chance in law.items():
+                values = values_of(order)
+                for value in values:
+                    excess[value] += sign * chance / len(values)
+        return sum(map(abs, excess.values())) / 2
+
+    def longest(kind):
+        def of(order):
+            runs = itertools.groupby(KINDS[card] for card in order)
+            return [max(len(list(run)) for key, run in runs if key == kind)]
+
+        return of
+
+    def gaps(apart):
+        return lambda order: [order.index(at + apart) - order.index(at) for at in range(n - apart)]
+
+    return {
+        "clump": max(distance(longest(kind)) for kind in "ab"),
+        "key_card": max(distance(gaps(apart)) for apart in range(1, n)),
+    }
+
+
+@pytest.mark.parametrize("routine", ["overhand(p=0.4)*2", "mash*3", "naive_swap", "fisher_yates"])
+@pytest.mark.parametrize("runs", [10, pytest.param(200, marks=pytest.mark.slow)])
+def test_each_readings_interval_holds_the_truth(routine, runs):
+    truth = true_distances(routine)
+    setting = Setting.of(SMALL["deck"], game="any")
+    sampler = setting.sampler(ss.parse(routine))
+    alpha = 0.1
+    misses = 0
+    for seed in range(runs):
+        meter = GameMeter(setting.sights(), Runner(3_000, seed, 1), 0.02, use_exact=False)
+        sights = meter.on_decks(sampler, meter.runner, alpha).sights
+        misses += any(
+            not one.lower <= truth[name] + 1e-12 <= one.upper for name, one in sights.items()
+        )
+        assert all(one.upper - one.lower < 0.13 for one in sights.values())
+    assert misses <= stats.binom.isf(FALSE_ALARM, runs, alpha)
+
+
+@pytest.mark.slow
+def test_a_whole_curve_holds_the_truth():
+    step = "overhand(p=0.4)"
+    truths = [max(true_distances(f"{step}*{times}").values()) for times in range(1, 9)]
+    setting = Setting.of(SMALL["deck"], game="any")
+    runs = 100
+    misses = 0
+    decks = Counter()
+    for seed in range(runs):
+        meter = GameMeter(setting.sights(), Runner(2_000, seed, 1), 0.03, use_exact=False)
+        curve = GameCurve(meter, setting.sampler(ss.parse(step)), 0.05, len(truths))
+        for _ in truths:
+            curve.advance()
+            decks[curve.distances[-1].decks] += 1
+        misses += any(
+            not one.lower <= truth <= one.upper
+            for one, truth in zip(curve.distances, truths, strict=True)
+        )
+    assert misses <= stats.binom.isf(FALSE_ALARM, runs, 0.05)
+    assert len(decks) > 1, "the curve should pass from its pilot to its main decks"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("start", STARTS)
+def test_a_fair_shuffle_is_enough_for_every_game_from_every_start(game, start):
+    if start in ("tricks", "hands") and game in ("magic", "commander", "blackjack"):
+        with pytest.raises(ss.ShuffleStatsError, match="needs the 52 playing cards"):
+            ss.distance("fisher_yates", game=game, start=start)
+        return
+    # With no closed form to lean on, so that the readings themselves must show it.
+    curve = ss.mixing("fisher_yates", 1, game=game, start=start, method="simulate", rng=1)
+    assert curve.enough() == 1
+    assert curve.table["lower"][1] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", GAMES)
+def test_a_pile_and_two_mashes_are_far_from_enough(game):
+    interval = ss.distance("pile(7), mash*2", game=game, precision=0.1, rng=1)
+    assert (interval.verdict, interval.binds) == ("not enough", "key_card")
+    assert interval.lower > 0.5
+
+
+def test_what_is_given_overrules_the_game():
+    def setting(*given, **more):
+        found = Setting.of(*given, **more)
+        return len(found.spec), str(found.start)
+
+    assert setting(USUAL_DECK, game="commander") == (99, "played(seen=25..40)")
+    assert setting(52, "woven", game="magic(H)") == (52, "woven")
+    assert setting(USUAL_DECK, game="blackjack(2)") == (104, "fixed")
+    interval = ss.distance("mash", game="magic", analyzer="opening_hand", precision=0.5)
+    assert interval.table.index.tolist() == ["opening_hand"]
+
+
+def test_compare_ranks_by_the_games_interval(figures):
+    routines = ["mash*2", "overhand*9", "fisher_yates", "cut"]
+    first, *others = on_each_backend(lambda: ss.compare(routines, 200, **SMALL, rng=1))
+    table = first.table
+    assert table["game_upper"].is_monotonic_increasing
+    assert (table.index[0], table.index[-1]) == ("fisher_yates", "cut")
+    for routine, row in table.iterrows():
+        assert (
+            row["game_lower"] <= max(true_distances(routine).values()) <= row["game_upper"] + 1e-12
+        )
+    assert all(table.equals(other.table) for other in others)
+    assert str(first).startswith("For this deck, fisher_yates is enough: it gives")
+    assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["game"] == "any"
+    assert len(first.plot().get_yticklabels()) == 4
+
+
+def test_too_few_decks_show_nothing_to_be_enough():
+    curve = ss.mixing("riffle(bias=0.45)", 12, **SMALL, trials=50, method="simulate", rng=1)
+    assert curve.enough() is None
+    assert "is not shown to be enough" in str(curve)
+
+
+@pytest.mark.slow
+def test_other_processes_give_the_same_interval():
+    run = {"game": "bridge", "precision": 0.05, "rng": 1}
+    with ProcessPoolExecutor(2, get_context("spawn")) as executor:
+        far_away = ss.distance("riffle*3", executor=executor, **run)
+    assert far_away.to_dict() == ss.distance("riffle*3", workers=1, **run).to_dict()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mixing mash --game commander",
+        'advise magic --deck deck.txt --group "land=Island;Steam Vents" --seconds 45',
+        'compare "mash*5" "pile(7), mash*5" --game magic --start woven',
+        'compare casino "wash(seconds=6), casino" "casino*3" --game holdem',
+        "advise bridge",
+        "mixing overhand --game any --deck Copper:7,Estate:3",
+    ],
+)
+def test_each_answer_opens_with_a_players_chances(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "deck.txt").write_text("20 Island\n4 Steam Vents\n18 Opt\n18 Shock\n")
+    result = CliRunner().invoke(main, [*shlex.split(command), "--seed", "1"])
+    opening = " ".join(result.stdout.partition("\n\n")[0].split())
+    assert opening.startswith("For ")
+    assert "enough" in opening
+    assert ", against a fair " in opening
+    assert opening.count(". ") <= 1
+
+
+@pytest.mark.slow
+def test_a_plan_asks_every_question_of_a_game(tmp_path):
+    plan = {
+        "seed": 1,
+        "trials": 500,
+        "game": "magic",
+        "move_seconds": {"mash": 3},
+        "routines": ["mash*2"],
+        "distance": {"routines": "mash*2", "precision": 0.2, "start": "woven"},
+        "mixing": {"routines": "riffle", "steps": 2, "game": "bridge"},
+        "advise": {"seconds": 4, "trials": 500},
+    }
+    page = ss.write_report(plan, tmp_path).with_name("report.md").read_text("utf-8")
+    for words in (
+        r"mash\*2 (6 seconds)",
+        "the start 'woven' of 'land:24",
+        "the start 'tricks'",
+        "in 4 seconds",
+    ):
+        assert words in page
+    ss.write_report(tmp_path / "results.json", tmp_path / "again")
+    assert (tmp_path / "again" / "report.md").read_text("utf-8") == page
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("mixing mash --game chess", "unknown game 'chess'. The games are holdem, bridge"),
+        ("compare mash --game magic --deck a:30,b:30", "the deck has no 'land'"),
+        ("distance mash --game bridge --deck 60", "needs the 52 playing cards"),
+        ("distance mash --game magic -a position", "position reads nothing"),
+        ("distance mash --threshold 0.1", "threshold needs a game"),
+        ("compare mash --move-seconds mash", "as in mash=3"),
+        ("advise magic --seconds 0.5", "no move fits in 0.5 seconds: the quickest, cut, takes 1"),
+        ("advise magic --move fisher_yates", "seconds of fisher_yates are not known"),
+        ("advise magic --move mash=soon", "as in mash=3"),
+        ("advise magic(kind=creature)", "the deck has no 'creature'"),
+    ],
+)
+def test_bad_input_gets_one_message(command, cause):
+    result = CliRunner().invoke(main, command.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert result.stderr.count("Error") == 1
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"),
+    [
+        ({"game": "chess"}, "game: .*unknown game"),
+        ({"game": "magic", "start": "tricks"}, "start: the start tricks needs"),
+        ({"advise": {"seconds": 9}}, r"advise\[1\].game: it is missing"),
+        ({"advise": {"game": "magic", "seconds": 0.1}}, r"advise\[1\].seconds: no move fits"),
+    ],
+)
+def test_a_plan_names_the_key_at_fault(plan, cause, tmp_path):
+    with pytest.raises(ss.ShuffleStatsError, match=cause):
+        ss.write_report(plan, tmp_path)
+
+
+def test_models_lists_games_and_starts():
+    listed = json.loads(CliRunner().invoke(main, ["models", "--json"]).stdout)
+    assert [game["name"] for game in listed["games"]] == GAMES
+    assert [start["name"] for start in listed["starts"]] == STARTS
