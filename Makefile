@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 # Many images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lab test test-slow doctest lint format bench mixing-table audit-tables notebooks pictures
+.PHONY: demo lab test test-slow doctest lint format bench mixing-table games-table audit-tables notebooks pictures
 
 demo: .venv/installed
 	$(BIN)/shufflestats compare --seed 1
@@ -41,6 +41,9 @@ bench: .venv/installed
 
 mixing-table: .venv/installed
 	$(BIN)/python docs/make_mixing_table.py
+
+games-table: .venv/installed
+	$(BIN)/python -m docs.make_games_table
 
 audit-tables: .venv/installed
 	$(BIN)/python -m benchmarks.audit_tables

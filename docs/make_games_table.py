@@ -1,0 +1,50 @@
+"""Rewrite the table of shuffles needed in games.md. Run it with ``make games-table``."""
+
+from pathlib import Path
+
+import shufflestats as ss
+from benchmarks.pages import with_table
+from shufflestats.studies.game_text import seconds_cell
+
+AT_A_TABLE = ("riffle", "human_riffle", "casino", "wash(seconds=6)", "overhand")
+SLEEVED = ("mash", "human_mash", "riffle", "overhand")
+# Each game, with any deck in place of its own, and its usual shuffles.
+GAMES = (
+    ("holdem", None, AT_A_TABLE),
+    ("bridge", None, ("riffle", "human_riffle", "overhand", "pile(7)")),
+    ("magic", None, (*SLEEVED, "pile(7)")),
+    ("commander", None, (*SLEEVED, "pile(7)")),
+    ("blackjack", None, ("marry", "marry(piles=4)", "stepladder")),
+    ("any", "Copper:7,Estate:3", SLEEVED),
+)
+
+
+def cells(routine: str, game: str, deck: str | None) -> list[str]:
+    """Return how many repeats are enough, their seconds, the most that are too few, and why."""
+    curve = ss.mixing(routine, game=game, rng=1, **({"deck": deck} if deck else {}))
+    if curve.is_fixed:
+        return ["never", "", "any", curve.table["binds"].iloc[-1]]
+    too_few = curve.table.index[curve.table["lower"] >= 0.02].max()
+    binds = curve.table["binds"][too_few]
+    enough = curve.enough()
+    if enough is None:
+        return ["none shown", "", str(too_few), binds]
+    return [str(enough), seconds_cell(enough * curve.seconds), str(too_few), binds]
+
+
+def main() -> None:
+    """Compute the table, and put it in place of the old one."""
+    lines = ["| for | shuffle | enough | seconds | too few | what binds |"]
+    lines.append("|---|---|--:|--:|--:|---|")
+    for game, deck, routines in GAMES:
+        for routine in routines:
+            label = f"`{game}`, `{deck}`" if deck else f"`{game}`"
+            first = label if routine == routines[0] else ""
+            lines.append(f"| {first} | `{routine}` | {' | '.join(cells(routine, game, deck))} |")
+            print(lines[-1], flush=True)
+    page = Path(__file__).with_name("games.md")
+    page.write_text(with_table(page.read_text("utf-8"), lines), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
