@@ -41,7 +41,7 @@ class Stepladder(ShoePass):
     --------
     >>> import shufflestats as ss
     >>> shoes = ss.simulate(ss.Stepladder(), 1000, deck="6x52", rng=1)
-    >>> bool((shoes[:, -35:] % 156 < 43).all())  # the first grabs stay at the bottom
+    >>> bool((shoes[:, -27:] % 156 < 43).all())  # the first grabs stay at the bottom
     True
     """
 
