@@ -8,6 +8,7 @@ of the chance of error.
 from dataclasses import dataclass, replace
 
 from shufflestats.core.limits import MAX_TRIALS
+from shufflestats.distance.counting import outcome_bits
 from shufflestats.distance.estimator import consistent
 from shufflestats.distance.exact import at_most_the_marked
 from shufflestats.distance.goal import independent_run
@@ -52,6 +53,8 @@ class GameMeter:
 
     Attributes
     ----------
+    title : str
+        The game in a sentence, with anything that a user has changed of its standard.
     sights : GameSights
     runner : Runner
         The seed, and where to run. Its trials are the pilot's, and all other work is in proportion.
@@ -61,6 +64,7 @@ class GameMeter:
         Whether closed forms may be used.
     """
 
+    title: str
     sights: GameSights
     runner: Runner
     threshold: float
@@ -90,7 +94,7 @@ class GameMeter:
         """Return a routine's distance as one run of decks shows it."""
         whole_deck = whole_deck_bound(sampler) if self.use_exact else UNKNOWN
         counts = self.counts(sampler, run, str(sampler.written))
-        distance = self.sights.distance(counts, alpha, whole_deck)
+        distance = self.sights.distance(counts, alpha, whole_deck, outcome_bits(sampler))
         for sight in distance.sights.values():
             consistent(sight.interval, sampler)
         return distance
@@ -150,6 +154,13 @@ class GameCurve:
         return len(last) == QUIET_STEPS and (are_enough or all(one.lower == 0 for one in last))
 
     @property
+    def settled_from(self) -> int | None:
+        """The step that is enough, or else the first of the last few if these show no bias."""
+        if self.enough_from is None and self.is_quiet:
+            return len(self.distances) - QUIET_STEPS + 1
+        return self.enough_from
+
+    @property
     def is_finished(self) -> bool:
         """Whether an open-ended curve should go no further."""
         budget = _OVERRUN * _SECONDS_FOR_A_CURVE * 1e9 * self._meter.runner.trials / USUAL_PILOT
@@ -196,7 +207,8 @@ class GameCurve:
         sights = self._meter.sights
         counts = self._meter.counts(decks, decks.runner)
         self._nanoseconds += decks.runner.trials * (self.sampler.nanoseconds + sights.nanoseconds)
+        step = len(self.distances) + 1
         whole_deck = UNKNOWN
         if self._meter.use_exact:
-            whole_deck = at_most_the_marked(self.marked_repeats.distance(len(self.distances) + 1))
-        return sights.distance(counts, self._alpha, whole_deck)
+            whole_deck = at_most_the_marked(self.marked_repeats.distance(step))
+        return sights.distance(counts, self._alpha, whole_deck, step * outcome_bits(self.sampler))

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.distance.counting import has_very_few_outcomes
 from shufflestats.distance.interval import Interval
 from shufflestats.distance.readings import ReadingSet, mcdiarmid_margin
 from shufflestats.engine.shuffled import Shuffled
@@ -81,10 +82,14 @@ class Sight:
 
 @dataclass(frozen=True)
 class GameDistance:
-    """The `sights` of a game's analyzers, by name, in so many `decks`. The worst counts."""
+    """The `sights` of a game's analyzers, by name, in so many `decks`. The worst counts.
+
+    A routine can look fair to every reading and yet have `very_few_outcomes`.
+    """
 
     sights: Mapping[str, Sight]
     decks: int
+    very_few_outcomes: bool
 
     @property
     def lower(self) -> float:
@@ -114,6 +119,8 @@ class GameDistance:
 
     def in_play(self, with_telltale: bool) -> str:
         """Return the `usual` chance in words, and if asked the `telltale` one too."""
+        if self.very_few_outcomes and not with_telltale:
+            return f"{self.usual}; but beware: it has so few outcomes that it barely shuffles"
         if not with_telltale or self.telltale.what == self.usual.what:
             return str(self.usual)
         return f"{self.usual}; and {self.telltale}"
@@ -172,10 +179,13 @@ class GameSights:
         pairs = zip(self._sets.values(), counts, strict=True)
         return np.concatenate([one.estimates(both.sum(axis=0)) for one, both in pairs])
 
-    def distance(self, counts: Counts, alpha: float, whole_deck: Interval) -> GameDistance:
+    def distance(
+        self, counts: Counts, alpha: float, whole_deck: Interval, bits: float
+    ) -> GameDistance:
         """Return intervals that all hold but for a chance of `alpha`.
 
-        Nothing that a game sees is further from fair than the `whole_deck` with its cards marked.
+        No reading is further from fair than the `whole_deck` with its cards marked. The
+        routine has at most ``2**bits`` outcomes.
         """
         sights = {}
         for (name, readings), (training, others) in zip(self._sets.items(), counts, strict=True):
@@ -185,7 +195,8 @@ class GameSights:
             # Picking the furthest on the decks that then measure it would count noise as bias.
             furthest = _furthest(readings, events, training)
             sights[name] = Sight(interval, usual, _chance(readings, *furthest, others))
-        return GameDistance(sights, readings.decks_in(training + others))
+        decks = readings.decks_in(training + others)
+        return GameDistance(sights, decks, has_very_few_outcomes(bits, self.n))
 
 
 def _sum_over(table: Floats | Ints, row: int, event: Event) -> float:

@@ -81,8 +81,7 @@ class Stopwatch:
         for move, value in (timed or {}).items():
             seconds = real_number(f"the seconds of {move}", value, SHORTEST_MOVE, MAX_SECONDS)
             name = canonical_name(move.strip()) if isinstance(move, str) else ""
-            # A wash says its own length, so its name stands only for the default one.
-            if name in MODELS and name != shuffles.Wash.name:
+            if name in MODELS:
                 by_name[name] = seconds
             else:
                 by_text[str(parse(move))] = seconds

@@ -80,7 +80,8 @@ def distance_by_seconds(
 ) -> Axes:
     """Draw each move's band from ``lower`` to ``upper`` by ``seconds``, and the advised routine.
 
-    That is the first of the `routines`.
+    That is the first of the `routines`. A dotted line leads on from a curve to any of them that
+    repeats its ``move``.
     """
     for move, curve in curves.groupby(level=0, sort=False):
         style = _next_style(ax, len(curve))
@@ -92,6 +93,18 @@ def distance_by_seconds(
         )
         ax.fill_between(
             curve["seconds"], curve["lower"], curve["upper"], color=style["color"], alpha=0.25, lw=0
+        )
+        plain = routines[
+            (routines["move"] == move) & (routines["seconds"] > curve["seconds"].max())
+        ]
+        onward = pd.concat([curve.tail(1), plain])
+        ax.plot(
+            onward["seconds"],
+            onward["upper"],
+            ":",
+            color=style["color"],
+            marker=style["marker"],
+            ms=4,
         )
     seconds, lower, upper = routines[["seconds", "lower", "upper"]].iloc[0]
     ax.vlines(seconds, lower, upper, color=FAIR, lw=2)

@@ -53,10 +53,8 @@ def _fitted_curve(
     curves.fitted_curve(table, title, ax, threshold)
 
 
-def _stripes(
-    ax: Axes, table: pd.DataFrame, title: str = "One deck, step by step", **options: str
-) -> None:
-    stripes.deck_stripes(table.to_numpy(), table.index.tolist(), title, ax, **options)
+def _stripes(ax: Axes, table: pd.DataFrame, title: str = "One deck, step by step") -> None:
+    stripes.deck_stripes(table.to_numpy(), table.index.tolist(), title, ax)
 
 
 def _heat_map(ax: Axes, counts: pd.DataFrame, cards: int) -> None:

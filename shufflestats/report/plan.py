@@ -152,12 +152,15 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
         jobs += [_comparison_job(line_up, setting, trials, run) for setting in settings(top)]
     for table in top.tables("distance", _DISTANCE_KEYS):
         for setting in settings(table):
-            jobs += _distance_jobs(table, setting, run)
+            jobs += _distance_jobs(_with_threshold(table, top, setting), setting, run)
     for table in top.tables("mixing", _MIXING_KEYS):
         for setting in settings(table):
-            jobs += _mixing_jobs(table, setting, trials, run, curves)
+            jobs += _mixing_jobs(_with_threshold(table, top, setting), setting, trials, run, curves)
     for table in top.tables("advise", _ADVISE_KEYS):
-        jobs += [_advice_job(table, setting, run) for setting in settings(table)]
+        jobs += [
+            _advice_job(_with_threshold(table, top, setting, "within"), setting, run)
+            for setting in settings(table)
+        ]
     jobs += [_audit_job(table, plan_decks, run) for table in top.tables("audit", _AUDIT_KEYS)]
     jobs += [_fit_job(table, plan_decks, run) for table in top.tables("fit", _FIT_KEYS)]
     with top.at("routines"):
@@ -173,6 +176,15 @@ def _routine(text: object, setting: Setting) -> Shuffle:
     routine = parse(text)
     setting.sampler(routine)
     return routine
+
+
+def _with_threshold(
+    table: PlanTable, top: PlanTable, setting: Setting, key: str = "threshold"
+) -> PlanTable:
+    """Give a table that has a game the plan's threshold under `key`, unless it has its own."""
+    if setting.game is None or "threshold" not in top.values:
+        return table
+    return replace(table, values={key: top.get("threshold", checked_threshold), **table.values})
 
 
 def _threshold(table: PlanTable, setting: Setting) -> Any:
@@ -213,7 +225,7 @@ def _mixing_jobs(
     if setting.game is None:
         table.get("analyzer", lambda one: check_yardstick(setting.battery(one)))
     else:
-        table.get("analyzer", setting.sights)
+        table.get("analyzer", lambda one: setting.battery(one).require_readings())
     with table.at("trials"):
         require_room_for_decks(trials, len(setting.spec))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from shufflestats.analyzers.base import AnalyzersLike
+from shufflestats.analyzers.base import AnalyzersLike, parse_analyzers
 from shufflestats.cards.spec import DeckLike, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS
@@ -148,12 +148,13 @@ def compare(
     """
     setting = Setting.of(deck, start, game, move_seconds)
     aim = threshold_for_game(threshold, setting.game is not None)
-    battery = setting.battery(analyzers)
+    given = None if analyzers is None else parse_analyzers(analyzers)
+    battery = setting.battery(given)
     check_comparable(battery)
     shuffles = _by_text(STANDARD_LINE_UP if routines is None else routines)
     runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers), executor)
     samplers = {text: setting.sampler(shuffle) for text, shuffle in shuffles.items()}
-    meter = None if game is None else _game_meter(setting, battery, runner, aim)
+    meter = None if game is None else _game_meter(setting, given, runner, aim)
     witnesses = WitnessBound(setting.spec, runner, setting.start)
     # One budget for the table: each row has a share for its bounds, its analyzers and any game.
     alpha = ALPHA / ((2 if game is None else 3) * len(samplers))
@@ -171,7 +172,7 @@ def compare(
         "_routines": shuffles,
         "_setting": setting,
     }
-    if meter is None or setting.game is None:
+    if meter is None:
         return Comparison(**fields, table=table)
     ranking = [
         GameStanding.of(text, setting.seconds(sampler.written), meter.measure(sampler, alpha), aim)
@@ -183,17 +184,20 @@ def compare(
         table=_with_game(table, ranking),
         game=str(setting.game),
         threshold=aim,
-        _title=setting.game.title,
+        _title=meter.title,
         _ranking=tuple(ranking),
     )
 
 
-def _game_meter(setting: Setting, battery: Battery, runner: Runner, threshold: float) -> GameMeter:
-    """Return the meter of the analyzers that have a distance, or if none has, of the game's own."""
+def _game_meter(
+    setting: Setting, analyzers: AnalyzersLike | None, runner: Runner, threshold: float
+) -> GameMeter:
+    """Return the meter of any `analyzers` that have a distance. The others only add columns."""
+    battery = setting.battery([] if analyzers is None else analyzers)
     readings = battery.readings_by_analyzer
     with_a_distance = [analyzer for key, analyzer in battery.analyzers.items() if readings[key]]
     pilot = replace(runner, trials=min(_PILOT_DECKS_FOR_EACH_TRIAL * runner.trials, MAX_TRIALS))
-    return GameMeter(setting.sights(with_a_distance or None), pilot, threshold)
+    return setting.meter(pilot, threshold, with_a_distance or None)
 
 
 def _with_game(table: pd.DataFrame, ranking: list[GameStanding]) -> pd.DataFrame:

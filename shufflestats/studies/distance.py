@@ -135,7 +135,7 @@ def distance(
         "_budget": seconds,
     }
     if setting.game is not None:
-        meter = GameMeter(setting.sights(analyzer), goal.runner, aim)
+        meter = setting.meter(goal.runner, aim, analyzer)
         return _of_game(setting.game, sampler, meter, goal, fields)
     if readings:
         interval, decks = _of_readings(sampler, readings, goal)
@@ -177,7 +177,7 @@ def _of_game(
         table=sights_table(found),
         binds=found.binding,
         _readings=None,
-        _title=game.title,
+        _title=meter.title,
         _distance=found,
     )
 

@@ -64,11 +64,13 @@ class GameComparison(Comparison):
                 flaw = too_little[0].distance.telltale
                 sentence += f" {too_little[0].timed} is not enough: it gives {flaw}."
             return sentence
-        verdict = "enough" if len(too_little) == len(ranking) else "shown to be enough"
+        verdict = "shown to be enough; more --trials may settle it"
+        if len(too_little) == len(ranking):
+            verdict = "enough; the advise command looks for a routine that is"
         chosen = _quickest([one for one in ranking if not ranking[0].beats(one)])
         return (
-            f"{lead} none of these is {verdict}; the advise command finds a routine that is. None "
-            f"is shown to do better than {chosen.timed}, which gives {chosen.in_play}."
+            f"{lead} none of these is {verdict}. None is shown to do better than {chosen.timed}, "
+            f"which gives {chosen.in_play}."
         )
 
     def declare_text(self) -> list[Block]:

@@ -75,6 +75,9 @@ class GameMixing(Mixing):
         too_few = self._most_too_few(self._threshold)
         last = len(self.table)
         lead = f"For {self._title},"
+        if enough is None and self.is_fixed:
+            in_play = self._distances[0].in_play(with_telltale=True)
+            return f"{lead} {self.routine} never mixes, having no chance in it: it gives {in_play}."
         if enough is None and too_few == last:
             in_play = self._distances[-1].in_play(with_telltale=True)
             return f"{lead} even {self._times(last)} is not enough: it gives {in_play}."
@@ -86,7 +89,7 @@ class GameMixing(Mixing):
         elif enough > last:
             verdict = f"{lead} {self._times(enough)} is enough, and fewer may be."
         else:
-            usual = self._distances[enough - 1].usual
+            usual = self._distances[enough - 1].in_play(with_telltale=False)
             verdict = f"{lead} {self._times(enough)} is enough: it gives {usual}."
         if not too_few:
             return verdict
@@ -143,7 +146,6 @@ def game_mixing(
     setting: Setting, sampler: Sampler, meter: GameMeter, last_step: int, is_open_ended: bool
 ) -> GameMixing:
     """Measure a game's distance after each repeat up to `last_step`, or until it is settled."""
-    assert setting.game is not None
     curve = GameCurve(meter, sampler, ALPHA, last_step)
     with progress_bar(
         None if is_open_ended else last_step, str(sampler.written), "repeats"
@@ -172,7 +174,7 @@ def game_mixing(
         _unshuffled=math.nan,
         _format=".1%",
         _threshold=meter.threshold,
-        _title=setting.game.title,
+        _title=meter.title,
         _step=sampler.written,
         _distances=tuple(curve.distances),
     )

@@ -18,8 +18,9 @@ _MEANINGS = {
     "poker": "each seat's hand",
     "bridge": "each seat's suit lengths and points",
     "zones": "where each part of the shoe ends up",
-    "key_card": "how far apart two cards end that were near each other, as a player who "
-    "remembers them could tell, even among cards that look alike",
+    "key_card": "how far apart two cards end that were near each other, even if they look alike. "
+    "It is an average over all such pairs: one card, such as the bottom one, may be far easier "
+    "to follow",
 }
 GAME_METHOD = (
     "A game's distance is the most that a routine changes any chance that the game sees, from 0 "

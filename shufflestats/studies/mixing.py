@@ -1,7 +1,7 @@
 """How many shuffles does it take?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
 from shufflestats.core.values import choice, whole_number
 from shufflestats.distance.curve import Curve
-from shufflestats.distance.game import GameMeter
 from shufflestats.distance.interval import Interval
 from shufflestats.distance.watcher import RepeatWatcher, reading_bound, small_deck_readings
 from shufflestats.distance.witness_bound import WitnessBound
@@ -131,7 +130,7 @@ def mixing(
     )
     if game is None:
         return MixingRun(question, runner).result(chosen_threshold)
-    meter = GameMeter(setting.sights(analyzer), runner, chosen_threshold, use_exact)
+    meter = replace(setting.meter(runner, chosen_threshold, analyzer), use_exact=use_exact)
     return game_mixing(setting, question.sampler, meter, question.last_step, steps is None)
 
 

@@ -8,13 +8,16 @@ from typing import Any
 from shufflestats.analyzers.base import AnalyzersLike
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.distance.game import GameMeter
 from shufflestats.distance.sights import GameSights
+from shufflestats.engine.runner import Runner
 from shufflestats.games.presets import Game, parse_game
 from shufflestats.games.seconds import SecondsLike, Stopwatch
 from shufflestats.games.start import Start, StartLike, start_for
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
 from shufflestats.studies.battery import Battery
+from shufflestats.studies.enough import GAME_THRESHOLD
 
 
 class _UsualDeck(int):
@@ -73,10 +76,20 @@ class Setting:
             analyzers = self.game.sees(self.spec)
         return Battery.choose(analyzers, self.spec)
 
-    def sights(self, analyzers: AnalyzersLike | None = None) -> GameSights:
-        """Return what the game sees, or what the `analyzers` read in its place."""
+    def meter(
+        self, runner: Runner, threshold: float, analyzers: AnalyzersLike | None = None
+    ) -> GameMeter:
+        """Return the meter of what the game sees, or of what the `analyzers` read in its place."""
+        assert self.game is not None
         battery = self.battery(analyzers)
         battery.require_readings()
         if not battery.analyzers:
             raise ShuffleStatsError("analyzers is empty; leave it out to get the game's own")
-        return GameSights(battery.readings_by_analyzer, len(self.spec))
+        changes = []
+        if threshold != GAME_THRESHOLD:
+            changes.append(f"to within {threshold:g}")
+        if analyzers is not None:
+            changes.append(f"by {' and '.join(battery.analyzers)} alone")
+        title = f"{self.game.title} ({', '.join(changes)})" if changes else self.game.title
+        sights = GameSights(battery.readings_by_analyzer, len(self.spec))
+        return GameMeter(title, sights, runner, threshold)

@@ -20,7 +20,7 @@ from shufflestats.engine.batch import Decks
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
-from shufflestats.games.start import FIXED, StartLike
+from shufflestats.games.start import StartLike
 from shufflestats.plots import draw
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, Shuffle, parse
@@ -60,6 +60,8 @@ class Stripes(Run, Result):
     routine: str
     decks: Decks
     table: pd.DataFrame
+    # The same decks against their start, which is what shows how little they are mixed.
+    _orders: Decks = field(kw_only=True)
     caveats: tuple[str, ...] = field(default=(), kw_only=True)
 
     def declare_text(self) -> list[Block]:
@@ -71,12 +73,9 @@ class Stripes(Run, Result):
         ]
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:
-        orders = pd.DataFrame(self.decks, self.table.index).rename_axis(columns="position")
+        orders = pd.DataFrame(self._orders, self.table.index).rename_axis(columns="position")
         caption = "the order of one deck after each step"
-        options = {"title": self.routine}
-        if self.start != str(FIXED):
-            options["colours"] = "the card's place in the deck as listed"
-        return [Picture("stripes", caption, [Table(name, orders)], options)]
+        return [Picture("stripes", caption, [Table(name, orders)], {"title": self.routine})]
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw each order as a row of stripes, coloured by where each card started."""
@@ -139,5 +138,6 @@ def stripes(
         routine=str(shuffle),
         caveats=caveats_of(shuffle),
         decks=first.faces[0][decks],
+        _orders=decks,
         table=pd.DataFrame(counts, pd.Index(orders, name="step")),
     )

@@ -39,10 +39,9 @@ def test_every_physical_move_has_seconds_and_no_other():
 
 
 def test_a_users_seconds_reach_every_place_where_the_move_is_done():
-    timed = {"riffle": 4, "pile": 30, "pile(5)": 20, "wash": 45}
+    timed = {"riffle": 4, "pile": 30, "pile(5)": 20}
     assert seconds("casino, riffle(cut=26)", timed=timed) == 4 * 4 + 3 + 1
     assert seconds("pile(5), pile(6)", timed=timed) == 50
-    assert seconds("wash, wash(seconds=6)", timed=timed) == 51
     assert seconds("marry", 312, timed) == 4 * (2 + 4)
 
 

@@ -121,7 +121,10 @@ def test_a_random_start_leaves_figures_of_order_as_they_were(start):
     plain, started = (ss.analyze("riffle", 20, start=one, **run) for one in (None, start))
     assert started.rising.mean == 2
     assert [plain[key].headline == started[key].headline for key in plain] == [True] * 5 + [False]
-    assert ss.stripes("riffle", start=start).table["rising"].tolist()[:2] == [1, 2]
+    stripes = ss.stripes("riffle", start=start)
+    assert stripes.table["rising"].tolist()[:2] == [1, 2]
+    (drawn,) = stripes._pictures()[0].tables
+    assert drawn.frame.iloc[0].tolist() == list(range(52)) != stripes.decks[0].tolist()
     interval = ss.distance("riffle*7", start=start)
     assert interval.lower == interval.upper == pytest.approx(riffle_distance(52, 7))
 

@@ -54,13 +54,27 @@ def test_the_quickest_that_is_enough():
 def test_where_nothing_is_enough_it_says_so(figures):
     advice = ss.advise("any", seconds=4, **SMALL, rng=1)
     assert not advice.is_enough
-    assert str(advice).startswith("For this deck, nothing that we found in 4 seconds is enough.")
+    assert str(advice).startswith("For this deck, nothing that we found in 4 seconds is enough;")
     assert ss.parse(advice.routine)
     assert advice.table.index[0] == advice.routine
     assert {"mash*2", "overhand*5", "cut*4"} <= set(advice.table.index)
     assert json.loads(json.dumps(advice.to_dict(), allow_nan=False))["seconds"] <= 4
     assert advice.plot().get_xlabel() == "seconds of shuffling"
     assert ss.advise("any", seconds=4, **SMALL, rng=1, workers=1).table.equals(advice.table)
+
+
+@pytest.mark.slow
+def test_too_few_decks_are_not_blamed_on_the_shuffle():
+    advice = ss.advise("magic", within=0.005, trials=1_000, rng=1)
+    assert set(advice.routine) <= set("mash*0123456789")
+    assert advice.seconds < 40
+    assert "more --trials may settle it" in advice._opening()
+
+
+@pytest.mark.slow
+def test_piles_and_a_few_cuts_are_not_advised():
+    advice = ss.advise("magic", moves=["pile", "cut"], trials=5_000, rng=1)
+    assert not advice.is_enough or ss.parse(advice.routine).entropy_bound(60) >= 100
 
 
 def test_a_users_moves_and_seconds_are_kept():

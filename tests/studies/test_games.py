@@ -5,7 +5,9 @@ import json
 import shlex
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -13,8 +15,9 @@ from scipy import stats
 
 import shufflestats as ss
 from shufflestats.cli.main import main
-from shufflestats.distance.game import GameCurve, GameMeter
+from shufflestats.distance.game import GameCurve
 from shufflestats.engine.runner import Runner
+from shufflestats.report.plan import checked_plan
 from shufflestats.studies.setting import USUAL_DECK, Setting
 from tests.helpers import FALSE_ALARM, on_each_backend
 
@@ -63,7 +66,7 @@ def test_each_readings_interval_holds_the_truth(routine, runs):
     alpha = 0.1
     misses = 0
     for seed in range(runs):
-        meter = GameMeter(setting.sights(), Runner(3_000, seed, 1), 0.02, use_exact=False)
+        meter = replace(setting.meter(Runner(3_000, seed, 1), 0.02), use_exact=False)
         sights = meter.on_decks(sampler, meter.runner, alpha).sights
         misses += any(
             not one.lower <= truth[name] + 1e-12 <= one.upper for name, one in sights.items()
@@ -81,7 +84,7 @@ def test_a_whole_curve_holds_the_truth():
     misses = 0
     decks = Counter()
     for seed in range(runs):
-        meter = GameMeter(setting.sights(), Runner(2_000, seed, 1), 0.03, use_exact=False)
+        meter = replace(setting.meter(Runner(2_000, seed, 1), 0.03), use_exact=False)
         curve = GameCurve(meter, setting.sampler(ss.parse(step)), 0.05, len(truths))
         for _ in truths:
             curve.advance()
@@ -142,6 +145,31 @@ def test_compare_ranks_by_the_games_interval(figures):
     assert str(first).startswith("For this deck, fisher_yates is enough: it gives")
     assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["game"] == "any"
     assert len(first.plot().get_yticklabels()) == 4
+
+
+def test_an_opening_names_a_standard_that_was_changed():
+    interval = ss.distance("mash", **SMALL, analyzer="clump(any)", threshold=0.5, precision=0.2)
+    assert str(interval).startswith("For this deck (to within 0.5, by clump alone), mash")
+
+
+def test_a_routine_that_fools_the_readings_with_few_outcomes_is_pointed_out():
+    interval = ss.distance(
+        "cut(any)", game="magic", analyzer="draws", start="played(0)", precision=0.015
+    )
+    assert interval.verdict == "enough"
+    assert "barely shuffles" in interval._summary()
+
+
+def test_a_plans_threshold_holds_for_every_table_with_a_game():
+    plan = {
+        "game": "any",
+        "threshold": 0.3,
+        "deck": 5,
+        "distance": {"routines": "mash", "precision": 0.2},
+        "advise": {"seconds": 2, "trials": 300},
+    }
+    interval, advice = (job() for job in checked_plan(plan, "plan", Path(), 1).jobs)
+    assert interval.threshold == advice.within == 0.3
 
 
 def test_too_few_decks_show_nothing_to_be_enough():

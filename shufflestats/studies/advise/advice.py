@@ -42,6 +42,7 @@ class Advice(Run, Reportable):
     table : DataFrame
         A row for the advice, and then one for each plain routine of the same time: its ``seconds``,
         ``lower``, ``upper`` and ``verdict``, the analyzer that ``binds``, and each one's two ends.
+        ``move`` is what a plain routine of the same time repeats.
     curves : DataFrame
         For each move by itself, the ``lower`` and ``upper`` end after so many ``repeats`` and
         ``seconds``.
@@ -79,14 +80,20 @@ class Advice(Run, Reportable):
         """Return what to do, and what that gives in chances that players know."""
         advised = self._standings[0]
         time = "" if self.time_allowed is None else f" in {in_seconds(self.time_allowed)}"
+        if advised.verdict is GameVerdict.UNSURE:
+            return (
+                f"For {self._title}, nothing that we found{time} is shown to be enough, though "
+                f"more --trials may settle it. {advised.timed} gives {advised.in_play}."
+            )
         if not self.is_enough:
             are_all_too_little = all(
                 one.verdict is GameVerdict.NOT_ENOUGH for one in self._standings
             )
             verdict = "enough" if are_all_too_little else "shown to be enough"
+            remedy = "other moves" if self.time_allowed is None else "more time, or other moves"
             return (
-                f"For {self._title}, nothing that we found{time} is {verdict}. The best is "
-                f"{advised.timed}, which gives {advised.in_play}."
+                f"For {self._title}, nothing that we found{time} is {verdict}; try {remedy}. "
+                f"The best of those tried, {advised.timed}, gives {advised.in_play}."
             )
         opening = (
             f"For {self._title}{time}, do {advised.timed}: it is enough, and gives "
@@ -95,7 +102,7 @@ class Advice(Run, Reportable):
         if self._alternative is not None:
             return f"{opening} {self._alternative} is enough too."
         if self.time_allowed is None:
-            return f"{opening} We found nothing quicker that is shown to be enough."
+            return f"{opening} We found nothing much quicker that is."
         return opening
 
     def declare_text(self) -> list[Block]:

@@ -37,21 +37,30 @@ class Plains:
 
     def _next_curve(self) -> GameCurve | None:
         """Return the curve that is furthest behind, of those that may yet be the quickest."""
-        quickest = self.quickest_enough()
+        quickest = self.quickest_settled()
         horizon = math.inf if quickest is None else seconds_of(quickest) + SLACK
         times = {}
         for move, curve in self._curves.items():
             time = (len(curve.distances) + 1) * move.seconds
-            if not curve.is_finished and (time <= horizon or curve.enough_from is not None):
+            # Every move gets one step, so that the picture shows it.
+            is_wanted = time <= horizon or curve.enough_from is not None or not curve.distances
+            if is_wanted and not curve.is_finished:
                 times[curve] = time
         return min(times, key=times.__getitem__, default=None)
 
-    def quickest_enough(self) -> Series | None:
-        """Return the quickest repeats of one move that its curve shows to be enough."""
-        enough = [
-            (move,) * curve.enough_from for move, curve in self._curves.items() if curve.enough_from
+    def is_enough(self, series: Series) -> bool:
+        """Tell whether its curve shows a plain routine to be enough."""
+        enough_from = self._curves[series[0]].enough_from
+        return enough_from is not None and len(series) >= enough_from
+
+    def quickest_settled(self) -> Series | None:
+        """Return the quickest repeats of one move that are enough, or show no bias at all."""
+        settled = [
+            (move,) * curve.settled_from
+            for move, curve in self._curves.items()
+            if curve.settled_from
         ]
-        return min(enough, key=seconds_of, default=None)
+        return min(settled, key=seconds_of, default=None)
 
     def within(self, time: float) -> list[Series]:
         """Return for each move as many repeats as fit in the `time`, short of a plain waste."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shufflestats.distance.counting import has_very_few_outcomes, outcome_bits
 from shufflestats.distance.game import GameMeter
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Chunk, Runner
@@ -92,7 +93,13 @@ def search(
                     if later <= last_slot:
                         waiting[later] = _kept([*waiting[later], child], plain)
             best_score = min(best_score, *(node.proposal.score for node in nodes))
-    return [proposal for proposal in tried if changes_in(proposal.series)]
+    return [proposal for proposal in tried if _is_worth_proposing(proposal.series)]
+
+
+def _is_worth_proposing(series: Series) -> bool:
+    """Tell whether a series is mixed, and is no mere trick: a few cuts can fool every reading."""
+    bits = sum(outcome_bits(move.sampler) for move in series)
+    return changes_in(series) > 0 and not has_very_few_outcomes(bits, series[0].sampler.n)
 
 
 def _runner_for(moves: Sequence[Move], meter: GameMeter) -> Runner:

@@ -7,7 +7,7 @@ import pandas as pd
 from shufflestats.cards.spec import DeckLike
 from shufflestats.core.limits import MAX_SECONDS
 from shufflestats.core.values import real_number
-from shufflestats.distance.game import USUAL_PILOT, GameMeter
+from shufflestats.distance.game import USUAL_PILOT
 from shufflestats.engine.runner import Runner, checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.games.presets import parse_game
@@ -18,7 +18,6 @@ from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.advise.advice import Advice
 from shufflestats.studies.advise.finalists import Finalists
 from shufflestats.studies.advise.moves import (
-    SLACK,
     Move,
     MovesLike,
     Series,
@@ -29,7 +28,7 @@ from shufflestats.studies.advise.moves import (
     those_that_fit,
 )
 from shufflestats.studies.advise.plains import Plains
-from shufflestats.studies.advise.search import search
+from shufflestats.studies.advise.search import Proposal, search
 from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.enough import GAME_THRESHOLD, checked_threshold
 from shufflestats.studies.game_text import with_seconds
@@ -41,6 +40,8 @@ _LONGEST_SEARCH = 1_200
 # The mixed routines that may be certified, and the repeats of a plain one that may be.
 _MOST_MIXED = 3
 _MOST_PLAIN = 3
+# A mixed routine is worth remembering only if it saves this share of a plain one's time.
+_LEAST_SAVING = 0.1
 # An interval's upper end lies above the truth, so a proposal must seem to be well within the aim.
 _PROMISING = 0.8
 # Nearer fair than this share of the aim, the search cannot tell routines apart.
@@ -137,23 +138,23 @@ class Question:
     def advice(self, runner: Runner) -> Advice:
         """Return the answer."""
         setting = self.setting
-        assert setting.game is not None
-        meter = GameMeter(setting.sights(), runner, self.within)
+        meter = setting.meter(runner, self.within)
         time = _LONGEST_SEARCH if self.seconds is None else self.seconds
         # Half of the chance of error is for the curves, and half for the finalists.
         plains = Plains(self.moves, meter, time, ALPHA / 2)
-        most_finalists = _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
+        most_finalists = 2 * _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
         finalists = Finalists(setting, meter, ALPHA / 2 / most_finalists)
-        plain = plains.quickest_enough()
-        if self.seconds is None and plain is not None:
-            winner = self._quickest(plain, plains, finalists)
-        else:
-            winner = self._nearest(time, plains, finalists)
+        winner = (
+            self._quickest(plains, finalists)
+            if self.seconds is None
+            else self._nearest(time, plains, finalists)
+        )
 
         advised = finalists.standing(winner)
         same_time = plains.within(advised.seconds if self.seconds is None else self.seconds)
         beside = [finalists.standing(series) for series in same_time if series != winner]
         standings = (advised, *sorted(beside, key=lambda one: one.upper))
+        move_of = {str(routine_of(series)): str(series[0].sampler.written) for series in same_time}
         routines = pd.Index([one.routine for one in standings], name="routine")
         return Advice(
             **run_fields(setting.spec, runner, setting.start),
@@ -164,47 +165,74 @@ class Question:
             lower=advised.lower,
             upper=advised.upper,
             is_enough=advised.is_enough,
-            table=pd.DataFrame([one.cells() for one in standings], routines),
+            table=pd.DataFrame(
+                [{**one.cells(), "move": move_of.get(one.routine, "")} for one in standings],
+                routines,
+            ),
             curves=plains.table(),
             time_allowed=self.seconds,
             within=self.within,
-            _title=setting.game.title,
+            _title=meter.title,
             _standings=standings,
-            _alternative=self._alternative(winner, plain),
+            _alternative=self._alternative(winner, plains),
         )
 
-    def _quickest(self, plain: Series, plains: Plains, finalists: Finalists) -> Series:
-        """Return the quickest routine that is enough, given a `plain` one that seems to be."""
+    def _quickest(self, plains: Plains, finalists: Finalists) -> Series:
+        """Return the quickest routine that is enough, or else the best that was tried."""
+        plain = plains.quickest_settled()
         aim = _PROMISING * self.within
-        promising = [
-            proposal
-            for proposal in search(self.moves, finalists.meter, seconds_of(plain), plain[0], aim)
-            if proposal.worst < aim and seconds_of(proposal.series) < seconds_of(plain) - SLACK
-        ]
+        proposals = []
+        if plain is None:
+            best_plain = min(plains.within(_LONGEST_SEARCH), key=plains.last_upper)
+            proposals = search(self.moves, finalists.meter, _LONGEST_SEARCH, best_plain[0], aim)
+        elif plains.is_enough(plain):  # Otherwise it is decks that lack, and not a better routine.
+            time = (1 - _LEAST_SAVING) * seconds_of(plain)
+            proposals = search(self.moves, finalists.meter, time, plain[0], aim)
+        promising = [proposal for proposal in proposals if proposal.worst < aim]
         promising.sort(key=lambda proposal: (seconds_of(proposal.series), proposal.score))
         candidates = [proposal.series for proposal in promising[:_MOST_MIXED]]
-        candidates += [plain + plain[:1] * more for more in range(_MOST_PLAIN)]
-        found = finalists.first_enough(candidates) or candidates[-1]
-        # A plain routine of the same time is easier to remember, and may be nearer fair too.
-        return finalists.nearest([found, *plains.within(seconds_of(found))])
+        if plain is not None:
+            candidates += [plain + plain[:1] * more for more in range(_MOST_PLAIN)]
+        found = finalists.first_enough(candidates)
+        if found is not None:
+            # A plain routine that is enough in the same time is easier to remember.
+            return (
+                finalists.first_enough(sorted(plains.within(seconds_of(found)), key=seconds_of))
+                or found
+            )
+        if plain is not None:
+            return candidates[-1]
+        return finalists.nearest(plains.within(_LONGEST_SEARCH) + _best(proposals))
 
     def _nearest(self, time: float, plains: Plains, finalists: Finalists) -> Series:
         """Return the routine that comes nearest to fair in the `time`."""
         candidates = sorted(plains.within(time), key=plains.last_upper)
         best_plain = finalists.standing(candidates[0])
-        is_as_good_as_fair = best_plain.is_enough and best_plain.lower == 0
-        if not is_as_good_as_fair:
+        if best_plain.lower > 0:  # Otherwise nothing could be shown to beat it.
             aim = _INDISTINGUISHABLE * self.within
-            proposals = search(self.moves, finalists.meter, time, candidates[0][0], aim)
-            proposals.sort(key=lambda proposal: proposal.score)
-            candidates += [proposal.series for proposal in proposals[:_MOST_MIXED]]
+            candidates += _best(search(self.moves, finalists.meter, time, candidates[0][0], aim))
+        shorter = plains.quickest_settled()
+        if shorter is not None and not best_plain.is_enough:
+            # A long routine gets fewer decks, so a shorter one may be easier to show enough.
+            longest = plains.within(time)
+            candidates += [
+                series[: len(shorter) + _MOST_PLAIN]
+                for series in longest
+                if series[0] is shorter[0]
+            ]
         return finalists.nearest(candidates)
 
-    def _alternative(self, winner: Series, plain: Series | None) -> str | None:
-        """Return a `plain` routine that is enough too, if it is simpler or saves spare time."""
-        if plain is None:
+    def _alternative(self, winner: Series, plains: Plains) -> str | None:
+        """Return a plain routine that is enough too, if it is simpler or saves spare time."""
+        plain = plains.quickest_settled()
+        if plain is None or not plains.is_enough(plain):
             return None
         saves_time = self.seconds is not None and seconds_of(plain) < seconds_of(winner)
         if not (changes_in(winner) or saves_time):
             return None
         return with_seconds(str(routine_of(plain)), seconds_of(plain))
+
+
+def _best(proposals: list[Proposal]) -> list[Series]:
+    ranked = sorted(proposals, key=lambda proposal: proposal.score)
+    return [proposal.series for proposal in ranked[:_MOST_MIXED]]
