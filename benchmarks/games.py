@@ -1,9 +1,9 @@
 """What a player waits for, on one thread."""
 
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 
@@ -23,12 +23,11 @@ QUESTIONS = {
 
 def _measure(study: str, subject: str, options: dict) -> tuple[float, float, float]:
     """Return the seconds, the millions of yardstick decks and the peak megabytes of a question."""
-    rows = np.tile(np.arange(52, dtype=np.int64), (YARDSTICK_DECKS, 1))
-    yardstick = partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
-    (permuting,) = best_times([yardstick])
-    del yardstick, rows  # They are no part of the study's memory.
     (taken,) = best_times([partial(getattr(ss, study), subject, **options, rng=1, workers=1)], 1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1_000
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1_000
+    # The yardstick comes last, as its rows are no part of the study's memory.
+    rows = np.tile(np.arange(52, dtype=np.int64), (YARDSTICK_DECKS, 1))
+    (permuting,) = best_times([partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)])
     return taken, taken / permuting * YARDSTICK_DECKS / 1e6, peak
 
 

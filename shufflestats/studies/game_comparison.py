@@ -79,7 +79,7 @@ class GameComparison(Comparison):
     def _note(self) -> Note:
         most_decks = max(one.distance.decks for one in self._ranking)
         notes = [
-            f"For each routine, {self._conditions(most_decks)}.",
+            f"For each routine, up to {self._conditions(most_decks)}.",
             *game_notes(self._ranking[0].distance.sights, self.threshold),
             SECONDS_NOTE,
         ]

@@ -128,12 +128,8 @@ class Question:
         """Check the time, and keep the moves that fit in it."""
         if seconds is not None:
             seconds = real_number("seconds", seconds, 0, MAX_SECONDS)
-        return cls(
-            setting,
-            those_that_fit(moves, _LONGEST_SEARCH if seconds is None else seconds),
-            seconds,
-            within,
-        )
+        fitting = those_that_fit(moves, _LONGEST_SEARCH if seconds is None else seconds)
+        return cls(setting, fitting, seconds, within)
 
     def advice(self, runner: Runner) -> Advice:
         """Return the answer."""
@@ -144,11 +140,10 @@ class Question:
         plains = Plains(self.moves, meter, time, ALPHA / 2)
         most_finalists = 2 * _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
         finalists = Finalists(setting, meter, ALPHA / 2 / most_finalists)
-        winner = (
-            self._quickest(plains, finalists)
-            if self.seconds is None
-            else self._nearest(time, plains, finalists)
-        )
+        if self.seconds is None:
+            winner = self._quickest(plains, finalists)
+        else:
+            winner = self._nearest(time, plains, finalists)
 
         advised = finalists.standing(winner)
         same_time = plains.within(advised.seconds if self.seconds is None else self.seconds)
@@ -196,12 +191,11 @@ class Question:
         found = finalists.first_enough(candidates)
         if found is not None:
             # A plain routine that is enough in the same time is easier to remember.
-            return (
-                finalists.first_enough(sorted(plains.within(seconds_of(found)), key=seconds_of))
-                or found
-            )
+            same_time = sorted(plains.within(seconds_of(found)), key=seconds_of)
+            return finalists.first_enough(same_time) or found
         if plain is not None:
-            return candidates[-1]
+            longest = candidates[-1]
+            return finalists.nearest([longest, *plains.within(seconds_of(longest))])
         return finalists.nearest(plains.within(_LONGEST_SEARCH) + _best(proposals))
 
     def _nearest(self, time: float, plains: Plains, finalists: Finalists) -> Series:
