@@ -29,7 +29,7 @@ from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import Analysis, build_analysis, run_fields
+from shufflestats.studies.analysis import Analysis, build_analysis
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
 from shufflestats.studies.comparison import Comparison
 from shufflestats.studies.enough import GAME_THRESHOLD, threshold_for_game
@@ -42,6 +42,7 @@ from shufflestats.studies.ranking import (
     Verdict,
     in_printed_order,
 )
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import USUAL_DECK, Setting
 
 STANDARD_LINE_UP = (

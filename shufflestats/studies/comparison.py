@@ -30,7 +30,7 @@ from shufflestats.plots import draw
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.pvalues import ALPHA, TOO_FEW_TRIALS
-from shufflestats.studies.analyze import Analysis, Run
+from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.battery import headline_of
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, interval_text
 from shufflestats.studies.game_text import seconds_cell, with_seconds
@@ -43,6 +43,7 @@ from shufflestats.studies.reportable import (
     ReportContext,
 )
 from shufflestats.studies.routine_sections import Entry, routine_sections
+from shufflestats.studies.run import Run
 from shufflestats.studies.setting import Setting
 
 if TYPE_CHECKING:

@@ -28,12 +28,12 @@ from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.distance_interval import Distance
 from shufflestats.studies.enough import readings_in_words, threshold_for_game
 from shufflestats.studies.game_distance import DistanceForGame
 from shufflestats.studies.game_text import GameVerdict, sights_table
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import USUAL_DECK, Setting
 
 _WHOLE_DECK_PRECISION = 0.1

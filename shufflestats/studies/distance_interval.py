@@ -15,10 +15,10 @@ from shufflestats.core.layout import Block, Bullets, counted, in_seconds
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import Run
 from shufflestats.studies.enough import WHAT_DISTANCE_IS, Readings, interval_text, reading_advice
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import DISTANCE_METHOD, Reportable, ReportContext
+from shufflestats.studies.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

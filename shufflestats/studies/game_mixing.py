@@ -18,7 +18,6 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.simplify import Folded
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.game_text import (
     GAME_METHOD,
     distance_cells,
@@ -37,6 +36,7 @@ from shufflestats.studies.model_notes import (
     notes_on_models,
 )
 from shufflestats.studies.reportable import ReportContext
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import Setting
 
 

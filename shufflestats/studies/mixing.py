@@ -27,7 +27,6 @@ from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.simplify import Folded
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.battery import Battery, headline_of, pvalue_of
 from shufflestats.studies.enough import (
     CLASSIC_THRESHOLD,
@@ -39,6 +38,7 @@ from shufflestats.studies.enough import (
 from shufflestats.studies.game_mixing import game_mixing
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import USUAL_DECK, Setting
 
 # With no number of steps given, stop here at the latest; or once the deck is this well mixed.

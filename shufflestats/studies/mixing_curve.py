@@ -24,7 +24,6 @@ from shufflestats.exact.repeats import Repeats
 from shufflestats.games.start import FIXED
 from shufflestats.plots import draw
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.analyze import Run
 from shufflestats.studies.enough import (
     BELOW,
     CLASSIC_THRESHOLD,
@@ -42,6 +41,7 @@ from shufflestats.studies.reportable import (
     Reportable,
     ReportContext,
 )
+from shufflestats.studies.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

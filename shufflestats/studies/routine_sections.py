@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Section, Table, pictures_among
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import Repeat
-from shufflestats.studies.analyze import Analysis
+from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.setting import Setting

@@ -26,7 +26,7 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, Shuffle, parse
 from shufflestats.shuffles.base import apply_checked
 from shufflestats.shuffles.compose import caveats_of, single_steps
-from shufflestats.studies.analyze import Run, run_fields
+from shufflestats.studies.run import Run, run_fields
 from shufflestats.studies.setting import Setting
 
 if TYPE_CHECKING:

@@ -24,9 +24,9 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Faro, Shuffle, parse
 from shufflestats.shuffles.compose import chain, single_steps
 from shufflestats.shuffles.simplify import Folded, simplify
-from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.key_cards import follow_counts, follow_table
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.slug import SlugTracking, slug_tally, stretches_table
 from shufflestats.studies.tracking import Tracking, labels_of
 

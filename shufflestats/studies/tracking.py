@@ -20,9 +20,9 @@ from shufflestats.core.result import Result
 from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_margin, share_interval, share_margin
-from shufflestats.studies.analyze import Run
 from shufflestats.studies.key_cards import follow_grid
 from shufflestats.studies.model_notes import notes_on_models
+from shufflestats.studies.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,11 +10,11 @@ import pandas as pd
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
 from shufflestats.core.layout import Block, in_seconds
 from shufflestats.plots import draw
-from shufflestats.studies.analyze import Run
 from shufflestats.studies.game_ranking import GameStanding, ranking_blocks
 from shufflestats.studies.game_text import GAME_METHOD, GameVerdict, game_notes
 from shufflestats.studies.model_notes import SECONDS_NOTE, notes_on_models
 from shufflestats.studies.reportable import Reportable, ReportContext
+from shufflestats.studies.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

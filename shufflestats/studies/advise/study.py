@@ -29,10 +29,10 @@ from shufflestats.studies.advise.moves import (
 )
 from shufflestats.studies.advise.plains import Plains
 from shufflestats.studies.advise.search import Proposal, search
-from shufflestats.studies.analyze import run_fields
 from shufflestats.studies.enough import GAME_THRESHOLD, checked_threshold
 from shufflestats.studies.game_text import with_seconds
 from shufflestats.studies.model_notes import model_fields
+from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import USUAL_DECK, Setting
 
 # With no time given, give up after this many seconds of shuffling.
