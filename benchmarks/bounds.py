@@ -3,10 +3,8 @@
 from functools import partial
 from unittest import mock
 
-import numpy as np
-
 import shufflestats as ss
-from benchmarks.measure import best_times, heading, row, seconds
+from benchmarks.measure import best_times, heading, row, seconds, yardstick
 from shufflestats.distance.watcher import Watcher
 from shufflestats.studies import compare as compare_study
 from shufflestats.studies.enough import interval_text
@@ -38,12 +36,10 @@ def compare_by_statistics_alone() -> None:
 
 def times() -> None:
     """Print the time of `compare`, `mixing` and some calls of `distance`."""
-    rows = np.tile(np.arange(52, dtype=np.int64), (YARDSTICK_DECKS, 1))
-    yardstick = partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
     compare = partial(ss.compare, **ONE_THREAD)
     mixing = partial(ss.mixing, "human_riffle", **ONE_THREAD)
     permuting, alone, comparing, mixing_time = best_times(
-        [yardstick, compare_by_statistics_alone, compare, mixing], 3
+        [yardstick(YARDSTICK_DECKS), compare_by_statistics_alone, compare, mixing], 3
     )
     seconds_a_deck = permuting / YARDSTICK_DECKS
 

@@ -5,10 +5,8 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-import numpy as np
-
 import shufflestats as ss
-from benchmarks.measure import best_times, heading, row
+from benchmarks.measure import best_times, heading, row, yardstick
 
 YARDSTICK_DECKS = 500_000
 MOST_MEGABYTES = 1_000
@@ -26,8 +24,7 @@ def _measure(study: str, subject: str, options: dict) -> tuple[float, float, flo
     (taken,) = best_times([partial(getattr(ss, study), subject, **options, rng=1, workers=1)], 1)
     peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1_000
     # The yardstick comes last, as its rows are no part of the study's memory.
-    rows = np.tile(np.arange(52, dtype=np.int64), (YARDSTICK_DECKS, 1))
-    (permuting,) = best_times([partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)])
+    (permuting,) = best_times([yardstick(YARDSTICK_DECKS)])
     return taken, taken / permuting * YARDSTICK_DECKS / 1e6, peak
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,13 @@ def best_times(works: Sequence[Work], rounds: int = 5) -> list[float]:
     """Return the least time of each. Taking them in turn spreads noise; a first round warms up."""
     times = [list(map(seconds, works)) for _ in range(1 + rounds)]
     return np.min(times[1:], axis=0).tolist()
+
+
+def yardstick(decks: int, cards: int = 52) -> Work:
+    """Return NumPy's own shuffle of so many int64 rows, which other times are set against."""
+    rows = np.tile(np.arange(cards, dtype=np.int64), (decks, 1))
+    # In place, so that it pays nothing for allocating its output.
+    return partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
 
 
 def heading(*columns: str) -> None:

@@ -9,7 +9,7 @@ from unittest import mock
 import numpy as np
 
 import shufflestats as ss
-from benchmarks.measure import Work, best_times, heading, row
+from benchmarks.measure import Work, best_times, heading, row, yardstick
 from shufflestats.engine.backend import VARIABLE
 from shufflestats.shuffles.base import MODELS
 
@@ -38,9 +38,6 @@ def in_numpy(work: Work) -> None:
 
 def rates() -> None:
     """Print each rate against NumPy's own shuffle."""
-    rows = np.tile(np.arange(52, dtype=np.int64), (DECKS, 1))
-    # In place, so that the yardstick pays nothing for allocating its output.
-    yardstick = partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
 
     def simulate(routine: str, decks: int = DECKS) -> Work:
         return partial(ss.simulate, routine, decks, **ONE_THREAD)
@@ -50,7 +47,7 @@ def rates() -> None:
     mixing = partial(ss.mixing, "riffle", 12, trials=200_000, method="simulate", **ONE_THREAD)
     audit = partial(ss.audit, simulate("fisher_yates", 100_000)(), **ONE_THREAD)
     cases: dict[str, tuple[Work, int, float]] = {
-        "`Generator.permuted`, int64 rows": (yardstick, DECKS, 0),
+        "`Generator.permuted`, int64 rows": (yardstick(DECKS), DECKS, 0),
         "`simulate` fisher_yates": (simulate("fisher_yates"), DECKS, 5),
         "`simulate` riffle\\*7": (simulate("riffle*7"), DECKS, 4),
         "the same, NumPy back end": (partial(in_numpy, simulate("riffle*7")), DECKS, 0.5),
@@ -90,10 +87,8 @@ def rates() -> None:
 
 def shoe_rates() -> None:
     """Print the rate of a pass over six decks, against NumPy's own shuffle of 312 cards."""
-    rows = np.tile(np.arange(312, dtype=np.int64), (SHOES, 1))
-    yardstick = partial(np.random.default_rng(1).permuted, rows, axis=1, out=rows)
     passes = [partial(ss.simulate, text, SHOES, deck=312, **ONE_THREAD) for text in SHOE_PASSES]
-    permuting, *times = best_times([yardstick, *passes])
+    permuting, *times = best_times([yardstick(SHOES, 312), *passes])
     heading("a pass over 312 cards", "ns a shoe", "rate against the yardstick")
     row("`Generator.permuted`, int64 rows", f"{1e9 * permuting / SHOES:,.0f}", "1×")
     for (text, target), time in zip(SHOE_PASSES.items(), times, strict=True):
