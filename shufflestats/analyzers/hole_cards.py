@@ -21,7 +21,7 @@ from shufflestats.features.feature import Feature
 from shufflestats.features.hole_cards import IS_PAIR, class_law, class_names, hole_cards
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
-from shufflestats.stats.intervals import TAIL, share_interval
+from shufflestats.stats.intervals import TAIL, share_interval, share_margin
 from shufflestats.stats.pvalues import (
     ALPHA,
     detectable_shift,
@@ -150,8 +150,7 @@ class HoleCards(Analyzer):
 
         worst = shares[abs(shares - fair).argmax()]
         # The worst seat is picked by its own figure, so the margin must hold for all seats at once.
-        least, most = share_interval(worst, trials, TAIL / self.players)
-        margin = float(max(worst - least, most - worst))
+        margin = share_margin(worst, trials, TAIL / self.players)
         meaning = "share of pocket pairs, at the seat where that is furthest from fair"
         shift = detectable_shift(fair * (1 - fair), trials, ALPHA / len(pvalues))
         names = pd.Index(class_names(), name="hand")

@@ -53,9 +53,13 @@ class ReadingSet:
         """Return how many decks some counts are of."""
         return int(counts[0].sum() // self._items[0])
 
+    def excess(self, counts: Ints) -> Floats:
+        """Return how far the share of each value of each reading lies above its fair chance."""
+        return np.asarray(_shares(counts) - self.laws)
+
     def distances(self, counts: Ints) -> Floats:
         """Return the distance of each reading's histogram from its law, which is biased upward."""
-        return np.asarray(abs(_shares(counts) - self.laws).sum(axis=1) / 2)
+        return np.asarray(abs(self.excess(counts)).sum(axis=1) / 2)
 
     def estimates(self, counts: Ints) -> Floats:
         """Return each distance less most of that bias. These guide a search, and bound nothing."""

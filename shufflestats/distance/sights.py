@@ -207,7 +207,7 @@ def _furthest(
     readings: ReadingSet, events: list[tuple[int, Event]], counts: Ints
 ) -> tuple[int, Event]:
     """Return the event, with its reading's row, whose share is the most strikingly off."""
-    excess = counts / counts.sum(axis=1, keepdims=True) - readings.laws
+    excess = readings.excess(counts)
 
     def score(pair: tuple[int, Event]) -> float:
         fair = _sum_over(readings.laws, *pair)

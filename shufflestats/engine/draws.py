@@ -193,10 +193,15 @@ def pick(totals: Floats, marks: Floats) -> Ints:
     return np.asarray(np.minimum(np.searchsorted(totals, marks, side="right"), len(totals) - 1))
 
 
+def running_chances(weights: Floats) -> Floats:
+    """Return the running totals of some `weights`, scaled to end at exactly 1, for `pick`."""
+    totals = np.cumsum(weights)
+    return np.asarray(totals / totals[-1])
+
+
 def weighted(rng: np.random.Generator, weights: Floats, trials: int) -> Ints:
     """Return one number a trial, which is i with a chance in proportion to ``weights[i]``."""
-    totals = np.cumsum(weights)
-    return pick(totals / totals[-1], rng.random((trials,)))
+    return pick(running_chances(weights), rng.random((trials,)))
 
 
 def _random_bytes(rng: np.random.Generator, count: int) -> Ints:

@@ -11,7 +11,7 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.values import real_number
 from shufflestats.engine.batch import Decks
-from shufflestats.engine.draws import pick, random_words, weighted
+from shufflestats.engine.draws import pick, random_words, running_chances, weighted
 from shufflestats.engine.packets import sides_in_runs, weave
 from shufflestats.shuffles.interleavings import Interleavings, InterleavingWeights
 from shufflestats.shuffles.laws import Law, every_flip
@@ -110,12 +110,10 @@ class HumanRiffle(TwoPacketModel):
         )
 
     def _interleaving_weights(self, n: int) -> InterleavingWeights:
-        log_by_cut = np.full(n + 1, -np.inf)
+        log_by_cut = log_law_of_every_cut(n, self.cut, self.spread)
         if n == 1:
-            log_by_cut[1] = 0
             return InterleavingWeights(log_by_cut)
-        cut_law = log_cut_law(n, self.cut * n, self.spread * n)
-        log_by_cut[1:n] = cut_law - _log_normalizers(*self._weights(), n)
+        log_by_cut[1:n] -= _log_normalizers(*self._weights(), n)
         return InterleavingWeights(log_by_cut, *map(math.log, self._weights()))
 
     def _log_prob(self, orders: Decks) -> Floats:
@@ -132,18 +130,13 @@ class HumanRiffle(TwoPacketModel):
         return np.exp(log_cut_law(n, self.cut * n, self.spread * n))
 
 
-def _running(chances: Floats) -> Floats:
-    totals = np.cumsum(chances)
-    return np.asarray(totals / totals[-1])
-
-
 @lru_cache(maxsize=4_096)
 def _likely_shapes(weights: tuple[float, ...], n: int, cut: int) -> tuple[Ints, Floats]:
     """Return the cells of `every_shape` that a float could ever pick, and their running chances."""
     log_weights = np.tensordot(np.log(weights), habits_of(*every_shape(n)), 1)
     chances = np.exp(_log_normalized(log_weights + log_interleavings(n, cut))).ravel()
     likely = np.flatnonzero(chances > _NEVER_PICKED)
-    return likely.astype(np.int32), _running(chances[likely])
+    return likely.astype(np.int32), running_chances(chances[likely])
 
 
 @lru_cache(maxsize=32)
@@ -181,6 +174,19 @@ def log_cut_law(n: int, mean: float, deviation: float) -> Floats:
     """Return the log chance of cutting off 1 to ``n - 1`` cards."""
     deviation = max(deviation, 1e-4)  # No spread at all means the nearest cut.
     return _log_normalized(-0.5 * ((np.arange(1, n) - mean) / deviation) ** 2)
+
+
+def log_law_of_every_cut(n: int, cut: float, spread: float) -> Floats:
+    """Return `log_cut_law` for 0 to `n` cards, with its `cut` and `spread` as shares of the deck.
+
+    A lone card is all in the top packet.
+    """
+    log_by_cut = np.full(n + 1, -np.inf)
+    if n == 1:
+        log_by_cut[1] = 0
+    else:
+        log_by_cut[1:n] = log_cut_law(n, cut * n, spread * n)
+    return log_by_cut
 
 
 def log_interleavings(n: int, cut: int) -> Floats:

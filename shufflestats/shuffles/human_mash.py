@@ -10,7 +10,7 @@ from shufflestats.core.values import real_number
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.engine.draws import coins, weighted
 from shufflestats.engine.packets import alternate, weave
-from shufflestats.shuffles.human import log_cut_law
+from shufflestats.shuffles.human import log_law_of_every_cut
 from shufflestats.shuffles.laws import Law, every_choice, every_flip, flip_weights, law_of
 from shufflestats.shuffles.riffles import TwoPacketModel
 from shufflestats.shuffles.runs import SizeLaw
@@ -69,11 +69,7 @@ class HumanMash(TwoPacketModel):
 
     def _turns(self, n: int) -> Turns:
         """Return the laws of the cut, the lead and the runs on `n` cards."""
-        log_by_cut = np.full(n + 1, -np.inf)
-        if n == 1:
-            log_by_cut[1] = 0
-        else:
-            log_by_cut[1:n] = log_cut_law(n, self.cut * n, self.spread * n)
+        log_by_cut = log_law_of_every_cut(n, self.cut, self.spread)
         first = SizeLaw.shifted_poisson(self.lead, n)
         return Turns(log_by_cut, first, SizeLaw.geometric(self.run, n), self.lower_first)
 

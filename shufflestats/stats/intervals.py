@@ -29,9 +29,9 @@ def share_interval(share: Floats, trials: ArrayLike, tail: float = TAIL) -> tupl
     return low, high
 
 
-def share_margin(share: float, trials: int) -> float:
-    """Return the wider side of a share's 95% interval."""
-    low, high = share_interval(np.array(share), trials)
+def share_margin(share: float, trials: int, tail: float = TAIL) -> float:
+    """Return the wider side of a share's interval; by default, at 95%."""
+    low, high = share_interval(np.array(share), trials, tail)
     return float(max(share - low, high - share))
 
 
