@@ -39,18 +39,14 @@ def draws_law(n: int, marked: int, cards: int, then: int) -> Floats:
     That is the `marked` cards among the top `cards`, and then a binary digit for each draw.
     """
     unseen = n - cards - then
-    by_count = [
-        [
-            comb(cards, held) * comb(unseen, marked - held - drawn) / comb(n, marked)
-            if held + drawn <= marked
-            else 0
-            for drawn in range(then + 1)
-        ]
-        for held in range(cards + 1)
-    ]
-    return np.take(
-        np.array(by_count, dtype=np.float64), np.bitwise_count(np.arange(2**then)), axis=1
-    ).ravel()
+    # The chance of one pattern of draws depends only on how many of them are marked.
+    by_count = np.zeros((cards + 1, then + 1))
+    for held, drawn in np.ndindex(by_count.shape):
+        left = marked - held - drawn
+        if left >= 0:
+            by_count[held, drawn] = comb(cards, held) * comb(unseen, left) / comb(n, marked)
+    drawn_by_pattern = np.bitwise_count(np.arange(2**then))
+    return np.take(by_count, drawn_by_pattern, axis=1).ravel()
 
 
 def _suit_lengths(cards: int) -> dict[tuple[int, ...], int]:

@@ -39,7 +39,7 @@ from shufflestats.shuffles import (
     Wash,
 )
 
-GAMES: Registry[Game] = Registry("game", "`shufflestats models` lists them all.")
+GAMES: Registry[Game] = Registry("game", hint="")  # It names the games, so it is set below them.
 
 # A fixed step, such as a pile shuffle, moves the order of old neighbours to other pairs.
 _MOST_APART = 13

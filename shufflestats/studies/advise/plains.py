@@ -75,8 +75,7 @@ class Plains:
 
     def last_upper(self, series: Series) -> float:
         """Return the upper bound that the curve of a plain routine's move ended on."""
-        distances = self._curves[series[0]].distances
-        return distances[-1].upper if distances else 1.0
+        return self._curves[series[0]].distances[-1].upper
 
     def table(self) -> pd.DataFrame:
         """Return `Advice.curves`."""

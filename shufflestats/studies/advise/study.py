@@ -200,7 +200,8 @@ class Question:
 
     def _nearest(self, time: float, plains: Plains, finalists: Finalists) -> Series:
         """Return the routine that comes nearest to fair in the `time`."""
-        candidates = sorted(plains.within(time), key=plains.last_upper)
+        longest = plains.within(time)
+        candidates = sorted(longest, key=plains.last_upper)
         best_plain = finalists.standing(candidates[0])
         if best_plain.lower > 0:  # Otherwise nothing could be shown to beat it.
             aim = _INDISTINGUISHABLE * self.within
@@ -208,7 +209,6 @@ class Question:
         shorter = plains.quickest_settled()
         if shorter is not None and not best_plain.is_enough:
             # A long routine gets fewer decks, so a shorter one may be easier to show enough.
-            longest = plains.within(time)
             candidates += [
                 series[: len(shorter) + _MOST_PLAIN]
                 for series in longest
