@@ -3,15 +3,24 @@
 import csv
 import io
 import os
+import re
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.locks import clear_if_abandoned, locked
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_PARTIAL_OR_ITS_LOCK = re.compile(r"(\.[0-9a-f]{12}\.partial)(\.lock)?")
+_SECONDS_BEFORE_EACH_RETRY = (0.01, 0.03, 0.1, 0.3)
+
+
+class FileInUseError(ShuffleStatsError):
+    """A file cannot be replaced for now. On Windows, any program that has it open causes this."""
 
 
 def check_writable(path: Path) -> Path:
@@ -39,15 +48,47 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 yield file
             return
         target = path.resolve()
+        clear_partial_files(target.parent)
         partial = target.with_name(f".{secrets.token_hex(6)}.partial")
-        try:
-            with partial.open("xb") as file:
-                yield file
-            if target.exists():
-                partial.chmod(target.stat().st_mode)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with locked(_lock_of(partial)):
+            try:
+                with partial.open("xb") as file:
+                    yield file
+                if target.exists():
+                    partial.chmod(target.stat().st_mode)
+                move(partial, target, path)
+            finally:
+                with suppress(OSError):  # The next run clears it.
+                    partial.unlink()
+
+
+def move(source: Path, target: Path, shown_as: Path) -> None:
+    """Rename `source` over `target`, waiting a moment for any program that has either open."""
+    for seconds in _SECONDS_BEFORE_EACH_RETRY:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    try:
+        source.replace(target)
+    except PermissionError:
+        raise FileInUseError(
+            f"cannot write {shown_as}: it is open in another program, or permission is denied"
+        ) from None
+
+
+def clear_partial_files(folder: Path) -> None:
+    """Remove what `whole_file` left in a folder in runs that were killed."""
+    with suppress(OSError):
+        for name in os.listdir(folder):  # noqa: PTH208, as a folder may hold a million files
+            if match := _PARTIAL_OR_ITS_LOCK.fullmatch(name):
+                partial = folder / match[1]
+                clear_if_abandoned(_lock_of(partial), partial)
+
+
+def _lock_of(partial: Path) -> Path:
+    """Return the file that is locked for as long as `partial` is being written."""
+    return partial.with_name(f"{partial.name}.lock")
 
 
 def csv_cell(name: str) -> str:

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from shufflestats.core.errors import ShuffleStatsError, shown
+from shufflestats.core.errors import ShuffleStatsError, shown, warn_caller
 from shufflestats.core.values import is_whole
 from shufflestats.core.version import __version__
-from shufflestats.core.writing import check_writable, whole_file
+from shufflestats.core.writing import FileInUseError, check_writable, whole_file
 from shufflestats.engine.streams import STREAM_VERSION
 
 FORMAT = 1
@@ -155,10 +155,13 @@ class Checkpoint:
         contents: dict[str, Any] = {"run": self._run, "seed": self.seed, "version": __version__}
         contents |= {"trials": trials, "tally": _encoded(tally)}
         stored = {"file": _MARK, "format": FORMAT, "sha256": digest(contents), "contents": contents}
-        with whole_file(self._path) as file:
-            file.write(json.dumps(stored).encode())
-            file.flush()
-            os.fsync(file.fileno())
-        self._saved = trials
+        try:
+            with whole_file(self._path) as file:
+                file.write(json.dumps(stored).encode())
+                file.flush()
+                os.fsync(file.fileno())
+            self._saved = trials
+        except FileInUseError as error:  # A later save makes up for this one.
+            warn_caller(f"{error}. The run is unharmed, but its checkpoint is behind")
         took = time.monotonic() - start
         self._due = start + max(_SECONDS_BETWEEN_SAVES, _LEAST_WORK_PER_SAVE * took)
