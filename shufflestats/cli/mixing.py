@@ -8,7 +8,8 @@ import click
 
 from shufflestats.cli.games import game_options, leave_the_deck_to_the_game
 from shufflestats.cli.options import plot_option, report_option, run_options_for
-from shufflestats.cli.output import save_picture, save_report
+from shufflestats.cli.output import save_report
+from shufflestats.cli.pictures import save_picture
 
 
 @click.command()

@@ -8,7 +8,8 @@ import click
 from click.core import ParameterSource
 
 from shufflestats.cli.loading import load_module
-from shufflestats.cli.output import check_plot_file, check_report_folder
+from shufflestats.cli.output import check_report_folder
+from shufflestats.cli.pictures import check_plot_file
 from shufflestats.core.errors import ShuffleStatsError, shown
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Printing results, and saving their pictures and reports."""
+"""Printing results, and saving their reports."""
 
 from __future__ import annotations
 
@@ -11,22 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.writing import check_writable, whole_file
+from shufflestats.cli.pictures import save_picture
 
 if TYPE_CHECKING:
     from shufflestats.core.result import Result
-
-_PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
-_DOTS_PER_INCH = 120
-
-
-def check_plot_file(path: Path) -> Path:
-    """Refuse a picture that cannot be written."""
-    if path.suffix.lower() not in _PICTURE_SUFFIXES:
-        kinds = ", ".join(_PICTURE_SUFFIXES)
-        raise ShuffleStatsError(f"--plot needs a name ending in {kinds}, not {shown(path.name)}")
-    return check_writable(path)
 
 
 def show(
@@ -66,17 +54,3 @@ def save_report(results: Sequence[Result], folder: Path) -> None:
 def stop_printing() -> None:
     """Keep Python's last flush quiet once the reader has what it wanted, as with ``| head``."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def save_picture(results: Sequence[Result], path: Path) -> None:
-    """Draw the results one over another, and save the picture."""
-    import matplotlib
-
-    matplotlib.use("agg")
-    from shufflestats.plots.style import figure_of
-
-    ax = results[0].plot()
-    for result in results[1:]:
-        result.plot(ax)
-    with whole_file(path) as file:
-        figure_of(ax).savefig(file, format=path.suffix[1:].lower(), dpi=_DOTS_PER_INCH)
