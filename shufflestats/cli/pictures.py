@@ -12,15 +12,22 @@ from shufflestats.core.writing import check_writable, whole_file
 if TYPE_CHECKING:
     from shufflestats.core.result import Result
 
+ANIMATION_SUFFIX = ".gif"
 _PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 _DOTS_PER_INCH = 120
 
 
-def check_plot_file(path: Path) -> Path:
-    """Refuse a picture that cannot be written."""
-    if path.suffix.lower() not in _PICTURE_SUFFIXES:
-        kinds = ", ".join(_PICTURE_SUFFIXES)
-        raise ShuffleStatsError(f"--plot needs a name ending in {kinds}, not {shown(path.name)}")
+def check_plot_file(path: Path, can_move: bool = False) -> Path:
+    """Refuse a picture that cannot be written. Only a command that `can_move` writes a GIF."""
+    suffixes = (*_PICTURE_SUFFIXES, ANIMATION_SUFFIX) if can_move else _PICTURE_SUFFIXES
+    if path.suffix.lower() not in suffixes:
+        kinds = ", ".join(suffixes)
+        hint = ""
+        if path.suffix.lower() == ANIMATION_SUFFIX:
+            hint = ": this picture is still, and only `shufflestats stripes` animates"
+        raise ShuffleStatsError(
+            f"--plot needs a name ending in {kinds}, not {shown(path.name)}{hint}"
+        )
     return check_writable(path)
 
 

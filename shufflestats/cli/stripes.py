@@ -6,23 +6,42 @@ from typing import Any
 import click
 
 from shufflestats.cli.games import start_option
-from shufflestats.cli.options import deck_option, json_option, load_option, plot_option, seed_option
+from shufflestats.cli.options import deck_option, json_option, load_option, seed_option
 from shufflestats.cli.output import show
+from shufflestats.cli.pictures import ANIMATION_SUFFIX, check_plot_file
 
 
 @click.command()
 @click.argument("routine")
 @deck_option("new")
 @start_option
+@click.option(
+    "--color-by",
+    "--colour-by",
+    "color_by",
+    metavar="WHAT",
+    help="Colour cards by starting place, kind or suit, or name one kind or group to set apart.  "
+    "[default: kind for a deck with groups or a few kinds, else place]",
+)
 @seed_option
 @load_option
 @json_option
-@plot_option
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=lambda ctx, param, path: path and check_plot_file(path, can_move=True),
+    help="Also save a picture (.png, .svg, .pdf) or an animation (.gif).",
+)
 def stripes(routine: str, as_json: bool, plot: Path | None, **run: Any) -> None:
     """Follow one deck through a routine; --plot draws it as coloured stripes.
 
-    Example: shufflestats stripes "riffle*7" --plot stripes.png
+    Example: shufflestats stripes "riffle*7" --plot stripes.gif
     """
     from shufflestats.studies.stripes import stripes as study
 
-    show(study(routine, **run), as_json, plot)
+    result = study(routine, **run)
+    if plot is not None and plot.suffix.lower() == ANIMATION_SUFFIX:
+        show(result, as_json)
+        result.animate().save(plot)
+    else:
+        show(result, as_json, plot)

@@ -53,10 +53,6 @@ def _fitted_curve(
     curves.fitted_curve(table, title, ax, threshold)
 
 
-def _stripes(ax: Axes, table: pd.DataFrame, title: str = "One deck, step by step") -> None:
-    stripes.deck_stripes(table.to_numpy(), table.index.tolist(), title, ax)
-
-
 def _heat_map(ax: Axes, counts: pd.DataFrame, cards: int) -> None:
     cells = counts.to_numpy(float)
     fair = np.outer(cells.sum(axis=1), cells.sum(axis=0)) / cells.sum()
@@ -125,7 +121,7 @@ KINDS = {
     "advice": Kind(curves.distance_by_seconds),
     "figure_curves": Kind(_figure_curves),
     "fitted_curve": Kind(_fitted_curve),
-    "stripes": Kind(_stripes),
+    "stripes": Kind(stripes.deck_stripes),
     "heat_map": Kind(_heat_map),
     "zones": Kind(_zones),
     "entropy": Kind(_entropy),

@@ -2,9 +2,11 @@
 
 import math
 import textwrap
+from collections.abc import Sequence
 from typing import cast
 
 import matplotlib.pyplot as plt
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
@@ -16,6 +18,7 @@ SERIES = (OBSERVED, SECOND, "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#777777
 FAIR = "#222222"
 BAND = "#D9D9D9"
 
+FIGURE_INCHES = (6.4, 4.2)
 _PANEL_WIDTH = 5.4
 _TITLE_LETTERS_PER_INCH = 10
 
@@ -23,7 +26,7 @@ _TITLE_LETTERS_PER_INCH = 10
 def axes_or_new(ax: Axes | None) -> Axes:
     """Return `ax`, or the axes of a new figure."""
     if ax is None:
-        _, ax = plt.subplots(figsize=(6.4, 4.2), layout="constrained")
+        _, ax = plt.subplots(figsize=FIGURE_INCHES, layout="constrained")
     return ax
 
 
@@ -58,10 +61,11 @@ def finish(ax: Axes, title: str, xlabel: str, ylabel: str) -> Axes:
     return ax
 
 
-def legend_below(ax: Axes, columns: int = 4) -> None:
+def legend_below(ax: Axes, columns: int = 4, handles: Sequence[Artist] | None = None) -> None:
     """Put the legend in a row under the axis label, where it can hide no data."""
     under_label = ax.transAxes + ScaledTranslation(0, -0.45, figure_of(ax).dpi_scale_trans)
     legend = ax.legend(
+        handles=handles,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=under_label,
