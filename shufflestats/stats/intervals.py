@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from shufflestats.core.arrays import Floats
+from shufflestats.stats.beta import beta_quantile
 
 # The chance, on each side, that a 95% interval misses.
 TAIL = 0.025
@@ -18,7 +19,7 @@ def lower_confidence(hits: ArrayLike, trials: ArrayLike, alpha: float) -> Floats
     hits = np.asarray(hits, dtype=np.float64)
     misses = np.asarray(trials, dtype=np.float64) - hits
     has_hits = hits > 0
-    bounds = special.betaincinv(np.where(has_hits, hits, 1), misses + 1, alpha)
+    bounds = beta_quantile(np.where(has_hits, hits, 1), misses + 1, alpha)
     return np.where(has_hits, bounds, 0)
 
 

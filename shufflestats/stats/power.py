@@ -4,6 +4,8 @@ import math
 
 from scipy import special
 
+from shufflestats.stats.beta import beta_quantile
+
 # The false-alarm budget of every verdict.
 ALPHA = 0.01
 # A bias counts as one that "could have been missed" until it is found this often.
@@ -28,4 +30,4 @@ def detectable_ratio(trials: int, chance: float, alpha: float) -> float:
     critical = binom.isf(alpha / 2, trials, chance) + 1
     if critical > trials:
         return math.nan
-    return float(special.betaincinv(critical, trials - critical + 1, POWER)) / chance
+    return float(beta_quantile(critical, trials - critical + 1, POWER)) / chance
