@@ -17,7 +17,7 @@ def beta_quantile(a: ArrayLike, b: ArrayLike, level: float) -> Floats:
     and the other is in the millions. So each answer is checked against the distribution function.
     """
     a, b = np.broadcast_arrays(np.asarray(a, np.float64), np.asarray(b, np.float64))
-    quantiles = np.array(special.betaincinv(a, b, level))
+    quantiles = np.array(special.betaincinv(a, b, level), np.float64)
     errors = np.abs(special.betainc(a, b, quantiles) - level)
     is_right = errors <= _RELATIVE_TOLERANCE * min(level, 1 - level)
     is_wrong = ~is_right & (a > 0) & (b > 0)
