@@ -14,6 +14,7 @@ from typing import Any
 import pandas as pd
 from PIL import Image
 
+from shufflestats.core.decoding import decoded
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted
 from shufflestats.core.values import is_whole
@@ -183,9 +184,11 @@ def load(path: str | os.PathLike[str]) -> Report:
         raise ShuffleStatsError(f"{shown(path)} is not the path of a report")
     file = Path(path) / RESULTS if os.path.isdir(path) else Path(path)  # noqa: PTH112
     try:
-        data = json.loads(file.read_bytes())
+        data = json.loads("".join(decoded([file.read_bytes()], str(file))))
     except OSError as error:
         raise ShuffleStatsError(f"cannot read {file}: {error.strerror}") from None
+    except ShuffleStatsError:
+        raise
     except (ValueError, RecursionError) as error:
         raise ShuffleStatsError(f"{file} is not valid JSON: {error}") from None
     if not isinstance(data, dict) or not is_whole(data.get("format")) or data["format"] < 1:
