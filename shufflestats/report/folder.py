@@ -1,28 +1,22 @@
-"""Putting a report's files in place, all of them or none."""
+"""Putting a report's files in place, so that the folder never mixes two reports."""
 
 import os
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.writing import naming
-from shufflestats.report.pages import MARKDOWN_MARK
-from shufflestats.report.stored import RESULTS, load
+from shufflestats.core.locks import locked
+from shufflestats.core.writing import clear_partial_files, move, naming
+from shufflestats.report.own_files import MARKDOWN, PAGE, images_in, is_foreign, listed_in
+from shufflestats.report.stored import RESULTS
 
-PAGE = "index.html"
-MARKDOWN = "report.md"
-# How each of a report's own files begins.
-_MARKS = {
-    PAGE: rb'.*<meta name="generator" content="shufflestats">',
-    MARKDOWN: re.escape(MARKDOWN_MARK.encode()),
-    RESULTS: rb'\s*\{\s*"format":\s*\d+,\s*"title"',
-}
-_HEAD_BYTES = 400
-_IMAGE = re.compile(r"\]\((images/[a-z0-9-]+\.png)\)")
+_PAGES = (MARKDOWN, PAGE)
+_LOCK = ".partial.lock"
+_SCRATCH = re.compile(r"\.partial-[a-z0-9_]{8}")
+_IN_SCRATCH = re.compile(r"[0-9]+\.(new|old)")
 
 
 def check_folder(folder: Path) -> Path:
@@ -35,17 +29,10 @@ def check_folder(folder: Path) -> Path:
             )
         if not os.access(existing, os.W_OK | os.X_OK):
             raise ShuffleStatsError(f"cannot write a report to {folder}: permission denied")
-        for name, mark in _MARKS.items():
-            if (folder / name).exists() and not _begins_with(folder / name, mark):
+        for name in (PAGE, MARKDOWN, RESULTS):
+            if is_foreign(folder / name):
                 raise _would_lose(folder / name)
     return folder
-
-
-def _begins_with(path: Path, mark: bytes) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return re.match(mark, file.read(_HEAD_BYTES), re.DOTALL) is not None
 
 
 def _would_lose(path: Path) -> ShuffleStatsError:
@@ -54,52 +41,97 @@ def _would_lose(path: Path) -> ShuffleStatsError:
     )
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    """Return the tables and images of the report in a checked `folder`, if there is one."""
-    names: set[str] = set()
-    with suppress(ShuffleStatsError):
-        names |= set(load(folder)._files())
-    with suppress(OSError):  # The Markdown may have been kept with its images alone.
-        names |= set(_IMAGE.findall((folder / MARKDOWN).read_text("utf-8", "replace")))
-    return names
-
-
 def replace_report(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write `files`, and remove those that only an earlier report in `folder` had."""
-    with naming(check_folder(folder)):
-        earlier = _earlier_files(folder)
-        for name in files.keys() - earlier - _MARKS.keys():
-            if (folder / name).exists() and (folder / name).read_bytes() != files[name]:
-                raise _would_lose(folder / name)
+    """Write `files` in place of any earlier report in `folder`. Runs that meet there take turns."""
+    with naming(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
-            moves = []
-            for number, (name, content) in enumerate(files.items()):
-                target = folder / name
-                new = Path(scratch, f"{number}.new")
-                old = Path(scratch, f"{number}.old")
-                new.write_bytes(content)
-                target.parent.mkdir(exist_ok=True)
-                if target.exists():
-                    shutil.copy2(target, old)
-                moves.append((target, new, old))
-            _move_all(moves)
-        for name in earlier - files.keys():
-            with suppress(OSError):
-                (folder / name).unlink()
+        with locked(folder / _LOCK):
+            check_folder(folder)
+            leftovers = _leftovers(folder)
+            earlier = _earlier_files(folder, leftovers)
+            for name in files.keys() - earlier - {*_PAGES, RESULTS}:
+                if (folder / name).exists() and (folder / name).read_bytes() != files[name]:
+                    raise _would_lose(folder / name)
+            # Not a TemporaryDirectory: on Windows its files would stay closed to other users.
+            scratch = folder / f".partial-{secrets.token_hex(4)}"
+            scratch.mkdir()
+            try:
+                _swap(folder, scratch, earlier, files)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+            for leftover in leftovers:
+                shutil.rmtree(leftover, ignore_errors=True)
+            clear_partial_files(folder)
 
 
-def _move_all(moves: list[tuple[Path, Path, Path]]) -> None:
-    """Move each new file onto its target; if one fails, put back the old ones."""
+def _leftovers(folder: Path) -> list[Path]:
+    """Return the scratch folders of runs that were killed."""
+    return [
+        path
+        for path in folder.glob(".partial-*")
+        if _SCRATCH.fullmatch(path.name)
+        and path.is_dir()
+        and os.access(path, os.R_OK | os.X_OK)
+        and all(_IN_SCRATCH.fullmatch(file.name) for file in path.iterdir())
+    ]
+
+
+def _earlier_files(folder: Path, leftovers: list[Path]) -> set[str]:
+    """Return the tables and images that earlier reports have in `folder`."""
+    # The Markdown may have been kept with its images alone.
+    names = {*listed_in(folder / RESULTS), *images_in(folder / MARKDOWN)}
+    for scratch in leftovers:
+        if not (folder / MARKDOWN).exists():  # It was the second file to be set aside.
+            names.update(images_in(scratch / "1.old"))
+        # Older versions moved new pictures in before the results that list them, staged last.
+        staged = {int(path.stem): path for path in scratch.glob("*.new")}
+        if staged:
+            listed = listed_in(staged[max(staged)])
+            names.update(name for number, name in enumerate(listed) if number not in staged)
+    return {name for name in names if (folder / name).is_file()}
+
+
+def _swap(folder: Path, scratch: Path, earlier: set[str], files: Mapping[str, bytes]) -> None:
+    """Take the earlier report out and put the new one in; if a step fails, undo them all.
+
+    No system can do that in one step, so the order keeps every moment sound. The pages leave first
+    and come last. ``results.json`` is replaced in between, so it is never missing and always lists
+    the tables and images that are there.
+    """
+    staged = {name: scratch / f"{number}.new" for number, name in enumerate(files)}
+    for name, path in staged.items():
+        path.write_bytes(files[name])
+        (folder / name).parent.mkdir(exist_ok=True)
+    leaving = [PAGE, MARKDOWN, *sorted(earlier)]
+    coming = [RESULTS, *sorted(files.keys() - {*_PAGES, RESULTS}), *_PAGES]
+    moves = [
+        (folder / name, scratch / f"{number}.old")
+        for number, name in enumerate(leaving)
+        if (folder / name).exists()
+    ]
+    moves += [(staged[name], folder / name) for name in coming]
+    # A file that is overwritten and not set aside is restored from a copy.
+    copies = {}
+    for number, name in enumerate(coming, len(leaving)):
+        if name not in leaving and (folder / name).exists():
+            copies[folder / name] = scratch / f"{number}.old"
+            shutil.copy2(folder / name, copies[folder / name])
+    _move_all(moves, copies, scratch)
+
+
+def _move_all(moves: list[tuple[Path, Path]], copies: Mapping[Path, Path], scratch: Path) -> None:
+    """Move each file onto its target; if one fails, go back through the same states."""
+    begun = []
     try:
-        for target, new, _ in moves:
-            new.replace(target)
+        for source, target in moves:
+            begun.append((source, target))
+            move(source, target, shown_as=target if source.parent == scratch else source)
     except BaseException:
-        for target, new, old in moves:
-            if new.exists():  # It was never moved.
+        for source, target in reversed(begun):
+            if source.exists():  # It was never moved.
                 continue
-            if old.exists():
-                old.replace(target)
+            if target in copies:
+                move(copies[target], target, shown_as=target)
             else:
-                target.unlink()
+                move(target, source, shown_as=source)
         raise

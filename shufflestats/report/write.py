@@ -14,7 +14,8 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.report.folder import MARKDOWN, PAGE, check_folder, replace_report
+from shufflestats.report.folder import check_folder, replace_report
+from shufflestats.report.own_files import MARKDOWN, PAGE
 from shufflestats.report.pages import csv_text, html_page, markdown_page
 from shufflestats.report.pictures import png_of
 from shufflestats.report.plan import STANDARD_PLAN, checked_plan, read_plan
@@ -90,7 +91,7 @@ def write_report(
         changes["seed"] = resolve_seed(rng)
     if _is_stored_report(source):
         source = load(source)
-    if source is None or isinstance(source, str | os.PathLike | dict):
+    if source is None or isinstance(source, str | os.PathLike | Mapping):
         report = _of_plan(source, changes, workers)
     elif changes:
         raise ShuffleStatsError(
@@ -131,7 +132,7 @@ def _results(source: Any) -> list[Reportable]:
 
 def _of_plan(source: Any, changes: Mapping[str, Any], workers: int) -> Report:
     """Run a plan, given as a dict, a path or None, with some of its top keys changed."""
-    if source is None or isinstance(source, dict):
+    if source is None or isinstance(source, Mapping):
         values = dict(STANDARD_PLAN if source is None else source)
         name = "the plan"
         folder = Path()
@@ -160,7 +161,7 @@ def _overrule_decks(values: dict[str, Any], given: DeckLike) -> tuple[str, ...]:
     values.pop("decks", None)
     if deck._is_decklist or not isinstance(given, int | str | list):
         values["deck"] = as_plan_value(deck)
-    if isinstance(groups := values.get("groups"), dict):
+    if isinstance(groups := values.get("groups"), Mapping):
         values["groups"] = {name: groups[name] for name in groups if name not in deck.groups}
     return deck.notes
 
