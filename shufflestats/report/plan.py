@@ -1,15 +1,18 @@
 """A batch plan: reading it, checking all of it, and running it."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from shufflestats.core.decoding import decoded
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import listing
+from shufflestats.core.limits import MAX_NESTING, MAX_PLAN_BYTES, require_memory
 from shufflestats.core.values import choice
 from shufflestats.distance.game import USUAL_PILOT
 from shufflestats.engine.runner import Runner, checked_trials
@@ -19,8 +22,10 @@ from shufflestats.files.records import Records, reworded
 from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
 from shufflestats.report.plan_decks import STUDY_KEYS, PlanDecks
+from shufflestats.report.plan_limits import check_size
 from shufflestats.report.plan_settings import settings_of
-from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable
+from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable, as_list
+from shufflestats.report.plan_values import plain_table
 from shufflestats.sampler import require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.advise.moves import checked_moves
@@ -94,6 +99,16 @@ _READING_KEYS: Keys = {
 }
 _AUDIT_KEYS: Keys = {**_READING_KEYS, **_DECK_KEYS, "alpha": NUMBER}
 _FIT_KEYS: Keys = {**_READING_KEYS, **_DECK_KEYS, "model": TEXT}
+_STUDIES = {
+    "distance": _DISTANCE_KEYS,
+    "mixing": _MIXING_KEYS,
+    "advise": _ADVISE_KEYS,
+    "audit": _AUDIT_KEYS,
+    "fit": _FIT_KEYS,
+}
+# tomllib's memory grows with the square of the parts in a dotted key.
+_KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_NESTING}}}")
 STANDARD_PLAN = {
     "routines": list(STANDARD_LINE_UP),
     "mixing": {"routines": ["riffle", "mash", "overhand"]},
@@ -120,22 +135,37 @@ class Plan:
 def read_plan(path: Path) -> dict[str, Any]:
     """Return the contents of a TOML file."""
     try:
-        return tomllib.loads("".join(decoded([path.read_bytes()], str(path))))
-    except OSError as error:
-        raise ShuffleStatsError(f"cannot read {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        with path.open("rb") as file:
+            data = file.read(MAX_PLAN_BYTES + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ShuffleStatsError(f"cannot read {path}: {reason}") from None
+    if len(data) > MAX_PLAN_BYTES:
+        raise ShuffleStatsError(
+            f"{path} is too large for a plan; the limit is {MAX_PLAN_BYTES:,} bytes"
+        )
+    text = "".join(decoded([data], str(path)))
+    if _DEEP_KEY.search(text):
+        raise ShuffleStatsError(f"{path} has a key that nests more than {MAX_NESTING} levels deep")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise ShuffleStatsError(f"{path} is not valid TOML: {error}") from None
 
 
 def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: int) -> Plan:
     """Check a whole plan, and read the files that it names, which are relative to `folder`."""
-    top = PlanTable(values, source).checked(_TOP_KEYS)
+    top = plain_table(PlanTable(values, source)).checked(_TOP_KEYS)
+    values = top.values
     with top.at("decks"):
         if "deck" in values and "decks" in values:
             raise ShuffleStatsError("give deck or decks, not both")
     for key in ("decks", "routines"):
         if key in values:
             top.require(key)
+    tables = {key: top.tables(key, keys) for key, keys in _STUDIES.items()}
+    line_ups = _line_ups(top)
+    check_size(top, line_ups, list(chain(*tables.values())))
     plan_decks = PlanDecks(folder)
     settings = partial(settings_of, top=top, decks=plan_decks)
     plan_decks.of_plan(top)
@@ -145,28 +175,33 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
     curves = CurveCache(workers)
 
     jobs: list[Job] = []
-    asks_for_comparison = "routines" in values or "analyzers" in values
-    asks_for_other = any(key in values for key in STUDY_KEYS)
-    if asks_for_comparison or not asks_for_other:
-        line_up = replace(top, values={"routines": list(STANDARD_LINE_UP), **values})
+    for line_up in line_ups:
         jobs += [_comparison_job(line_up, setting, trials, run) for setting in settings(top)]
-    for table in top.tables("distance", _DISTANCE_KEYS):
+    for table in tables["distance"]:
         for setting in settings(table):
             jobs += _distance_jobs(_with_threshold(table, top, setting), setting, run)
-    for table in top.tables("mixing", _MIXING_KEYS):
+    for table in tables["mixing"]:
         for setting in settings(table):
             jobs += _mixing_jobs(_with_threshold(table, top, setting), setting, trials, run, curves)
-    for table in top.tables("advise", _ADVISE_KEYS):
+    for table in tables["advise"]:
         jobs += [
             _advice_job(_with_threshold(table, top, setting, "within"), setting, run)
             for setting in settings(table)
         ]
-    jobs += [_audit_job(table, plan_decks, run) for table in top.tables("audit", _AUDIT_KEYS)]
-    jobs += [_fit_job(table, plan_decks, run) for table in top.tables("fit", _FIT_KEYS)]
+    jobs += _audit_jobs(tables["audit"], plan_decks, run)
+    jobs += [_fit_job(table, plan_decks, run) for table in tables["fit"]]
     with top.at("routines"):
         if not jobs:
             raise ShuffleStatsError("there is nothing to report on")
     return Plan({**plan_decks.stored(values), "seed": seed}, jobs, curves, plan_decks.notes)
+
+
+def _line_ups(top: PlanTable) -> list[PlanTable]:
+    """Return the table of the comparison, unless the plan asks only other questions."""
+    asks_for_comparison = "routines" in top.values or "analyzers" in top.values
+    if not asks_for_comparison and any(key in top.values for key in STUDY_KEYS):
+        return []
+    return [replace(top, values={"routines": list(STANDARD_LINE_UP), **top.values})]
 
 
 def _routine(text: object, setting: Setting) -> Shuffle:
@@ -255,14 +290,18 @@ def _advice_job(table: PlanTable, setting: Setting, run: Mapping[str, Any]) -> J
     return partial(question.advice, Runner(trials, run["rng"], run["workers"]))
 
 
-def _audit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Job:
-    options = _reading_options(table, decks)
-    alpha = table.get("alpha", checked_alpha, 0.01)
-    chained = table.values.get("chained", False)
-    with table.at("file"):
-        records = _records(table.values["file"], decks.folder, checked_options(**options))
-        check_auditable(records, chained)
-    return partial(audit, records, alpha=alpha, chained=chained, **run)
+def _audit_jobs(tables: list[PlanTable], decks: PlanDecks, run: Mapping[str, Any]) -> Iterator[Job]:
+    bytes_held = 0
+    for table in tables:
+        options = _reading_options(table, decks)
+        alpha = table.get("alpha", checked_alpha, 0.01)
+        chained = table.values.get("chained", False)
+        with table.at("file"):
+            records = _records(table.values["file"], decks.folder, checked_options(**options))
+            check_auditable(records, chained)
+            bytes_held += records.cards.nbytes
+            require_memory(bytes_held, "the plan's records", "Split it into several plans")
+        yield partial(audit, records, alpha=alpha, chained=chained, **run)
 
 
 def _fit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Job:
@@ -293,7 +332,7 @@ def _reading_options(table: PlanTable, decks: PlanDecks) -> dict[str, Any]:
 
 def _records(file: str | list[object], folder: Path, options: Options) -> Records:
     """Return the records in a file, in a folder, or in a list of them, as one source."""
-    names = [_file_name(name) for name in (file if isinstance(file, list) else [file])]
+    names = [_file_name(name) for name in as_list(file)]
     records = records_of([folder / name for name in names], options)
 
     # The names as they were typed keep the results the same wherever the plan lies.
@@ -308,4 +347,4 @@ def _records(file: str | list[object], folder: Path, options: Options) -> Record
 def _file_name(name: object) -> str:
     if not isinstance(name, str) or not name:
         raise ShuffleStatsError(f"a file's name must be text in quotes, not {shown(name)}")
-    return name
+    return str(name)

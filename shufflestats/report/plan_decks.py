@@ -1,6 +1,6 @@
 """The decks of a plan: specs, decklists beside the plan, and their groups."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -8,7 +8,9 @@ from typing import Any
 
 from shufflestats.cards.spec import DeckSpec, deck_from, listed_deck
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.report.plan_table import PlanTable
+from shufflestats.core.limits import MAX_PLAN_CARDS, MAX_PLAN_DECKS, MAX_PLAN_GROUPING
+from shufflestats.report.plan_limits import require_at_most
+from shufflestats.report.plan_table import PlanTable, as_list
 
 _USUAL_DECK = 52
 # The keys that hold tables, each of which asks a question of its own.
@@ -29,11 +31,14 @@ class PlanDecks:
 
     folder: Path
     _known: dict[str, DeckSpec] = field(default_factory=dict)
+    _with_groups: dict[tuple[int, str], DeckSpec] = field(default_factory=dict)
+    _cards: int = 0
+    _grouping: int = 0
 
     def of_plan(self, top: PlanTable) -> list[DeckSpec]:
         """Return the decks of the whole plan."""
         decks = top.each("decks", self._read) or [top.get("deck", self._read)]
-        return [_grouped(top, deck or DeckSpec.parse(_USUAL_DECK)) for deck in decks]
+        return [self._grouped(top, deck or self._read(_USUAL_DECK)) for deck in decks]
 
     def of_table(self, table: PlanTable, usual: list[DeckSpec]) -> list[DeckSpec]:
         """Return a table's own deck, or else the `usual` ones, with the table's groups."""
@@ -41,7 +46,7 @@ class PlanDecks:
         with table.at("groups"):
             if "groups" in table.values and not decks:
                 raise ShuffleStatsError("it needs deck beside it, to say which cards there are")
-        return [_grouped(table, deck) for deck in decks]
+        return [self._grouped(table, deck) for deck in decks]
 
     def stored(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return a checked plan with each decklist's cards in place of its path."""
@@ -67,10 +72,29 @@ class PlanDecks:
 
     def _read(self, value: object) -> DeckSpec:
         if isinstance(value, dict):
-            return DeckSpec.parse(self._cards_of_table(value), value.get("groups"))
-        if repr(value) not in self._known:
-            self._known[repr(value)] = deck_from(value, self.folder)
-        return self._known[repr(value)]
+            return self._group(self._cards_of_table(value), value.get("groups"))
+        return self._once(repr(value), lambda: deck_from(value, self.folder))
+
+    def _once(self, key: str, make: Callable[[], DeckSpec]) -> DeckSpec:
+        """Return the deck known by `key`, made and counted against the limits if it is new."""
+        if key not in self._known:
+            require_at_most(MAX_PLAN_DECKS, len(self._known) + 1, "decks")
+            self._known[key] = make()
+            self._cards += len(self._known[key])
+            require_at_most(MAX_PLAN_CARDS, self._cards, "cards in all its decks")
+        return self._known[key]
+
+    def _grouped(self, table: PlanTable, deck: DeckSpec) -> DeckSpec:
+        grouped: DeckSpec = table.get("groups", partial(self._group, deck), deck)
+        return grouped
+
+    def _group(self, deck: DeckSpec, groups: Any) -> DeckSpec:
+        key = (id(deck), repr(groups))  # Every deck is kept, so no two share an id.
+        if key not in self._with_groups:
+            self._grouping += len(deck) * _names_in(groups)
+            require_at_most(MAX_PLAN_GROUPING, self._grouping, "names in groups × cards")
+            self._with_groups[key] = DeckSpec.parse(deck, groups)
+        return self._with_groups[key]
 
     def _cards_of_table(self, table: Mapping[str, Any]) -> DeckSpec:
         keys = table.keys() - {"groups"}
@@ -78,10 +102,13 @@ class PlanDecks:
             return self._read(table["cards"])
         # A stored decklist stays one, so that "land" is never taken for a word of "Land Tax".
         if keys == {"decklist"}:
-            return listed_deck(self._read(table["decklist"]).names.tolist())
+            cards = self._read(table["decklist"])
+            return self._once(f"decklist {id(cards)}", lambda: listed_deck(cards.names.tolist()))
         raise ShuffleStatsError("a deck as a table has the key cards, and may have groups")
 
 
-def _grouped(table: PlanTable, deck: DeckSpec) -> DeckSpec:
-    grouped: DeckSpec = table.get("groups", partial(DeckSpec.parse, deck), deck)
-    return grouped
+def _names_in(groups: object) -> int:
+    """Return how many names some groups list. Each is looked for among all the cards."""
+    if not isinstance(groups, dict):
+        return 0
+    return sum(str(one).count(";") + 1 for group in groups.values() for one in as_list(group))

@@ -36,11 +36,12 @@ class PlanTable:
 
     @contextmanager
     def at(self, key: str) -> Iterator[None]:
-        """Put the plan's name and this key before any error."""
+        """Put the plan's name and this key, or with none the table's name, before any error."""
         try:
             yield
         except ShuffleStatsError as error:
-            raise ShuffleStatsError(f"{self.source}: {self.path}{key}: {error}") from None
+            place = f"{self.path}{key}".removesuffix(".")
+            raise ShuffleStatsError(f"{self.source}: {place}: {error}") from None
 
     def checked(self, keys: Keys) -> PlanTable:
         """Return this table, unless it has an unknown key or a value of the wrong type."""
@@ -79,12 +80,17 @@ class PlanTable:
         ]
 
 
+def as_list(value: object) -> list[Any]:
+    """Return a list as it is, and anything else as a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
 def _check_entry(key: str, value: object, keys: Keys) -> None:
     if key not in keys:
         offer = suggestion(str(key), keys, f"The keys are {', '.join(keys)}.")
         raise ShuffleStatsError(f"unknown key.{offer}")
     types = keys[key]
-    if type(value) not in types:
+    if not isinstance(value, types) or (isinstance(value, bool) and types != FLAG):
         wanted = f"a table, as in [[{key}]]" if types == TABLES else _TYPE_WORDS[types[0]]
         raise ShuffleStatsError(f"it must be {wanted}, not {shown(value)}")
     try:
