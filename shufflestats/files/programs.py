@@ -2,12 +2,11 @@
 
 import os
 import shlex
-import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +14,7 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted
 from shufflestats.core.values import real_number
 from shufflestats.engine.progress import progress_bar
+from shufflestats.files.processes import found_program, split_command, stop_with_children
 from shufflestats.files.read import checked_options
 from shufflestats.files.readers import found_in
 from shufflestats.files.records import Records, names_in
@@ -41,7 +41,8 @@ def read_command(
     Parameters
     ----------
     command : str or list of str
-        The program and its arguments. Text is split at spaces, with quotes as in a shell.
+        The program and its arguments. Text is split at spaces, with quotes as in a shell;
+        on Windows only double quotes count, and a backslash is part of a path.
     trials : int, optional
         How many decks. By default, all that it prints, or 1,000 runs if that is one.
     timeout : float, default 60
@@ -127,10 +128,8 @@ def _arguments(command: str | Sequence[str]) -> list[str]:
     try:
         if not isinstance(command, str):
             arguments = list(map(os.fspath, command))
-        elif os.name == "posix":
-            arguments = shlex.split(command)
-        else:  # Backslashes belong to paths there.
-            arguments = [word.strip('"') for word in shlex.split(command, posix=False)]
+        else:
+            arguments = split_command(command)
     except (TypeError, ValueError) as error:
         raise ShuffleStatsError(f"cannot read the command {shown(command)}: {error}") from None
     if not arguments:
@@ -149,7 +148,7 @@ def _output(arguments: list[str], seconds: float) -> Generator[bytes, None, None
     with tempfile.TemporaryFile() as complaints:
         try:
             process = subprocess.Popen(
-                arguments,
+                found_program(arguments),
                 bufsize=0,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -163,7 +162,7 @@ def _output(arguments: list[str], seconds: float) -> Generator[bytes, None, None
 
         def give_up() -> None:
             overdue.set()
-            _stop(process)
+            stop_with_children(process)
 
         timer = threading.Timer(seconds, give_up)
         timer.start()
@@ -174,7 +173,7 @@ def _output(arguments: list[str], seconds: float) -> Generator[bytes, None, None
                 status = process.wait()
             finally:
                 timer.cancel()
-                _stop(process)
+                stop_with_children(process)
         if overdue.is_set():
             raise ShuffleStatsError(
                 f"{program} was stopped at the time limit of {seconds:g} seconds. Raise --timeout, "
@@ -186,11 +185,3 @@ def _output(arguments: list[str], seconds: float) -> Generator[bytes, None, None
             raise ShuffleStatsError(
                 f"{program} ended with status {status}" + f": {last!r}" * bool(last)
             )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        else:
-            process.kill()
