@@ -1,7 +1,6 @@
 """``--scheduler``: running on a Dask cluster."""
 
 import pickle
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -9,7 +8,6 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.loading import LOADED
 from shufflestats.core.errors import ShuffleStatsError, shown
 
 _SECONDS_TO_ANSWER = 5
@@ -34,7 +32,13 @@ class _ByValue:
 
 
 def _run(job: bytes) -> object:
-    return pickle.loads(job)()
+    try:
+        return pickle.loads(job)()
+    except ModuleNotFoundError as error:
+        raise ShuffleStatsError(
+            f"a worker has no module {shown(error.name)}. Install it there; or if it is your own, "
+            "import it at the top of the file and not within a function, so that it is sent along"
+        ) from None
 
 
 async def _greet(dask: Any, address: str) -> None:
@@ -52,7 +56,6 @@ def executor_at(address: str | None) -> Iterator[Any]:
     import asyncio
 
     try:
-        import cloudpickle
         import distributed
     except ImportError:
         raise ShuffleStatsError(
@@ -60,8 +63,10 @@ def executor_at(address: str | None) -> Iterator[Any]:
         ) from None
     if not address.strip():  # Dask would start a cluster of its own.
         raise ShuffleStatsError("--scheduler needs an address, such as tcp://host:8786")
-    for name in LOADED:  # The workers do not have the user's files.
-        cloudpickle.register_pickle_by_value(sys.modules[name])
+    from shufflestats.cli.sending import pickled, send_own_code
+
+    send_own_code()
+
     dask: Any = distributed
     try:
         asyncio.run(asyncio.wait_for(_greet(dask, address), _SECONDS_TO_ANSWER))
@@ -77,13 +82,14 @@ def executor_at(address: str | None) -> Iterator[Any]:
         except TimeoutError:
             raise ShuffleStatsError(f"the scheduler at {shown(address)} has no workers") from None
         try:
-            yield _ByValue(client, cloudpickle.dumps)
-        except (
-            CancelledError,
-            dask.comm.CommClosedError,
-            dask.KilledWorker,
-            dask.client.ClosedClientError,
-        ) as error:
+            yield _ByValue(client, pickled)
+        except ShuffleStatsError:
+            raise
+        except Exception as error:
+            # What a closed client raises depends on the version of Dask, so ask the client.
+            losses = (CancelledError, dask.comm.CommClosedError, dask.KilledWorker)
+            if client.status == "running" and not isinstance(error, losses):
+                raise
             raise ShuffleStatsError(
                 f"the cluster at {shown(address)} stopped the run: {shown(error)}"
             ) from None

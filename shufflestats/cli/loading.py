@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -10,12 +11,36 @@ from typing import Any
 
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
 
-# The names of the modules that were made from the user's files.
-LOADED: list[str] = []
+# The names of the modules that loading the user's code has imported.
+_IMPORTED: set[str] = set()
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def load_module(source: str, flag: str) -> ModuleType:
     """Run a .py file or import a module, which may be in the current folder."""
+    before = set(sys.modules)
+    module = _load(source, flag)
+    _IMPORTED.update(sys.modules.keys() - before)
+    return module
+
+
+def own_packages() -> set[str]:
+    """Return the top-level names of the loaded Python code that is no installed library."""
+    own = set()
+    libraries = {"shufflestats"}
+    standard_library = Path(sysconfig.get_path("stdlib"))
+    for name in _IMPORTED:
+        if file := getattr(sys.modules.get(name), "__file__", None):
+            path = Path(file)
+            is_installed = path.is_relative_to(standard_library) or _INSTALLED & set(path.parts)
+            if is_installed or path.suffix != ".py":
+                libraries.add(name.partition(".")[0])
+            else:
+                own.add(name.partition(".")[0])
+    return own - libraries
+
+
+def _load(source: str, flag: str) -> ModuleType:
     if source.endswith(".py"):
         return _load_file(Path(source), flag)
     if not all(part.isidentifier() for part in source.split(".")):
@@ -28,7 +53,8 @@ def load_module(source: str, flag: str) -> ModuleType:
 
 
 def _load_file(path: Path, flag: str) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"_loaded_{path.stem}", path)
+    name = f"_loaded_{path.stem.replace('.', '_')}"  # A dot would make it part of a package.
+    spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None or not path.is_file():
         raise ShuffleStatsError(f"{flag}: there is no file {shown(str(path))}")
     # As when Python runs a script, the file can import those beside it.
@@ -36,7 +62,6 @@ def _load_file(path: Path, flag: str) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     sys.modules[spec.name] = module
     spec.loader.exec_module(module)
-    LOADED.append(spec.name)
     return module
 
 

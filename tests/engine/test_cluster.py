@@ -66,6 +66,70 @@ def test_the_command_sends_the_users_own_classes(client, tmp_path, monkeypatch):
     assert json.loads(local) == json.loads(remote)
 
 
+OWN_CODE = {
+    "places.py": "import sizes\nTOP = 0\n",
+    "sizes.py": "import places\ndef top(decks): return decks[:, places.TOP]\n",
+    "kit/__init__.py": "",
+    "kit/turns.py": "def flip(decks): return decks[:, ::-1]\n",
+    "kit/mine.py": (
+        "import kit.turns, sizes\n"
+        "import shufflestats as ss\n"
+        "class Top(ss.Analyzer):\n"
+        "    def tally(self, decks, spec): return int(sizes.top(decks).sum())\n"
+        "class Flip(ss.Shuffle):\n"
+        "    def apply(self, decks, rng): return kit.turns.flip(decks)\n"
+    ),
+    "my.models.py": "from kit.mine import *\n",
+    "late.py": (
+        "import shufflestats as ss\n"
+        "from kit.mine import Top\n"
+        "class Flip(ss.Shuffle):\n"
+        "    def apply(self, decks, rng):\n"
+        "        from kit.turns import flip\n"
+        "        return flip(decks)\n"
+    ),
+}
+
+
+def run_own_code(folder, source, *more):
+    """Run the command in a folder of the user's code, which the workers know nothing of."""
+    (folder / "kit").mkdir(exist_ok=True)
+    for name, code in OWN_CODE.items():
+        (folder / name).write_text(code)
+    arguments = ["analyze", "riffle, flip", "-a", "top", "--seed", "1", "--json", "--load", source]
+    command = [sys.executable, "-m", "shufflestats", *arguments, *more]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["kit.mine", "my.models.py"])
+def test_the_command_sends_a_module_and_the_neighbours_that_it_imports(client, source, tmp_path):
+    remote = run_own_code(tmp_path, source, "--scheduler", client.scheduler.address)
+    assert (remote.returncode, remote.stderr) == (0, "")
+    assert remote.stdout == run_own_code(tmp_path, source).stdout
+
+
+@pytest.mark.slow
+def test_an_import_that_a_worker_cannot_make_is_named(client, tmp_path):
+    remote = run_own_code(tmp_path, "late.py", "--scheduler", client.scheduler.address)
+    assert remote.returncode == 2
+    assert remote.stderr.startswith("Error: a worker has no module 'kit'")
+
+
+@pytest.mark.slow
+def test_only_the_loss_of_the_cluster_is_reported_as_that(client, monkeypatch):
+    def submit_after_closing():
+        with command.executor_at(client.scheduler.address) as executor:
+            executor._client.close()
+            executor.submit(int)
+
+    with pytest.raises(ss.ShuffleStatsError, match="stopped the run"):
+        submit_after_closing()
+    monkeypatch.delattr("distributed.client.ClosedClientError", raising=False)  # As before 2025.
+    with pytest.raises(ZeroDivisionError), command.executor_at(client.scheduler.address):
+        raise ZeroDivisionError
+
+
 @pytest.mark.timeout(60)
 def test_a_scheduler_that_does_not_answer(monkeypatch):
     monkeypatch.setattr(command, "_SECONDS_TO_ANSWER", 1)

@@ -1,0 +1,47 @@
+"""Sending the user's own code to workers that do not have its files."""
+
+import io
+import pickle
+import sys
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from shufflestats.cli.loading import own_packages
+from shufflestats.core.errors import ShuffleStatsError
+
+_ABOUT_THE_IMPORT = ("__builtins__", "__loader__", "__spec__")
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles the user's modules by value, even those that import each other."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, ModuleType) and _is_sent(value):
+            # cloudpickle would make the module from its contents, and so never leave a cycle.
+            contents = {
+                name: item for name, item in vars(value).items() if name not in _ABOUT_THE_IMPORT
+            }
+            return ModuleType, (value.__name__,), contents
+        return super().reducer_override(value)
+
+
+def _is_sent(module: ModuleType) -> bool:
+    return module.__name__.partition(".")[0] in cloudpickle.list_registry_pickle_by_value()
+
+
+def send_own_code() -> None:
+    """Have all that ``--load`` brought in pickled by value, but for installed libraries."""
+    for name in own_packages():
+        cloudpickle.register_pickle_by_value(sys.modules[name])
+
+
+def pickled(job: object) -> bytes:
+    """Return a job as bytes, with the user's classes and functions that it needs."""
+    file = io.BytesIO()
+    try:
+        _Pickler(file).dump(job)
+    except (pickle.PicklingError, TypeError) as error:
+        raise ShuffleStatsError(f"your code cannot be sent to the workers: {error}") from None
+    return file.getvalue()
