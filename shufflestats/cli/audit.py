@@ -17,7 +17,7 @@ from shufflestats.cli.options import (
     workers_option,
 )
 from shufflestats.cli.output import show
-from shufflestats.cli.sources import reading_options
+from shufflestats.cli.sources import named_files, reading_options
 from shufflestats.core.errors import ShuffleStatsError
 
 _STATUSES = {"no_bias_found": 0, "biased": 1, "too_little_data": 3}
@@ -82,7 +82,8 @@ def audit(
     if command is not None:
         records = read_command(command, timeout=timeout, chained=chained, **reading)
     elif file is not None:
-        records = read_paths([file, *more_files], checked_options(chained=chained, **reading))
+        files = named_files(file, *more_files)
+        records = read_paths(files, checked_options(chained=chained, **reading))
     else:
         with redirect_stdout(sys.stderr):  # What the user's code prints is no part of the result.
             shuffle = load_function(str(function))

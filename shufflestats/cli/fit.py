@@ -13,7 +13,7 @@ from shufflestats.cli.options import (
     workers_option,
 )
 from shufflestats.cli.output import show
-from shufflestats.cli.sources import reading_options
+from shufflestats.cli.sources import named_files, reading_options
 
 
 @click.command()
@@ -53,6 +53,6 @@ def fit(
     from shufflestats.studies.fit.study import fit as study, reading_for
 
     options = reading_for(model, checked_options(chained=chained, **reading))
-    records = read_paths([file, *more_files], options)
+    records = read_paths(named_files(file, *more_files), options)
     result = study(records, chained=chained, model=model, rng=rng, workers=workers)
     show(result, as_json, plot, report)

@@ -1,9 +1,9 @@
 """The ``shufflestats`` command, and its exit statuses."""
 
-import io
 import sys
 import traceback
 import warnings
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -17,11 +17,11 @@ from shufflestats.cli.fit import fit
 from shufflestats.cli.mixing import mixing
 from shufflestats.cli.models import models
 from shufflestats.cli.odds import odds
-from shufflestats.cli.output import stop_printing
 from shufflestats.cli.play import play
 from shufflestats.cli.poker_test import poker_test
 from shufflestats.cli.report import report
 from shufflestats.cli.simulate import simulate
+from shufflestats.cli.streams import OutputError, going_on_unread, guarded_streams
 from shufflestats.cli.stripes import stripes
 from shufflestats.cli.track import track
 from shufflestats.core.errors import ShuffleStatsError
@@ -35,13 +35,25 @@ INTERRUPTED = 130
 class _Commands(click.Group):
     """Turns each way that a command can end into one message and a status."""
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        with guarded_streams():
+            try:
+                # On Windows click would take the routine "riffle*7" for a pattern of file names.
+                return super().main(*args, **{**options, "windows_expand_args": False})
+            except BrokenPipeError:  # --help and --version print before any command is invoked.
+                sys.exit()
+            except OutputError as error:
+                click.echo(f"Error: {error}", err=True)
+                sys.exit(BAD_INPUT)
+            finally:
+                with going_on_unread():  # Whatever stopped the command has been reported.
+                    sys.stdout.flush()
+
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda text, *_: click.echo(f"Warning: {text}", err=True)
-                return super().invoke(ctx)
+                return self._invoke_and_flush(ctx)
         except click.exceptions.Exit:
             raise
         except click.ClickException as error:
@@ -53,11 +65,21 @@ class _Commands(click.Group):
         except (KeyboardInterrupt, click.Abort):
             _fail(INTERRUPTED, "interrupted")
         except BrokenPipeError:
-            stop_printing()
             ctx.exit()
         except Exception:
             traceback.print_exc()
             _fail(CRASH, "a crash, in shufflestats or in code that it loaded")
+
+    def _invoke_and_flush(self, ctx: click.Context) -> Any:
+        """Run a command. Its status stands if nobody reads it all, but not if output is lost."""
+        try:
+            outcome = super().invoke(ctx)
+        except click.exceptions.Exit:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
+            raise
+        sys.stdout.flush()
+        return outcome
 
 
 def _fail(status: int, message: str) -> NoReturn:

@@ -1,6 +1,7 @@
 """``shufflestats mixing``."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from shufflestats.cli.games import game_options, leave_the_deck_to_the_game
 from shufflestats.cli.options import plot_option, report_option, run_options_for
 from shufflestats.cli.output import save_report
 from shufflestats.cli.pictures import save_picture
+from shufflestats.cli.streams import going_on_unread
 
 
 @click.command()
@@ -62,10 +64,11 @@ def mixing(
     curves: list[Mixing] = []
     for routine in routines:
         curve = study(routine, **run)
-        if as_json:
-            click.echo(json.dumps(curve.to_dict(), allow_nan=False))
-        else:
-            click.echo(f"\n{curve}" if curves else str(curve))
+        with going_on_unread() if plot or report else nullcontext():
+            if as_json:
+                click.echo(json.dumps(curve.to_dict(), allow_nan=False))
+            else:
+                click.echo(f"\n{curve}" if curves else str(curve))
         curves.append(curve)
     if plot is not None:
         save_picture(curves, plot)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from shufflestats.cli.pictures import save_picture
+from shufflestats.cli.streams import going_on_unread
 
 if TYPE_CHECKING:
     from shufflestats.core.result import Result
@@ -25,10 +24,8 @@ def show(
     status: int = 0,
 ) -> None:
     """Print a result, save its picture and report if asked, and end with any `status`."""
-    try:
+    with going_on_unread():
         click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else str(result))
-    except BrokenPipeError:  # A verdict's status stands even if nobody reads it all.
-        stop_printing()
     if plot is not None:
         save_picture([result], plot)
     if report is not None:
@@ -49,8 +46,3 @@ def save_report(results: Sequence[Result], folder: Path) -> None:
     from shufflestats.report.write import write_report
 
     click.echo(f"Wrote {write_report(results, folder)}", err=True)
-
-
-def stop_printing() -> None:
-    """Keep Python's last flush quiet once the reader has what it wanted, as with ``| head``."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,11 +1,28 @@
 """The options that say where recorded shuffles are, and how to read them."""
 
+import glob
+import os
 import re
+import sys
 
 import click
 
 from shufflestats.cli.options import deck_option, together
 from shufflestats.core.errors import shown
+
+
+def named_files(*arguments: str) -> list[str]:
+    """Return the files that some arguments name. On Windows no shell has expanded ``*.csv``."""
+    if sys.platform != "win32":
+        return list(arguments)
+    from shufflestats.files.contents import usual_order
+
+    files = []
+    for pattern in map(os.path.expanduser, arguments):
+        is_a_name = os.path.exists(pattern)  # noqa: PTH110, as Path's own can raise
+        matches = [] if is_a_name else glob.glob(pattern, recursive=True)  # noqa: PTH207
+        files += usual_order(matches) or [pattern]
+    return files
 
 
 def _columns(text: str) -> tuple[int, int]:

@@ -29,6 +29,8 @@ def are_paths(items: Sequence[object]) -> bool:
 def opened(path: str) -> AbstractContextManager[IO[Any]]:
     """Open a file for reading. A dash is standard input."""
     if path == "-":
+        if sys.stdin is None:
+            raise ShuffleStatsError("cannot read standard input: it is closed")
         return nullcontext(getattr(sys.stdin, "buffer", sys.stdin))
     try:
         return Path(path).open("rb")
