@@ -12,10 +12,10 @@ Examples
 import lazy_loader as _lazy_loader
 
 # Python binds a subpackage's name here when it first imports it, which would hide a public
-# function of the same name. So that first import happens now, and the name is freed.
-from shufflestats import distance
+# function of the same name. So those first imports happen now, and the names are freed.
+from shufflestats import distance, explore
 
-del distance
+del distance, explore
 
 # The names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

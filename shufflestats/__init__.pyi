@@ -14,6 +14,7 @@ from .core.errors import (
     ShuffleStatsWarning as ShuffleStatsWarning,
 )
 from .core.version import __version__ as __version__
+from .explore.launch import explore as explore
 from .files.programs import read_command as read_command
 from .files.read import read_decks as read_decks
 from .files.records import Records as Records

@@ -1,0 +1,122 @@
+"""Open the explorer."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from shufflestats.cards.items import as_spec
+from shufflestats.cards.spec import DeckLike, DeckSpec
+from shufflestats.core.errors import ShuffleStatsError, shown
+from shufflestats.core.values import is_whole, whole_number
+from shufflestats.engine.runner import checked_trials
+from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.explore.series import MOST_STEPS, Conditions
+from shufflestats.games.start import Start, StartLike, parse_start
+from shufflestats.shuffles import Shuffle, parse
+
+if TYPE_CHECKING:
+    from shufflestats.explore.widget import Explorer
+
+_USUAL_REPEATS = 4
+_USUAL_STEPS = 12
+
+
+def explore(
+    routine: str | Shuffle = "riffle",
+    second: str | Shuffle | None = None,
+    *,
+    repeats: int | None = None,
+    steps: int | None = None,
+    deck: DeckLike | None = None,
+    game: str | None = None,
+    start: StartLike = None,
+    trials: int = 10_000,
+    rng: RandomSource = None,
+) -> Explorer:
+    """Open controls in a notebook: type a routine, drag its repeats, and watch the deck mix.
+
+    Every number of repeats is simulated once, so moving the slider only draws. A saved notebook
+    keeps a still of what was last shown. All the arguments but `trials` and `rng` just fill in the
+    controls, and a mistake in their text is shown there.
+
+    Parameters
+    ----------
+    routine : str or Shuffle, default "riffle"
+        One repeat.
+    second : str or Shuffle, optional
+        Another routine, to show beside it.
+    repeats : int, optional
+        Where the slider begins: by default at 4.
+    steps : int, optional
+        Where the slider ends, up to 200: by default at 12, or at `repeats` if that is more.
+    deck, game, start
+        As in `mixing`.
+    trials : int, default 10,000
+        How many decks to measure at each number of repeats.
+    rng
+        As in `simulate`. One seed serves for as long as the explorer is open.
+
+    Returns
+    -------
+    ipywidgets.VBox
+        It is already displayed. Its ``results`` are a dict of the `Stripes`, `Analysis` and
+        `Mixing` on view, and its ``code`` is the program that gives them. Its controls are
+        ``routine``, ``second``, ``deck``, ``game``, ``start``, ``steps`` and ``repeats``, and each
+        has a ``value`` that you can set.
+
+    Raises
+    ------
+    ShuffleStatsError
+        If ipywidgets is not installed, or a number is out of range.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> explorer = ss.explore("riffle", steps=3, trials=500, rng=1)
+    >>> explorer.repeats.value = 2
+    >>> explorer.results["analysis"].rising.mean
+    4.0
+    """
+    if find_spec("ipywidgets") is None:
+        raise ShuffleStatsError(
+            "explore needs ipywidgets. In a clone of shufflestats, run: "
+            'pip install ".[notebooks]". Then start Jupyter again.'
+        )
+    from shufflestats.explore.widget import Explorer
+
+    if steps is not None:
+        steps = whole_number("steps", steps, 1, MOST_STEPS)
+    if repeats is None:
+        repeats = min(_USUAL_REPEATS, steps or _USUAL_STEPS)
+    repeats = whole_number("repeats", repeats, 1, steps or MOST_STEPS)
+    groups = {}
+    if not (deck is None or isinstance(deck, str) or is_whole(deck)):
+        spec = DeckSpec.parse(deck)
+        deck = as_spec(spec.names.tolist())
+        groups = dict(spec.groups)
+    conditions = Conditions(
+        deck=_as_typed(deck),
+        groups=tuple(groups.items()),
+        game=_as_typed(game),
+        start=_as_typed(start),
+        steps=steps or max(_USUAL_STEPS, repeats),
+        trials=checked_trials(trials),
+        seed=resolve_seed(rng),
+    )
+    explorer = Explorer(_as_typed(routine), _as_typed(second), repeats, conditions)
+    explorer.show()
+    explorer.refresh()
+    return explorer
+
+
+def _as_typed(argument: object) -> str:
+    """Return an argument as the text of its box, if that text stands for just the same."""
+    text = "" if argument is None else str(argument)
+    is_lost = isinstance(argument, Shuffle) and parse(text) != argument
+    if is_lost or (isinstance(argument, Start) and parse_start(text) != argument):
+        raise ShuffleStatsError(
+            f"the explorer works from text, and {shown(text)} does not say all about this object. "
+            "Keep each option in an attribute of the same name, as a dataclass does."
+        )
+    return text

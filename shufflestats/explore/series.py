@@ -1,0 +1,163 @@
+"""One routine's results at every number of repeats, worked out before the slider moves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from shufflestats.analyzers.poker import Poker
+from shufflestats.cards.spec import DeckSpec
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.layout import counted
+from shufflestats.explore.calls import Call
+from shufflestats.games.presets import parse_game
+from shufflestats.games.start import FIXED, parse_start
+from shufflestats.shuffles import Shuffle, parse
+from shufflestats.studies.analysis import Analysis
+from shufflestats.studies.analyze import analyze
+from shufflestats.studies.mixing import checked_steps, mixing
+from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.setting import USUAL_DECK, Setting
+from shufflestats.studies.stripes import Stripes, stripes
+
+MOST_STEPS = 200
+# Each step keeps its card × position table, of up to 8,000 bytes a card.
+_MOST_CARDS_OVER_ALL_STEPS = 20_000
+
+
+@contextmanager
+def naming(box: str) -> Iterator[None]:
+    """Say which box is at fault in any error raised inside."""
+    try:
+        yield
+    except ShuffleStatsError as error:
+        raise ShuffleStatsError(f"{box}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that two routines share, as it was typed. Empty text stands for the default."""
+
+    deck: str
+    groups: tuple[tuple[str, tuple[str, ...]], ...]
+    game: str
+    start: str
+    steps: int
+    trials: int
+    seed: int
+
+    @cached_property
+    def setting(self) -> Setting:
+        """The deck, start and game. Reading it checks them, and that they suit each other."""
+        with naming("Deck"):
+            deck = DeckSpec.parse(self.deck, dict(self.groups)) if self.deck else USUAL_DECK
+        with naming("Game"):
+            game = parse_game(self.game) if self.game else None
+        with naming("Start"):
+            start = parse_start(self.start) if self.start else None
+        try:
+            setting = Setting.of(deck, start, game)
+            setting.battery(None)
+        except ShuffleStatsError as error:
+            raise ShuffleStatsError(
+                f"The deck does not suit the game or the start: {error}\n"
+                "Empty a box to get its default."
+            ) from None
+        cards = len(setting.spec)
+        if cards * self.steps > _MOST_CARDS_OVER_ALL_STEPS:
+            raise ShuffleStatsError(
+                f"Up to: with {counted(cards, 'card')} the explorer has room for "
+                f"{_MOST_CARDS_OVER_ALL_STEPS // cards} repeats. To go further, make each repeat "
+                "longer, as in riffle*5."
+            )
+        return setting
+
+    def checked_routine(self, text: str) -> Shuffle:
+        """Return a routine, if it can be done to the deck at every step."""
+        routine = parse(text)
+        routine.check(len(self.setting.spec))
+        checked_steps(self.steps, routine)
+        return routine
+
+    def deck_argument(self) -> Call | str | None:
+        """Return the deck as the game regards it, for the studies that take no game."""
+        game = self.setting.game
+        text = self.deck or (None if game is None else game.deck)
+        groups = {name: list(members) for name, members in self.setting.spec.groups.items()}
+        # Starts sort by the groups in turn, so their order counts.
+        is_only_the_first_kind = list(groups.values()) == [[self.setting.spec.names[0]]]
+        if not groups or (is_only_the_first_kind and not self.groups):
+            return text
+        return Call(DeckSpec.parse, text, groups=groups)
+
+    def start_argument(self) -> str | None:
+        """Return the start, which may be the game's own."""
+        start = self.setting.start
+        return None if start == FIXED else str(start)
+
+    def hands(self) -> list[str]:
+        """Return the analyzer of the cards as they are dealt: poker, or the game's own, or none."""
+        setting = self.setting
+        seen = list(setting.battery(None).analyzers.values())
+        if setting.game is None:
+            return [str(analyzer) for analyzer in seen if isinstance(analyzer, Poker)]
+        return [str(next((one for one in seen if isinstance(one, Poker)), seen[0]))]
+
+
+class Series:
+    """A routine's `stripes` and `analyses`, by number of repeats, and its `curve`.
+
+    The curve takes longest, so it is None until `measure_distance` is called.
+    """
+
+    def __init__(self, routine: Shuffle, conditions: Conditions) -> None:
+        self.routine = routine
+        self.conditions = conditions
+        self.stripes: dict[int, Stripes] = {}
+        self.analyses: dict[int, Analysis] = {}
+        self.curve: Mixing | None = None
+        for repeats in range(1, conditions.steps + 1):
+            calls = self.calls(repeats)
+            self.stripes[repeats] = calls["stripes"].run()
+            self.analyses[repeats] = calls["analysis"].run()
+
+    def measure_distance(self) -> None:
+        """Work out the `curve`."""
+        self.curve = self.calls(1)["curve"].run()
+
+    def calls(self, repeats: int) -> dict[str, Call]:
+        """Return the calls that give each of the `results` after so many repeats."""
+        conditions = self.conditions
+        repeated = str(self.routine * repeats)
+        shared = {"deck": conditions.deck_argument(), "start": conditions.start_argument()}
+        return {
+            "stripes": Call(stripes, repeated, **shared, rng=conditions.seed),
+            "analysis": Call(
+                analyze,
+                repeated,
+                conditions.trials,
+                analyzers=["position", "rising", *conditions.hands()],
+                **shared,
+                rng=conditions.seed,
+            ),
+            "curve": Call(
+                mixing,
+                str(self.routine),
+                conditions.steps,
+                trials=conditions.trials,
+                game=conditions.game or None,
+                deck=shared["deck"],
+                start=conditions.start or None,
+                rng=conditions.seed,
+            ),
+        }
+
+    def results(self, repeats: int) -> dict[str, Stripes | Analysis | Mixing | None]:
+        """Return the results after so many repeats, under the names of their `calls`."""
+        return {
+            "stripes": self.stripes[repeats],
+            "analysis": self.analyses[repeats],
+            "curve": self.curve,
+        }

@@ -1,0 +1,84 @@
+"""What the explorer says above and below its picture."""
+
+from collections.abc import Sequence
+
+from shufflestats.core.layout import Block, Heading
+from shufflestats.explore.series import Series
+from shufflestats.stats.pvalues import ALPHA
+from shufflestats.studies.enough import (
+    CLASSIC_THRESHOLD,
+    GAME_THRESHOLD,
+    WHAT_DISTANCE_IS,
+    interval_text,
+)
+from shufflestats.studies.game_text import GameVerdict
+from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.model_notes import notes_on_models
+
+_HOW_TO_READ = (
+    "The stripes are one deck, and the other panels count many. Chance alone speckles the map of "
+    "where cards end. A rising sequence is a run of cards still in their old order. The distance "
+    f"is {WHAT_DISTANCE_IS}. Its intervals are {1 - ALPHA:.0%} confident, and one that reaches 1 "
+    "has no known upper bound."
+)
+
+
+def verdict(curve: Mixing, repeats: int) -> GameVerdict:
+    """Return what a curve shows of so many repeats. Only an upper bound shows "enough"."""
+    threshold = CLASSIC_THRESHOLD if curve.game is None else GAME_THRESHOLD
+    enough = curve.enough(threshold)
+    if enough is not None and repeats >= enough:
+        return GameVerdict.ENOUGH
+    if repeats < curve.at_least(threshold) or curve.table["lower"][repeats] >= threshold:
+        return GameVerdict.NOT_ENOUGH
+    return GameVerdict.UNSURE
+
+
+def summary(routines: Sequence[Series], repeats: int) -> list[Block]:
+    """Return each routine's distance after so many repeats, and what must be read with it."""
+    lines = [_distance_line(series, repeats) for series in routines]
+    lines.append(_scope(routines[0], repeats))
+    lines += notes_on_models(series.analyses[repeats] for series in routines)
+    return ["\n".join(lines)]
+
+
+def _scope(series: Series, repeats: int) -> str:
+    """Return what "enough" means, and what it does not."""
+    if series.conditions.game:
+        return (
+            f"Enough is below {GAME_THRESHOLD:g}, in what the game sees. Anything else about the "
+            "deck may be much further from fair."
+        )
+    scope = f"Enough is below {CLASSIC_THRESHOLD:g}: the classic standard, which leaves some bias."
+    if series.analyses[repeats].repeated_cards:
+        scope += " Only the kinds of the cards count in the distance."
+    return scope
+
+
+def _distance_line(series: Series, repeats: int) -> str:
+    name = series.routine * repeats
+    curve = series.curve
+    if curve is None:
+        return f"{name}: its distance from fair is not measured yet."
+    row = curve.table.loc[repeats]
+    lower = row[["exact", "lower"]].dropna().iloc[0]
+    distance = interval_text(lower, row["upper"])
+    if lower == row["upper"]:
+        distance += " (exact)"
+    purpose = "" if curve.game is None else f" for {curve.game}"
+    return f"{name} is {verdict(curve, repeats)}{purpose}. Its distance from fair is {distance}."
+
+
+def details(routines: Sequence[Series], repeats: int) -> list[Block]:
+    """Return how to read the picture, and then each routine's answer and figures."""
+    notes = [_HOW_TO_READ]
+    if not routines[0].conditions.hands():
+        notes.append("There are no poker hands, since they need the 52 playing cards.")
+    blocks: list[Block] = ["\n".join(notes)]
+    for series in routines:
+        analysis = series.analyses[repeats]
+        blocks.append(Heading(str(series.routine)))
+        if series.curve is not None:
+            blocks.append(series.curve.declare_text()[0])
+        blocks += [analysis.declare_text()[0], analysis.declare_grids()[0]]
+    return blocks
