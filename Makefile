@@ -4,6 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check $(INSTALL_FLAGS)
 # Each worker takes a stretch of neighbouring tests, which share fixtures, and then helps the others.
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# Jupyter refuses root, as in a container, unless it is told. It still asks for its token.
+AS_ROOT = $(if $(filter 0,$(shell id -u)),--allow-root)
 # Many images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -14,7 +16,7 @@ demo: .venv/installed
 	$(BIN)/shufflestats report reports/techniques.toml --out build/techniques
 
 lab: .venv/installed-lab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab $(AS_ROOT) $(LAB_FLAGS) notebooks
 
 test: .venv/installed-dev
 	$(PYTEST) -m "not slow"

@@ -15,6 +15,10 @@ def outputs(notebook):
 def assert_clean_with_a_picture(notebook):
     assert not [one for one in outputs(notebook) if "stderr" in (one.get("name"), one.output_type)]
     assert any("image/png" in output.get("data", {}) for output in outputs(notebook))
+    written = nbformat.writes(notebook)
+    assert "vnd.jupyter.widget" not in written
+    # An explorer shows its errors in place, so they would not stop a run.
+    assert 'role=\\"alert' not in written
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

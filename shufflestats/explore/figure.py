@@ -5,9 +5,7 @@ The axes have fixed places. So they hold still as the slider moves, and no layou
 
 import io
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -16,7 +14,6 @@ from shufflestats.core.exhibits import Picture, pictures_among
 from shufflestats.core.result import Result
 from shufflestats.explore.series import Series
 from shufflestats.plots import draw
-from shufflestats.plots.palette import paletted
 from shufflestats.plots.style import short_label
 
 _DOTS_PER_INCH = 90
@@ -27,8 +24,8 @@ _AXES_HEIGHT = 2.0
 _ABOVE_AXES = 0.65
 _DISTANCE_ROW_HEIGHT = 3.6
 # The left edge and the width of the stripes, the map, the rising sequences and the hands.
-_COLUMNS = ((1.65, 2.5), (5.05, 2.3), (8.85, 2.0), (12.35, 2.0))
-_DISTANCE_COLUMN = (1.65, 12.7)
+_COLUMNS = ((1.65, 2.5), (5.05, 2.3), (8.85, 2.2), (12.5, 1.9))
+_DISTANCE_COLUMN = (1.65, 12.75)
 
 
 def panels(series: Series, repeats: int) -> list[Picture]:
@@ -51,7 +48,8 @@ def draw_figure(routines: Sequence[Series], repeats: int) -> Figure:
         name = short_label(str(series.routine * repeats), 100)
         figure.text(0.005, (top - 0.25) / height, name, size="x-large", parse_math=False)
         for picture, column in zip(panels(series, repeats), _COLUMNS, strict=False):
-            draw(picture, _add_axes(figure, column, top - _ABOVE_AXES))
+            ax = draw(picture, _add_axes(figure, column, top - _ABOVE_AXES))
+            ax.tick_params(axis="x", labelsize="small")
         top -= _ROW_HEIGHT
     curves = [_main_picture(series.curve) for series in routines if series.curve is not None]
     if len(curves) == len(routines):
@@ -70,10 +68,8 @@ def _add_axes(figure: Figure, column: tuple[float, float], top: float) -> Axes:
 
 
 def as_png(figure: Figure) -> bytes:
-    """Return a figure as the bytes of a small PNG file."""
-    canvas: Any = FigureCanvasAgg(figure)
-    figure.patch.set_alpha(1)  # A notebook's style may be transparent, and a palette is opaque.
-    canvas.draw()
+    """Return a figure as the bytes of a PNG file."""
     file = io.BytesIO()
-    paletted(np.asarray(canvas.buffer_rgba())).save(file, "png")
+    # Unlike savefig, this ignores a notebook's settings for saving, and draws only once.
+    FigureCanvasAgg(figure).print_png(file)  # type: ignore[no-untyped-call]
     return file.getvalue()

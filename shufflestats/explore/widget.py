@@ -42,6 +42,7 @@ _ROUTINES = (
 _DECKS = (*ORDERS, "land:24,spell:36", "land:37,spell:62", "6x52")
 # The names of the second routine's results begin with its prefix.
 _PREFIXES = ("", "second_")
+_CELLS = ".shufflestats-explorer :is(td, th) {padding-right: 1.5em}"
 _SERIES_KEPT = 4
 _PICTURES_KEPT = 64
 
@@ -95,8 +96,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             _with_menu(self.game, (game.name for game in GAMES)),
             _with_menu(self.start, (start.name for start in STARTS)),
         ]
+        self.add_class("shufflestats-explorer")
         # Wherever the widgets work, this hides the still that stands in for them.
-        hide_still = widgets.HTML(f"<style>.{self._still_class} {{display: none}}</style>")
+        style = widgets.HTML(f"<style>.{self._still_class} {{display: none}} {_CELLS}</style>")
         self.children = [
             widgets.HBox(boxes, layout={"flex_flow": "row wrap"}),
             widgets.HBox([self.repeats, self.steps], layout={"max_width": "60em"}),
@@ -105,7 +107,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self._above,
             self._picture,
             self._below,
-            hide_still,
+            style,
         ]
 
     @property
