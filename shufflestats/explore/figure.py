@@ -24,8 +24,8 @@ _AXES_HEIGHT = 2.0
 _ABOVE_AXES = 0.65
 _DISTANCE_ROW_HEIGHT = 3.6
 # The left edge and the width of the stripes, the map, the rising sequences and the hands.
-_COLUMNS = ((1.65, 2.5), (5.05, 2.3), (8.85, 2.2), (12.5, 1.9))
-_DISTANCE_COLUMN = (1.65, 12.75)
+_COLUMNS = ((1.9, 2.25), (5.1, 2.25), (8.85, 2.2), (12.5, 1.9))
+_DISTANCE_COLUMN = (1.9, 12.5)
 
 
 def panels(series: Series, repeats: int) -> list[Picture]:
@@ -42,7 +42,8 @@ def _main_picture(result: Result) -> Picture:
 def draw_figure(routines: Sequence[Series], repeats: int) -> Figure:
     """Draw some routines after so many repeats, on a figure that pyplot does not know of."""
     height = _ROW_HEIGHT * len(routines) + _DISTANCE_ROW_HEIGHT
-    figure = Figure((_WIDTH, height), _DOTS_PER_INCH, layout="none")
+    figure = Figure((_WIDTH, height), _DOTS_PER_INCH)
+    figure.set_layout_engine("none")
     top = height
     for series in routines:
         name = short_label(str(series.routine * repeats), 100)

@@ -148,7 +148,7 @@ class Series:
                 conditions.steps,
                 trials=conditions.trials,
                 game=conditions.game or None,
-                deck=shared["deck"],
+                deck=shared["deck"] if conditions.deck else None,
                 start=conditions.start or None,
                 rng=conditions.seed,
             ),

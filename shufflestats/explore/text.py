@@ -60,10 +60,10 @@ def _distance_line(series: Series, repeats: int) -> str:
     curve = series.curve
     if curve is None:
         return f"{name}: its distance from fair is not measured yet."
-    row = curve.table.loc[repeats]
-    lower = row[["exact", "lower"]].dropna().iloc[0]
-    distance = interval_text(lower, row["upper"])
-    if lower == row["upper"]:
+    lower = curve.table["exact"].fillna(curve.table["lower"])[repeats]
+    upper = curve.table["upper"][repeats]
+    distance = interval_text(lower, upper)
+    if lower == upper:
         distance += " (exact)"
     purpose = "" if curve.game is None else f" for {curve.game}"
     return f"{name} is {verdict(curve, repeats)}{purpose}. Its distance from fair is {distance}."
