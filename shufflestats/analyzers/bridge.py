@@ -112,7 +112,7 @@ class BridgeResult(Outcome):
             for seat, void, points, margin, pvalue in self.seats.itertuples()
         ]
         rows.append(["fair", f"{self.headline.fair:.2%}", "10.00", "", ""])
-        return Grid(["seat", "with a void", "mean points", "95% margin", "test of all"], rows)
+        return Grid(["seat", "with a void", "mean points", "95% margin", "test"], rows)
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:
         patterns = Picture(

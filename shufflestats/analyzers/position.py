@@ -120,7 +120,6 @@ class PositionResult(Outcome):
             f"Lowest: {self.entropy[card]:.3f} for {self.table['name'].iloc[card]}, from position "
             f"{card + 1}. In a fair deck, 95% of cards give {low:.3f} to {high:.3f}.",
             finding,
-            "Entropy flatters: a single cut at a random place makes it perfect.",
         ]
         if bins < n:
             lines.insert(0, f"The {n:,} positions are binned into {bins} groups.")

@@ -86,11 +86,16 @@ class Gallery:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading of a report, and what comes under it. The report's title is level 1."""
+    """A heading of a report, and what comes under it. The report's title is level 1.
+
+    With a `summary`, the parts are folded away behind that and the heading. A ranking's row for
+    the routine of that heading links to it.
+    """
 
     heading: str
     parts: Sequence[Block | Gallery] = ()
     level: int = 2
+    summary: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,10 +108,13 @@ class Chapter:
         The report's title, if this result comes first.
     answer : sequence of blocks
         What the result says under "The answer".
+    fine_print : sequence of str
+        What follows all the answers, such as what "enough" means. Each is printed once.
     method : sequence of str
         Paragraphs for "Method". One that several results give is printed once.
     overview, sections, appendix : sequence of Section
         A report has every result's overview, then all their sections, then every appendix.
+        An overview is a short ranking: the first one stands beside the answer.
     """
 
     title: str
@@ -115,3 +123,4 @@ class Chapter:
     overview: Sequence[Section] = ()
     sections: Sequence[Section] = ()
     appendix: Sequence[Section] = ()
+    fine_print: Sequence[str] = ()

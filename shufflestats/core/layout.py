@@ -31,6 +31,17 @@ class Grid:
 
 
 @dataclass(frozen=True)
+class Ranking(Grid):
+    """A grid of routines. A report draws each row's interval beside it, as one of the `spans`.
+
+    A span is a lower and an upper end, as shares of the bar. `mark` is the share that is enough.
+    """
+
+    spans: Sequence[tuple[float, float]] = ()
+    mark: float = 0.0
+
+
+@dataclass(frozen=True)
 class Bullets:
     """A line that leads in to a list."""
 
@@ -48,14 +59,17 @@ class Displayable(ABC):
     def declare_text(self) -> list[Block]:
         """Return the paragraphs and tables that present this object."""
 
+    def _shown_blocks(self) -> list[Block]:
+        return self.declare_text()
+
     def __str__(self) -> str:
-        return as_text(self.declare_text())
+        return as_text(self._shown_blocks())
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return as_html(self.declare_text())
+        return as_html(self._shown_blocks())
 
 
 def listing(items: Sequence[object], total: int | None = None) -> str:

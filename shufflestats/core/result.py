@@ -16,7 +16,8 @@ from shufflestats.core.exhibits import (
     Picture,
     pictures_among,
 )
-from shufflestats.core.layout import Displayable
+from shufflestats.core.glosses import Glossary
+from shufflestats.core.layout import Block, Displayable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,6 +37,9 @@ class Result(Displayable):
 
         A table that one of the pictures draws need not be listed by itself.
         """
+
+    def _shown_blocks(self) -> list[Block]:
+        return Glossary().explained(self.declare_text())
 
     def _pictures(self) -> list[Picture]:
         """Return the declared pictures, for `plot` to draw."""

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from shufflestats.core.exhibits import CUSTOM, Gallery, Note, Picture, Section, Table
+from shufflestats.core.glosses import Glossary
 from shufflestats.core.layout import Block, Bullets, Grid, Heading
 from shufflestats.core.result import plain
 from shufflestats.report.pictures import BlankPictureError, frozen
@@ -22,11 +23,19 @@ class Draft:
         self.tables: dict[str, pd.DataFrame] = {}
         self._table_names: dict[Table, str] = {}
         self._picture_names: set[str] = set()
+        self._glossary = Glossary()
 
     def add_section(self, section: Section) -> None:
-        """Add a heading and all that comes under it."""
+        """Add a heading and all that comes under it, with each new term explained."""
         self._add_heading(section.heading, section.level)
-        for part in section.parts:
+        glossary = self._glossary
+        heading = section.heading
+        if section.summary is not None:
+            self.body[-1]["summary"] = section.summary
+            heading += f"\n{section.summary}"
+            # What is explained in a fold stays unread by whoever leaves it closed.
+            glossary = glossary.copy()
+        for part in glossary.explained(section.parts, heading):
             self.add(part)
 
     def add(self, part: Block | Gallery) -> None:

@@ -1,6 +1,7 @@
 """A report as HTML, Markdown and CSV. Users' text stays text in each."""
 
 import base64
+import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import jinja2
 import pandas as pd
 
 from shufflestats.core.writing import csv_cell
+from shufflestats.report.outline import Passage, outline
 from shufflestats.report.stored import Report, png_size
 
 MARKDOWN_MARK = "<!-- Written by shufflestats report. The next run replaces this file. -->"
@@ -34,8 +36,10 @@ def html_page(report: Report, images: Mapping[str, bytes]) -> str:
     embedded = {
         name: (base64.b64encode(png).decode(), *png_size(png)) for name, png in images.items()
     }
+    environment.globals["percent"] = "{:.1%}".format
     template = environment.get_template("report.html")
-    return template.render(title=report.title, body=report._body, images=embedded, is_wide=_is_wide)
+    passages = outline(report._body)
+    return template.render(title=report.title, passages=passages, images=embedded, is_wide=_is_wide)
 
 
 def _is_wide(grid: Mapping[str, Any]) -> bool:
@@ -57,9 +61,7 @@ def _table_lines(header: Sequence[str], sides: Sequence[str], rows: Sequence[Seq
 
 
 def _markdown_blocks(block: Mapping[str, Any]) -> Iterator[str]:
-    if block["type"] == "heading":
-        yield f"{'#' * min(block['level'], 4)} {_escaped(block['text'])}"
-    elif block["type"] == "bullets":
+    if block["type"] == "bullets":
         yield _escaped(block["lead"])
         yield "\n".join(f"- {_escaped(item)}" for item in block["items"])
     elif block["type"] == "grid":
@@ -68,6 +70,17 @@ def _markdown_blocks(block: Mapping[str, Any]) -> Iterator[str]:
         yield from _markdown_pictures(block["pictures"])
     else:
         yield from map(_escaped, block["text"].splitlines())
+
+
+def _markdown_passage(passage: Passage) -> list[str]:
+    blocks = [text for block in passage.blocks for text in _markdown_blocks(block) if text]
+    if passage.heading is None:
+        return blocks
+    if passage.summary is None:
+        return [f"{'#' * min(passage.level, 4)} {_escaped(passage.heading)}", *blocks]
+    # Markdown is not read within this HTML, which a blank line would end.
+    summary = " ".join(html.escape(f"{passage.heading} — {passage.summary}").split())
+    return [f"<details>\n<summary>{summary}</summary>", *blocks, "</details>"]
 
 
 def _markdown_grid(grid: Mapping[str, Any]) -> str:
@@ -90,9 +103,7 @@ def _markdown_pictures(pictures: Sequence[Mapping[str, Any]]) -> Iterator[str]:
 
 def markdown_page(report: Report) -> str:
     """Return the report as Markdown, with its pictures in ``images/``."""
-    blocks: list[str] = []
-    for block in report._body:
-        blocks += filter(None, _markdown_blocks(block))
+    blocks = [text for passage in outline(report._body) for text in _markdown_passage(passage)]
     return "\n\n".join([MARKDOWN_MARK, f"# {_escaped(report.title)}", *blocks]) + "\n"
 
 

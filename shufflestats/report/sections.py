@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from shufflestats.core.exhibits import Chapter, Note, Section
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.version import __version__
 from shufflestats.report.draft import Draft
 from shufflestats.report.stored import FORMAT, Report, from_data
@@ -31,7 +32,7 @@ def report_of(
         "scipy": version("scipy"),
     }
     sections = [
-        Section("The answer", [block for chapter in chapters for block in chapter.answer]),
+        _answer(chapters),
         *(section for chapter in chapters for section in chapter.overview),
         *(section for chapter in chapters for section in chapter.sections),
         *(section for chapter in chapters for section in chapter.appendix),
@@ -67,6 +68,12 @@ def _chapters(results: Sequence[Reportable], curves: CurveCache | None) -> list[
         is_one_of_several = count_by_class[type(group[0])] > 1
         chapters.append(group[0].declare_chapter(ReportContext(group, is_one_of_several, curves)))
     return chapters
+
+
+def _answer(chapters: Sequence[Chapter]) -> Section:
+    answers = [block for chapter in chapters for block in chapter.answer]
+    fine_print = dict.fromkeys(text for chapter in chapters for text in chapter.fine_print)
+    return Section("The answer", [*answers, Glosses("\n".join(fine_print))])
 
 
 def _method(chapters: Sequence[Chapter], seeds: list[int], versions: Mapping[str, str]) -> Section:

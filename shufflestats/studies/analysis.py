@@ -193,10 +193,12 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
 
     def declare_chapter(self, context: ReportContext) -> Chapter:
         gallery = Gallery(self.declare_exhibits(self.routine))
+        summary = self._summary() if context.is_one_of_several else None
         return Chapter(
             title="How random is this routine?",
-            answer=[f"{self.routine}: {self._summary()}", *self.caveats],
-            sections=[Section(self.routine, [*self.declare_text(), gallery])],
+            answer=[f"{self.routine}: {self._summary()}"],
+            fine_print=self.caveats,
+            sections=[Section(self.routine, [*self.declare_text(), gallery], summary=summary)],
             method=[SIMULATION_METHOD],
         )
 

@@ -20,45 +20,36 @@ from shufflestats.core.exhibits import (
     Section,
     Table,
 )
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block, Bullets, Grid, counted
-from shufflestats.distance.counting import COUNTING
+from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NO_LOWER_BOUND
-from shufflestats.distance.surprisal import LOW_ENTROPY
-from shufflestats.distance.witness_bound import LEARNED
-from shufflestats.distance.witnesses import SLOW_WAVES
 from shufflestats.plots import draw
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
-from shufflestats.stats.pvalues import ALPHA, TOO_FEW_TRIALS
+from shufflestats.stats.pvalues import TOO_FEW_TRIALS
 from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.battery import headline_of
-from shufflestats.studies.enough import WHAT_DISTANCE_IS, interval_text
+from shufflestats.studies.comparison_answer import enough_sentences, whole_deck_ranking
+from shufflestats.studies.enough import CLASSIC_THRESHOLD, RANGES_NOTE, interval_text, standard_text
 from shufflestats.studies.game_text import seconds_cell, with_seconds
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
-from shufflestats.studies.ranking import Standing, Verdict, certain_orderings
+from shufflestats.studies.ranking import Standing, Verdict, certain_order
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
     SIMULATION_METHOD,
     Reportable,
     ReportContext,
 )
-from shufflestats.studies.routine_sections import Entry, routine_sections
+from shufflestats.studies.routine_sections import PICTURES_GUIDE, Entry, routine_sections
 from shufflestats.studies.run import Run
 from shufflestats.studies.setting import Setting
+from shufflestats.studies.witness_text import SEEN, witness_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_WITNESS_MEANINGS = {
-    COUNTING: "it cannot reach every order",
-    LOW_ENTROPY: "some orders come far too often, even if nobody can exploit that",
-    LEARNED: "a weighted sum of many statistics",
-    SLOW_WAVES: "cards stay near their old part of the deck, or near each other",
-}
-_PICTURES_METHOD = (
-    "All heat maps share one scale, white where a card comes as often as is fair. Position "
-    "entropy flatters: it looks perfect long before the order is mixed."
-)
+_FAIR_DECK = "a fair deck"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,74 +112,87 @@ class Comparison(Run, Reportable):
         return f"For each routine, {self._conditions()}"
 
     def declare_text(self) -> list[Block]:
-        return [f"{self._opening()}.", self._grid(), *self._findings(), self._note()]
+        answer = [*enough_sentences(self._standings), standard_text(CLASSIC_THRESHOLD)]
+        return [
+            f"{self._opening()}.\n{' '.join(answer)}",
+            self._grid(),
+            self._columns_explained(),
+            *self._findings(),
+            self._note(),
+        ]
+
+    def _figure_columns(self) -> dict[str, list[str]]:
+        """Return the printed columns of figures: a fair deck's, each routine's, and the margin."""
+        columns = {"seen": ["0", *(rounded_down(one.seen) for one in self._standings), ""]}
+        for heading, column in self._figures().items():
+            values = [figure.written(figure.value) for figure in column]
+            fair = column[0].written(column[0].fair) if _share_a_fair_value(column) else "varies"
+            columns[heading] = [fair, *values, _widest_margin(column)]
+        return columns
 
     def _grid(self) -> Grid:
-        figures = self._figures()
-        columns = list(figures.values())
-        fair = [column[0].written(column[0].fair) for column in columns]
-        rows = [["a fair deck", "(exact)", "0", "0", *fair, ""]]
-        first_unranked = next((one for one in self._standings if not one.is_ranked), None)
-        for place, standing in enumerate(self._standings):
-            if standing is first_unranked and len(self._standings) > 1:
-                rows.append(["not ranked:", *[""] * (len(rows[0]) - 1)])
-            headlines = [column[place] for column in columns]
-            values = [figure.written(figure.value) for figure in headlines]
-            distance = interval_text(standing.lower, standing.upper)
-            seen = rounded_down(standing.seen)
-            rows.append(
-                [
-                    standing.routine,
-                    standing.words,
-                    distance,
-                    seen,
-                    *values,
-                    seconds_cell(standing.seconds),
-                ]
-            )
-        margins = [_widest_margin(column) for column in columns]
-        if any(margins):
-            rows.append(["95% margin", "(at most)", "", "", *margins, ""])
-        return Grid(
-            ["routine", "verdict", "distance", "seen", *figures, "secs"], rows, text_columns=3
-        )
+        standings = self._standings
+        columns = {
+            "routine": [_FAIR_DECK, *(one.routine for one in standings), "95% margin"],
+            "verdict": ["(exact)", *(one.words for one in standings), "(at most)"],
+            "distance": ["0", *(interval_text(one.lower, one.upper) for one in standings), ""],
+        }
+        figures = self._figure_columns()
+        seconds = ["", *(seconds_cell(one.seconds) for one in standings), ""]
+        rows = list(zip(*columns.values(), *figures.values(), seconds, strict=True))
+        if not any(column[-1] for column in figures.values()):
+            rows.pop()
+        ranked = sum(one.is_ranked for one in standings)
+        if ranked < len(standings) and len(standings) > 1:
+            rows.insert(1 + ranked, ("not ranked:", *[""] * (len(rows[0]) - 1)))
+        return Grid([*columns, *figures, "secs"], rows, text_columns=3)
+
+    def _figures_grid(self) -> Grid:
+        """Return the figures alone, for a report, whose ranking has the rest."""
+        names = [_FAIR_DECK, *(one.routine for one in self._standings), "95% margin, at most"]
+        figures = self._figure_columns()
+        rows = list(zip(names, *figures.values(), strict=True))
+        return Grid(["routine", *figures], [row for row in rows if any(row[1:])])
+
+    def _columns_explained(self) -> Glosses:
+        columns = []
+        for heading, column in self._figures().items():
+            meanings = dict.fromkeys(figure.meaning for figure in column if figure.meaning)
+            if meanings:
+                columns.append(f"{heading} is the {', or '.join(meanings)}")
+        if not columns:
+            return Glosses.of([SEEN])
+        return Glosses.of([SEEN, Term("other columns", "; ".join(columns))])
 
     def _findings(self) -> list[Block]:
         """Return which orderings are certain, and what gives each routine away."""
-        findings: list[Block] = []
-        if orderings := certain_orderings(self._standings):
-            findings.append(Bullets("Of the order of the rows, only this is certain:", orderings))
-        elif len(self._standings) > 1:
-            findings.append("No routine here is shown to be better than another.")
+        findings = certain_order(self._standings)
         by_witness = defaultdict(list)
         for standing in self._standings:
             if standing.witness != NO_LOWER_BOUND.label:
-                by_witness[standing.witness].append(standing.routine)
-        flaws = [f"{_explained(name)}: {'; '.join(rows)}" for name, rows in by_witness.items()]
+                by_witness[witness_words(standing.witness)].append(standing.routine)
+        flaws = [f"{words}: {'; '.join(rows)}" for words, rows in by_witness.items()]
         if flaws:
             findings.append(Bullets("What gives each away:", flaws))
         return findings
 
     def _note(self) -> Note:
-        """Return what the columns mean, and what the table cannot show."""
-        notes = [
-            f"distance: {WHAT_DISTANCE_IS}. A single number is exact; the intervals are "
-            f"{1 - ALPHA:.0%} confident over the whole table.",
-            "seen: how much of that a watcher can see with our statistics, at least.",
-        ]
+        """Return what the table cannot show."""
+        notes = [RANGES_NOTE]
         if not all(standing.is_ranked for standing in self._standings):
-            advice = "What one game sees of it has one: give --game."
-            notes.append(f"An interval up to 1 has no known upper bound. {advice}")
-        figures = {heading: column[0] for heading, column in self._figures().items()}
-        notes += [f"{heading}: {one.meaning}." for heading, one in figures.items() if one.meaning]
-        notes += dict.fromkeys(figure.caveat for figure in figures.values() if figure.caveat)
-        notes.append(f"secs: the time by hand. {SECONDS_NOTE}")
+            notes.append(
+                "A range up to 1 leaves open how good a routine is. To find whether it is enough "
+                "for one game, give --game."
+            )
+        figures = [column[0] for column in self._figures().values()]
+        notes += dict.fromkeys(figure.caveat for figure in figures if figure.caveat)
+        notes.append(SECONDS_NOTE)
         if self.resolution >= 1:
             notes.append(TOO_FEW_TRIALS)
         elif any(one.lower == 0 and not one.is_ranked for one in self._standings):
             notes.append(
-                f"A lower bound of 0 is not proof: a distance below about {self.resolution:.2g} "
-                "could have been missed, and so could any bias that no witness looks for."
+                f"A range from 0 is not proof: a distance below about {self.resolution:.2g} "
+                "could have been missed, and so could any bias that no check looks for."
             )
         if self.repeated_cards:
             notes.append(
@@ -237,35 +241,31 @@ class Comparison(Run, Reportable):
         name = self.deck if context.is_one_of_several else ""
         on_deck = f" on {name}" if name else ""
         gallery = Gallery(self.declare_exhibits(name))
-        ranking: list[Block | Gallery] = [
+        evidence: list[Block | Gallery] = [
             f"{self._opening()}.",
-            self._grid(),
-            *self._findings(),
             gallery,
+            self._figures_grid(),
+            self._columns_explained(),
+            *self._findings(),
             self._note(),
         ]
         entries = [
             Entry(self._routines[one.routine], self.analyses[one.routine], _in_a_sentence(one))
             for one in self._standings
         ]
+        lead = f"On {counted(self.cards, 'card')}, from {self._start()}:"
         return Chapter(
             title="How well do these routines shuffle?",
-            answer=[self._answer(), *caveats_among(self.analyses.values())],
-            overview=[Section(f"Ranking{on_deck}", ranking)],
+            answer=[Bullets(lead, enough_sentences(self._standings))],
+            fine_print=[standard_text(CLASSIC_THRESHOLD), *caveats_among(self.analyses.values())],
+            overview=[Section(f"Ranking{on_deck}", whole_deck_ranking(self._standings))],
+            sections=[Section(f"What the decks show{on_deck}", evidence)],
             appendix=[
-                Section(f"Each routine{on_deck}"),
+                Section(f"Each routine{on_deck}", [PICTURES_GUIDE]),
                 *routine_sections(entries, self._setting, context.curves, name),
             ],
-            method=[SIMULATION_METHOD, DISTANCE_METHOD, _PICTURES_METHOD],
+            method=[SIMULATION_METHOD, DISTANCE_METHOD],
         )
-
-    def _answer(self) -> Bullets:
-        """Return the verdicts in plain words, in the order of the printed table."""
-        by_meaning = defaultdict(list)
-        for standing in self._standings:
-            by_meaning[standing.meaning].append(standing.routine)
-        items = [f"{meaning}: {'; '.join(rows)}" for meaning, rows in by_meaning.items()]
-        return Bullets(f"On {counted(self.cards, 'card')}, from {self._start()}:", items)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the distances, and on a new figure each headline figure beside them too."""
@@ -279,9 +279,9 @@ class Comparison(Run, Reportable):
         return draw(self._pictures()[0], ax)
 
 
-def _explained(witness: str) -> str:
-    meaning = _WITNESS_MEANINGS.get(witness)
-    return witness if meaning is None else f"{witness} ({meaning})"
+def _share_a_fair_value(column: list[Estimate]) -> bool:
+    """Tell whether some figures have one fair value. Those of each routine's worst kind may not."""
+    return len(np.unique([figure.fair for figure in column])) == 1
 
 
 def _in_a_sentence(standing: Standing) -> str:
@@ -291,7 +291,7 @@ def _in_a_sentence(standing: Standing) -> str:
     distance = interval_text(standing.lower, standing.upper)
     sentence = f"{standing.words.capitalize()}: its distance is {distance}."
     if standing.witness != NO_LOWER_BOUND.label:
-        sentence += f" What gives it away: {standing.witness}."
+        sentence += f" What gives it away: {witness_words(standing.witness)}."
     return sentence
 
 

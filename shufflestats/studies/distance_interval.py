@@ -15,10 +15,11 @@ from shufflestats.core.layout import Block, Bullets, counted, in_seconds
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.pvalues import ALPHA
-from shufflestats.studies.enough import WHAT_DISTANCE_IS, Readings, interval_text, reading_advice
+from shufflestats.studies.enough import Readings, interval_text, reading_advice
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import DISTANCE_METHOD, Reportable, ReportContext
 from shufflestats.studies.run import Run
+from shufflestats.studies.witness_text import method_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,9 +107,9 @@ class Distance(Run, Reportable):
             return []
         lower = "No lower bound above 0 was found."
         if self.lower > 0:
-            lower = f"The lower bound is shown by {self.lower_method}."
+            lower = f"The lower bound is shown by {method_words(self.lower_method)}."
         if self.lower - self.seen > _HIDDEN:
-            lower += f" A watcher with our statistics sees at least {rounded_down(self.seen)}."
+            lower += f" Our checks see at least {rounded_down(self.seen)} of it in shuffled decks."
         budget = f"its budget of about {self._budget:.0f} seconds"
         advice = "" if self.analyzer else f" {reading_advice(self.repeated_cards)}"
         if self.upper == 1:
@@ -117,7 +118,7 @@ class Distance(Run, Reportable):
                 f"none within {budget}."
             )
             return [lower, upper + advice]
-        findings = [lower, f"The upper bound is shown by {self.upper_method}."]
+        findings = [lower, f"The upper bound is shown by {method_words(self.upper_method)}."]
         if self.upper - self.lower > self.precision:
             findings.append(
                 f"That is wider than the {self.precision:g} aimed for, as each method keeps to "
@@ -132,8 +133,7 @@ class Distance(Run, Reportable):
         return Bullets(self._summary(), findings) if findings else self._summary()
 
     def _note(self, distances: Sequence[Distance]) -> Note:
-        notes = [f"Distance: {WHAT_DISTANCE_IS}."]
-        notes.append(f"{counted(self.cards, 'card')}, from {self._start()}; seed {self.seed}.")
+        notes = [f"{counted(self.cards, 'card')}, from {self._start()}; seed {self.seed}."]
         timed = [
             f"{one.routine} takes {in_seconds(one.seconds)}"
             for one in distances
@@ -167,7 +167,8 @@ class Distance(Run, Reportable):
         parts.append(self._note(distances))
         return Chapter(
             title="How far from fair is this routine?",
-            answer=[*(one._summary() for one in distances), *caveats_among(distances)],
+            answer=[one._summary() for one in distances],
+            fine_print=caveats_among(distances),
             sections=[Section(heading, parts)],
             method=[DISTANCE_METHOD],
         )

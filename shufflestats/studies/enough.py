@@ -6,6 +6,7 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.core.values import real_number
 from shufflestats.stats.estimate import rounded_down, rounded_up
+from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.battery import Battery
 
 # The classic standard for a whole deck: the one by which seven riffles are enough.
@@ -13,9 +14,7 @@ CLASSIC_THRESHOLD = 0.5
 # For what a game sees: no chance is off by more than 2 in 100.
 GAME_THRESHOLD = 0.02
 NONE_ENOUGH = "no number is shown to be enough"
-WHAT_DISTANCE_IS = (
-    "the most that the shuffle changes the chance of anything, from 0 (fair) to 1 (total variation)"
-)
+RANGES_NOTE = f"A single distance is exact, and the ranges are {1 - ALPHA:.0%} confident together."
 # A distance of exactly a half must not pass for less by rounding.
 BELOW = 1 - 1e-10
 _MOST_READINGS_LISTED = 8
@@ -34,9 +33,9 @@ class Readings:
         listed = "; ".join(self.labels[:_MOST_READINGS_LISTED])
         if len(self.labels) > _MOST_READINGS_LISTED:
             listed += f"; and {len(self.labels) - _MOST_READINGS_LISTED} more"
-        covered = f"This covers one reading: {listed}."
+        covered = f"This covers one check: {listed}."
         if len(self.labels) > 1:
-            covered = f"This covers the worst of these readings, each taken by itself: {listed}."
+            covered = f"This covers the worst of these checks, each taken by itself: {listed}."
         if self.are_of_marked_cards:
             return f"{covered} It follows cards that look alike one by one, as if marked."
         return f"{covered} Anything else about the deck may be much further from fair."
@@ -80,10 +79,27 @@ def enough_text(enough: int, too_few: int, noun: str | None = None) -> str:
     return f"{amount} are enough, and {too_few:,} too few"
 
 
+def doubt_text(enough: int, too_few: int) -> str:
+    """Return "6 is in doubt", of the numbers between those shown too few and enough, if any."""
+    first = too_few + 1
+    last = enough - 1
+    if too_few == 0 or first > last:
+        return ""
+    return f"{first:,} is in doubt" if first == last else f"{first:,} to {last:,} are in doubt"
+
+
+def standard_text(threshold: float) -> str:
+    """Return what "enough" means for the whole deck, or for one analyzer."""
+    standard = f"Enough means shown to be within {threshold:g} of fair"
+    if threshold == CLASSIC_THRESHOLD:
+        return f"{standard}: the classic standard, a loose one that still leaves some bias."
+    return f"{standard}."
+
+
 def reading_advice(has_repeated_cards: bool) -> str:
     """Return a sentence that points to the question that can be answered for any routine."""
     example = "magic or any" if has_repeated_cards else "holdem or bridge"
     return (
-        "What one game sees can be bounded from both sides: give --game (in Python, "
+        "Whether it is enough for one game can be measured: give --game (in Python, "
         f"game=), such as {example}; or --analyzer."
     )

@@ -10,11 +10,23 @@ from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Section,
 from shufflestats.core.layout import Block
 from shufflestats.plots import draw
 from shufflestats.studies.comparison import Comparison
-from shufflestats.studies.game_ranking import GameStanding, ranking_blocks, ranking_picture
-from shufflestats.studies.game_text import GAME_METHOD, GameVerdict, bounds_text, game_notes
+from shufflestats.studies.game_ranking import (
+    GameStanding,
+    evidence_blocks,
+    game_ranking,
+    ranking_picture,
+    verdict_grid,
+)
+from shufflestats.studies.game_text import (
+    GAME_METHOD,
+    GAME_SCOPE,
+    GameVerdict,
+    bounds_text,
+    game_standard,
+)
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import SIMULATION_METHOD, ReportContext
-from shufflestats.studies.routine_sections import Entry, routine_sections
+from shufflestats.studies.routine_sections import PICTURES_GUIDE, Entry, routine_sections
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,7 +70,9 @@ class GameComparison(Comparison):
         if enough:
             chosen = _quickest(enough)
             are_several_by_hand = sum(not math.isnan(one.seconds) for one in enough) > 1
-            claim = "the quickest here that is enough" if are_several_by_hand else "enough"
+            claim = (
+                "the quickest here that is shown to be enough" if are_several_by_hand else "enough"
+            )
             sentence = f"{lead} {chosen.timed} is {claim}: it gives {chosen.in_play}."
             if too_little:
                 flaw = too_little[0].distance.telltale
@@ -74,13 +88,18 @@ class GameComparison(Comparison):
         )
 
     def declare_text(self) -> list[Block]:
-        return [self._verdicts(), *ranking_blocks(self._ranking), self._note()]
+        return [
+            f"{self._verdicts()}\n{game_standard(self.threshold)}",
+            verdict_grid(self._ranking),
+            *evidence_blocks(self._ranking),
+            self._note(),
+        ]
 
     def _note(self) -> Note:
         most_decks = max(one.distance.decks for one in self._ranking)
         notes = [
             f"For each routine, up to {self._conditions(most_decks)}.",
-            *game_notes(self._ranking[0].distance.sights, self.threshold),
+            GAME_SCOPE,
             SECONDS_NOTE,
         ]
         return Note("\n".join(notes + notes_on_models(self.analyses.values())))
@@ -98,18 +117,20 @@ class GameComparison(Comparison):
                 f"{one.verdict.capitalize()}: its distance is {bounds_text(one.lower, one.upper)}."
             )
             entries.append(Entry(self._routines[one.routine], self.analyses[one.routine], verdict))
-        ranking = [
-            *ranking_blocks(self._ranking),
+        evidence: list[Block | Gallery] = [
             Gallery(self.declare_exhibits(name)),
+            *evidence_blocks(self._ranking),
             self._note(),
         ]
         return Chapter(
             title="Which of these routines is enough?",
-            answer=[self._verdicts(), *caveats_among(self.analyses.values())],
-            overview=[Section(f"Ranking{where}", ranking)],
+            answer=[f"On {self.deck}: {self._verdicts()}" if name else self._verdicts()],
+            fine_print=[game_standard(self.threshold), *caveats_among(self.analyses.values())],
+            overview=[Section(f"Ranking{where}", game_ranking(self._ranking, self.threshold))],
+            sections=[Section(f"What the decks show{where}", evidence)],
             # Curves of the whole deck would give a second answer, to a question that was not asked.
             appendix=[
-                Section(f"Each routine{where}"),
+                Section(f"Each routine{where}", [PICTURES_GUIDE]),
                 *routine_sections(entries, self._setting, None, name),
             ],
             method=[SIMULATION_METHOD, GAME_METHOD],

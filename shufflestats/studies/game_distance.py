@@ -14,9 +14,11 @@ from shufflestats.distance.sights import GameDistance
 from shufflestats.studies.distance_interval import Distance
 from shufflestats.studies.game_text import (
     GAME_METHOD,
+    GAME_SCOPE,
     GameVerdict,
     bounds_text,
-    game_notes,
+    checks_explained,
+    game_standard,
     sights_list,
     with_seconds,
 )
@@ -68,15 +70,16 @@ class DistanceForGame(Distance):
             notes.append(
                 f"The work keeps to a budget, so the {self.precision:g} aimed for was missed."
             )
-        notes += game_notes(self._distance.sights, self.threshold)
+        notes.append(GAME_SCOPE)
         if not math.isnan(self.seconds):
             notes.append(SECONDS_NOTE)
         return Note("\n".join(notes + notes_on_models(distances)))
 
     def declare_text(self) -> list[Block]:
         return [
-            self._summary(),
-            sights_list(self._distance, "Each reading's distance"),
+            f"{self._summary()}\n{game_standard(self.threshold)}",
+            sights_list(self._distance, "Each check's distance"),
+            checks_explained(self._distance.sights),
             self._note([self]),
         ]
 
@@ -84,8 +87,8 @@ class DistanceForGame(Distance):
         words = list(map(bounds_text, self.table["lower"], self.table["upper"]))
         intervals = Table(name, self.table.assign(seen=math.nan, words=words))
         title = f"{self.routine}, for {self._title}"
-        options = {"title": title, "zoom": True, "threshold": self.threshold, "noun": "reading"}
-        return [Picture("intervals", "The distance of each reading", [intervals], options)]
+        options = {"title": title, "zoom": True, "threshold": self.threshold, "noun": "check"}
+        return [Picture("intervals", "The distance of each check", [intervals], options)]
 
     def shares_chapter_with(self, other: Reportable) -> bool:
         return False
@@ -94,7 +97,8 @@ class DistanceForGame(Distance):
         gallery = Gallery(self.declare_exhibits(f"distance {self.routine}"))
         return Chapter(
             title="Is this routine enough?",
-            answer=[self._summary(), *self.caveats],
+            answer=[self._summary()],
+            fine_print=[game_standard(self.threshold), *self.caveats],
             sections=[
                 Section(f"{self.routine}, for {self._title}", [*self.declare_text(), gallery])
             ],

@@ -20,9 +20,12 @@ from shufflestats.shuffles.simplify import Folded
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.game_text import (
     GAME_METHOD,
+    GAME_SCOPE,
+    WORST_CHECK,
+    checks_explained,
     distance_cells,
     distance_columns,
-    game_notes,
+    game_standard,
     seconds_cell,
     sights_list,
     with_seconds,
@@ -94,26 +97,35 @@ class GameMixing(Mixing):
         if not too_few:
             return verdict
         flaw = self._distances[too_few - 1].telltale
+        if enough is not None and enough > too_few + 1:
+            fewest = self._step * (too_few + 1)
+            verdict += f" As few as {fewest} may be too, which advise or more --trials could show."
         return f"{verdict} {self._step * too_few} is too few: it gives {flaw}."
 
     def declare_text(self) -> list[Block]:
         step = min(self.enough() or len(self.table), len(self.table))
-        readings = sights_list(self._distances[step - 1], f"Each reading after {self._step * step}")
-        return [self._opening(), self._grid(), readings, self._note([self])]
+        readings = sights_list(self._distances[step - 1], f"Each check after {self._step * step}")
+        return [
+            f"{self._opening()}\n{game_standard(self._threshold)}",
+            self._grid(),
+            checks_explained(self._distances[0].sights),
+            readings,
+            self._note([self]),
+        ]
 
     def _grid(self) -> Grid:
         rows = []
         for step in shown_steps(len(self.table), self._landmarks()):
             distance = self._distances[step - 1]
             rows.append([f"{step:,}", seconds_cell(step * self.seconds), *distance_cells(distance)])
-        header = ["repeats", "seconds", "distance", "binds", *self._distances[0].sights]
+        header = ["repeats", "seconds", "distance", WORST_CHECK, *self._distances[0].sights]
         return Grid(header, rows, text_columns=len(header))
 
     def _note(self, curves: Sequence[Mixing]) -> Note:
         most_decks = max(distance.decks for distance in self._distances)
         notes = [
             f"{self.routine}: up to {self._conditions(most_decks)}.",
-            *game_notes(self._distances[0].sights, self._threshold),
+            GAME_SCOPE,
         ]
         if not math.isnan(self.seconds):
             notes.append(SECONDS_NOTE)
@@ -130,14 +142,16 @@ class GameMixing(Mixing):
         parts: list[Block | Gallery] = [
             Gallery(self._pictures_of(tables, [curve.routine for curve in curves]))
         ]
-        for curve in curves:
-            parts += [curve._opening(), curve._grid()]
+        parts += [checks_explained(self._distances[0].sights), self._note(curves)]
+        details = [
+            Section(f"Repeats of {curve.routine}", [curve._grid()], 3, f"{curve._full_answer()}.")
+            for curve in curves
+        ]
         return Chapter(
             title="How many shuffles does it take?",
-            answer=[*(curve._opening() for curve in curves), *caveats_among(curves)],
-            sections=[
-                Section(f"How many shuffles, for {self._title}", [*parts, self._note(curves)])
-            ],
+            answer=[curve._opening() for curve in curves],
+            fine_print=[game_standard(self._threshold), *caveats_among(curves)],
+            sections=[Section(f"How many shuffles, for {self._title}", parts), *details],
             method=[GAME_METHOD],
         )
 

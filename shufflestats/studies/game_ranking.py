@@ -10,14 +10,23 @@ from shufflestats.core.exhibits import Picture, Table
 from shufflestats.core.layout import Block, Bullets, Grid
 from shufflestats.distance.sights import GameDistance
 from shufflestats.studies.game_text import (
+    WORST_CHECK,
     GameVerdict,
+    bounds_text,
+    checks_explained,
     distance_cells,
     distance_columns,
     margin_text,
     seconds_cell,
     with_seconds,
 )
-from shufflestats.studies.ranking import Bounded, certain_orderings
+from shufflestats.studies.ranking import Bounded, certain_order, ranking_of
+
+_ENOUGH_CELLS = {
+    GameVerdict.ENOUGH: "yes",
+    GameVerdict.UNSURE: "not shown",
+    GameVerdict.NOT_ENOUGH: "no",
+}
 
 
 @dataclass(frozen=True)
@@ -57,23 +66,35 @@ class GameStanding(Bounded):
         return {**cells, "verdict": self.verdict.value, **distance_columns(self.distance)}
 
 
-def ranking_blocks(standings: Sequence[GameStanding]) -> list[Block]:
-    """Return the tables of some standings, what is certain of their order, and their chances."""
-    ranking = []
-    readings = []
-    for one in standings:
-        interval, binds, *own = distance_cells(one.distance)
-        ranking.append([one.routine, one.verdict.value, interval, binds, seconds_cell(one.seconds)])
-        readings.append([one.routine, *own])
-    header = ["each reading", *standings[0].distance.sights]
-    blocks: list[Block] = [
-        Grid(["routine", "verdict", "distance", "binds", "seconds"], ranking, text_columns=4),
-        Grid(header, readings, text_columns=len(header)),
+def game_ranking(standings: Sequence[GameStanding], threshold: float) -> list[Block]:
+    """Return the ranking that a report opens with."""
+    columns = {
+        "enough?": [_ENOUGH_CELLS[one.verdict] for one in standings],
+        "seconds": [seconds_cell(one.seconds) for one in standings],
+        "distance": [bounds_text(one.lower, one.upper) for one in standings],
+    }
+    return ranking_of(standings, columns, threshold)
+
+
+def verdict_grid(standings: Sequence[GameStanding]) -> Grid:
+    """Return each routine's verdict, distance and seconds, as they are printed."""
+    rows = [
+        [one.routine, one.verdict, bounds_text(one.lower, one.upper), seconds_cell(one.seconds)]
+        for one in standings
     ]
-    if orderings := certain_orderings(standings):
-        blocks.append(Bullets("Of the order of the rows, only this is certain:", orderings))
-    elif len(standings) > 1:
-        blocks.append("No routine here is shown to be better than another.")
+    return Grid(["routine", "verdict", "distance", "seconds"], rows, text_columns=3)
+
+
+def evidence_blocks(standings: Sequence[GameStanding]) -> list[Block]:
+    """Return each check's distance, what is certain of the order of the rows, and their chances."""
+    checks = standings[0].distance.sights
+    rows = [[one.routine, *distance_cells(one.distance)[1:]] for one in standings]
+    header = ["distance by check", WORST_CHECK, *checks]
+    blocks: list[Block] = [
+        Grid(header, rows, text_columns=len(header)),
+        checks_explained(checks),
+        *certain_order(standings),
+    ]
     in_play = [f"{one.routine} gives {one.in_play}." for one in standings]
     margin = margin_text(
         chance for one in standings for chance in (one.distance.usual, one.distance.telltale)

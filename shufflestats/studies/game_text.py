@@ -6,7 +6,9 @@ from enum import StrEnum
 
 import pandas as pd
 
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Bullets, in_seconds
+from shufflestats.core.terms import Term
 from shufflestats.distance.sights import Chance, GameDistance
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.enough import BELOW, interval_text
@@ -19,14 +21,19 @@ _MEANINGS = {
     "bridge": "each seat's suit lengths and points",
     "zones": "where each part of the shoe ends up",
     "key_card": "how far apart two cards end that were near each other, even if they look alike. "
-    "It is an average over all such pairs: one card, such as the bottom one, may be far easier "
-    "to follow",
+    "This averages all such pairs: one card, such as the bottom one, may be far easier to follow",
 }
+WORST_CHECK = "most bias in"
+GAME_SCOPE = (
+    "A game's distance is that of its worst check, and the ranges are "
+    f"{1 - ALPHA:.0%} confident together. Anything else about the deck may be much further from "
+    "fair."
+)
 GAME_METHOD = (
     "A game's distance is the most that a routine changes any chance that the game sees, from 0 "
-    "(fair) to 1. It is the worst of several readings, each taken by itself, and comes from "
-    "counting their every outcome in shuffled decks. Only its upper end can show that a routine is "
-    "enough. Seconds are assumed, unless they were given."
+    "(fair) to 1. It is the worst of several checks, each taken by itself, and comes from "
+    "counting their every outcome in shuffled decks. Only its upper bound can show that a routine "
+    "is enough. Seconds are assumed, unless they were given."
 )
 
 
@@ -92,7 +99,7 @@ def sights_list(distance: GameDistance, lead: str) -> Bullets:
     """Return `sights_table` as it is printed, after the words `lead`."""
     items = []
     for name, sight in distance.sights.items():
-        binds = ", which binds" if name == distance.binding else ""
+        binds = ", which shows the most bias" if name == distance.binding else ""
         interval = bounds_text(sight.lower, sight.upper)
         items.append(f"{name}{binds}: {interval}. It gives {sight.example}.")
     examples = [sight.example for sight in distance.sights.values()]
@@ -102,18 +109,18 @@ def sights_list(distance: GameDistance, lead: str) -> Bullets:
 def margin_text(chances: Iterable[Chance]) -> str:
     """Return how closely some chances are known."""
     points = math.ceil(1000 * max(chance.margin for chance in chances)) / 10
-    return f"the chances have a 95% margin of {points:g} points at most"
+    return f"the chances have a 95% margin of {points:g} percentage points at most"
 
 
-def game_notes(analyzers: Iterable[str], threshold: float) -> list[str]:
-    """Return what "enough" and each reading mean, and what they do not cover."""
-    notes = [
-        f"distance: the most that the shuffle changes any chance that the game sees; within "
-        f"{threshold:g} is enough. The intervals are {1 - ALPHA:.0%} confident together. The "
-        "reading that binds is the one that shows the most bias."
-    ]
-    for analyzer in analyzers:
-        if meaning := _MEANINGS.get(analyzer.partition("(")[0]):
-            notes.append(f"{analyzer}: {meaning}.")
-    notes.append("Anything else about the deck may be much further from fair.")
-    return notes
+def game_standard(threshold: float) -> str:
+    """Return what "enough" means for a game."""
+    return (
+        f"Enough for a game means shown to be within {threshold:g} of fair in all that the game "
+        f"sees: none of its chances is off by {100 * threshold:g} in 100."
+    )
+
+
+def checks_explained(analyzers: Iterable[str]) -> Glosses:
+    """Return what each of a game's analyzers looks at."""
+    names = [name for name in analyzers if name.partition("(")[0] in _MEANINGS]
+    return Glosses.of(Term(name, _MEANINGS[name.partition("(")[0]]) for name in names)

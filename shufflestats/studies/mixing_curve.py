@@ -18,23 +18,27 @@ from shufflestats.core.exhibits import (
     Section,
     Table,
 )
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block, Bullets, Grid, counted
 from shufflestats.core.limits import MAX_STEPS
+from shufflestats.core.terms import Term
+from shufflestats.distance.interval import NO_LOWER_BOUND
 from shufflestats.exact.repeats import Repeats
 from shufflestats.games.start import FIXED
 from shufflestats.plots import draw
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.enough import (
     BELOW,
-    CLASSIC_THRESHOLD,
     NONE_ENOUGH,
-    WHAT_DISTANCE_IS,
+    RANGES_NOTE,
     Readings,
     checked_threshold,
+    doubt_text,
     enough_text,
     reading_advice,
+    standard_text,
 )
-from shufflestats.studies.mixing_text import TELLTALES, curve_grid
+from shufflestats.studies.mixing_text import curve_grid
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
@@ -42,6 +46,7 @@ from shufflestats.studies.reportable import (
     ReportContext,
 )
 from shufflestats.studies.run import Run
+from shufflestats.studies.witness_text import SEEN, witness_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -235,13 +240,26 @@ class Mixing(Run, Reportable):
 
     def declare_text(self) -> list[Block]:
         lines = [
-            f"{self.routine}: {self.answer()}.",
-            f"Enough means within {self._threshold:g} of fair.",
+            f"{self.routine}: {self._full_answer()}.",
+            standard_text(self._threshold),
             *self._reasons(),
         ]
         if self._readings is not None:
             lines.append(self._readings.scope())
-        return ["\n".join(lines), self._grid(), self._note([self])]
+        return ["\n".join(lines), self._grid(), self._columns_explained(), self._note([self])]
+
+    def _full_answer(self) -> str:
+        """Return the `answer`, with any numbers that it leaves in doubt."""
+        enough = self.enough()
+        if enough is None or self.needed(self._threshold) is not None:
+            return self.answer()
+        doubt = doubt_text(enough, self._most_too_few(self._threshold))
+        return f"{self.answer()}; {doubt}" if doubt else self.answer()
+
+    def _columns_explained(self) -> Glosses:
+        if self.yardstick is None:
+            return Glosses.of([SEEN])
+        return Glosses.of([Term("value", f"{self.yardstick}, with its 95% margin")])
 
     def _reasons(self) -> list[str]:
         """Return why fewer repeats are too few, and what to do if none is shown to be enough."""
@@ -253,9 +271,9 @@ class Mixing(Run, Reportable):
             return ["More --trials, or more --steps, may narrow that."] if is_in_doubt else []
         reasons = []
         if step := self._most_too_few(self._threshold):
-            telltale = TELLTALES.get(str(self.table.loc[step, "witness"]))
-            if telltale is not None and self.table["lower"][step] >= self._threshold:
-                reasons.append(f"After {step:,} {telltale}.")
+            witness = str(self.table.loc[step, "witness"])
+            if witness != NO_LOWER_BOUND.label and self.table["lower"][step] >= self._threshold:
+                reasons.append(f"What still shows after {step:,}: {witness_words(witness)}.")
         is_hopeless = self.at_least(self._threshold) > MAX_STEPS
         if self.enough() is None and not is_hopeless:
             reasons.append(reading_advice(self.repeated_cards))
@@ -281,12 +299,10 @@ class Mixing(Run, Reportable):
         return curve_grid(self.table, self._landmarks(), figure_format, self.seconds)
 
     def _note(self, curves: Sequence[Mixing]) -> Note:
-        """Return what was run, what the columns mean, and notes on the models of the `curves`."""
+        """Return what was run, what it could miss, and notes on the models of the `curves`."""
         notes = [
             f"{self._conditions()}.",
-            f"distance: {WHAT_DISTANCE_IS}. A single number is exact; the intervals are "
-            f"{1 - ALPHA:.0%} confident over the whole table. One that reaches 1 has no known "
-            "upper bound.",
+            RANGES_NOTE,
         ]
         if self._readings is not None:
             notes.append(f"The distances are counted on {self._readings.decks:,} further decks.")
@@ -297,12 +313,9 @@ class Mixing(Run, Reportable):
             )
         if self.yardstick is None:
             notes.append(
-                "seen: how much of that a watcher can see with our statistics, at least. They "
-                f"could miss a distance below about {self.resolution:.2g}, and any that no "
-                "witness looks for."
+                f"Our checks could miss a distance below about {self.resolution:.2g}, and any bias "
+                "that none of them looks for."
             )
-        else:
-            notes.append(f"value: {self.yardstick}, with its 95% margin.")
         if self.repeated_cards and self.yardstick is None:
             notes.append("Only the kinds of the cards count.")
         if not math.isnan(self.seconds):
@@ -325,13 +338,13 @@ class Mixing(Run, Reportable):
             "names": routines,
             "meaning": self.yardstick,
             "percent": "%" in self._format,
-            "title": "The yardstick",
+            "title": "The figure judged by",
         }
         figure = Picture("figure_curves", f"The {self.yardstick}, by repeats", tables, options)
         if self.table["lower"].isna().all():
             return [figure]
-        caption = "Distance of what the yardstick reads, by repeats"
-        distances["title"] = "Distance from fair, by the yardstick"
+        caption = "Distance from fair of that figure alone, by repeats"
+        distances["title"] = "Distance from fair, by one figure"
         return [Picture("distance_curves", caption, tables, distances), figure]
 
     def _question(self) -> tuple[object, ...]:
@@ -349,17 +362,15 @@ class Mixing(Run, Reportable):
         pictures = self._pictures_of(tables, [curve.routine for curve in curves])
         parts: list[Block | Gallery] = [Gallery(pictures)]
         if len(curves) == 1:
-            parts.append(self._grid())
+            parts += [self._grid(), self._columns_explained()]
         if self._readings is not None:
             parts.append(self._readings.scope())
         parts.append(self._note(curves))
-        answers = [f"{curve.routine}: {curve.answer()}" for curve in curves]
+        answers = [f"{curve.routine}: {curve._full_answer()}" for curve in curves]
         return Chapter(
             title="How many shuffles does it take?",
-            answer=[
-                Bullets(f"{self._standard()}, on {self._deck_in_words()}:", answers),
-                *caveats_among(curves),
-            ],
+            answer=[Bullets(f"{self._standard()}, on {self._deck_in_words()}:", answers)],
+            fine_print=[*self._scope(), *caveats_among(curves)],
             sections=[Section(heading, parts)],
             method=[DISTANCE_METHOD],
         )
@@ -369,9 +380,13 @@ class Mixing(Run, Reportable):
         standard = f"Repeats to come within {self._threshold:g} of fair"
         if self.yardstick is not None:
             return f"{standard}, by the {self.yardstick}"
-        if self._threshold == CLASSIC_THRESHOLD:
-            standard += " (the classic standard, which still leaves some bias)"
         return standard
+
+    def _scope(self) -> list[str]:
+        """Return what the answer's "enough" means, and what it leaves out."""
+        if self.yardstick is None:
+            return [standard_text(self._threshold)]
+        return ["What is enough by one figure may leave the whole deck much further from fair."]
 
     def _deck_in_words(self) -> str:
         cards = counted(self.cards, "card")

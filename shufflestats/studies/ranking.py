@@ -1,12 +1,15 @@
 """Where each routine of a comparison stands, and which orderings the intervals make certain."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from shufflestats.core.glosses import Glosses
+from shufflestats.core.layout import Block, Bullets, Ranking
+from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NEARLY_ONE
-from shufflestats.studies.enough import GAME_THRESHOLD
+from shufflestats.studies.enough import GAME_THRESHOLD, RANGES_NOTE
 
 CLEAR_DISTANCE = 0.1
 FAR_DISTANCE = 0.5
@@ -15,6 +18,12 @@ _SIZES = (GAME_THRESHOLD, 0.05, CLEAR_DISTANCE)
 _WIDEST_RANKED_INTERVAL = 0.25
 # A smaller gap would not show in the printed distances.
 _ROUNDING = 0.001
+PLACE = Term(
+    "place",
+    "where a routine stands, 1 being nearest fair. Where ranges overlap, it may have any of "
+    "several places, whatever the order of the rows",
+)
+ROUTINE = Term("routine", "a way of shuffling, in which *7 means seven times over")
 
 
 class Verdict(StrEnum):
@@ -26,16 +35,6 @@ class Verdict(StrEnum):
     CLEARLY_BIASED = "clearly biased"
     FAR = "far from fair"
     UNSHUFFLED = "unshuffled"
-
-
-_MEANINGS = {
-    Verdict.NO_BIAS_FOUND: "No bias found, which is not proof",
-    Verdict.TOO_FEW_TRIALS: "Too few trials to tell",
-    Verdict.BIASED: "Biased, perhaps slightly and perhaps badly",
-    Verdict.CLEARLY_BIASED: f"Clearly biased (at least {CLEAR_DISTANCE} from fair)",
-    Verdict.FAR: f"Far from fair (at least {FAR_DISTANCE})",
-    Verdict.UNSHUFFLED: "As good as unshuffled",
-}
 
 
 @dataclass(frozen=True)
@@ -75,13 +74,6 @@ class Standing(Bounded):
                 return f"within {size:g} of fair"
         return self.verdict.value
 
-    @property
-    def meaning(self) -> str:
-        """The `words` spelt out, to begin a sentence."""
-        if self.upper <= max(_SIZES):
-            return self.words.capitalize()
-        return _MEANINGS[self.verdict]
-
 
 def in_printed_order(standings: Iterable[Standing]) -> list[Standing]:
     """Return the routines that can be ranked, by upper bound, and then the others as they came."""
@@ -89,6 +81,36 @@ def in_printed_order(standings: Iterable[Standing]) -> list[Standing]:
     ranked = [one for one in given if one.is_ranked]
     ranked.sort(key=lambda one: min(one.upper, NEARLY_ONE))
     return ranked + [one for one in given if not one.is_ranked]
+
+
+def place_text(standing: Bounded, standings: Sequence[Bounded]) -> str:
+    """Return "2", or "3-5": every place among the `standings` that the intervals allow."""
+    best = 1 + sum(other.beats(standing) for other in standings)
+    worst = len(standings) - sum(standing.beats(other) for other in standings)
+    return str(best) if best == worst else f"{best}-{worst}"
+
+
+def ranking_of(
+    standings: Sequence[Bounded], columns: Mapping[str, Sequence[str]], threshold: float
+) -> list[Block]:
+    """Return a report's ranking: each routine, its possible places, and some more `columns`."""
+    names = [standing.routine for standing in standings]
+    places = [place_text(standing, standings) for standing in standings]
+    header = ["routine", "place", *columns]
+    rows = list(zip(names, places, *columns.values(), strict=True))
+    farthest = max(threshold, *(standing.upper for standing in standings))
+    spans = [(one.lower / farthest, one.upper / farthest) for one in standings]
+    ranking = Ranking(header, rows, len(header), spans, threshold / farthest)
+    return [ranking, Glosses(f"{ROUTINE}\n{PLACE}\n{RANGES_NOTE}")]
+
+
+def certain_order(standings: Sequence[Bounded]) -> list[Block]:
+    """Return what is certain of the order of some rows."""
+    if orderings := certain_orderings(standings):
+        return [Bullets("Of the order of the rows, only this is certain:", orderings)]
+    if len(standings) > 1:
+        return ["No routine here is shown to be better than another."]
+    return []
 
 
 def certain_orderings(standings: Sequence[Bounded]) -> list[str]:

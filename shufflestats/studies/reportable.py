@@ -14,16 +14,14 @@ if TYPE_CHECKING:
     from shufflestats.studies.curve_cache import CurveCache
 
 SIMULATION_METHOD = (
-    "Every trial shuffles a new deck from the start, by a model of the shuffle. Margins and "
-    "intervals are 95%, and the p-values of one routine are adjusted for its number of tests."
+    "Every trial shuffles a new deck from the start, by a model of the shuffle. Margins are 95% "
+    "confident, and the p-values of one routine are adjusted for its number of tests."
 )
 DISTANCE_METHOD = (
-    "Distance is total variation: the largest difference that the shuffle makes to the chance of "
-    "any event, from 0 (fair) to 1. A single number is exact. An interval is 99% confident over "
-    "its table or curve. Its lower end comes from statistics of shuffled decks, or from a routine "
-    "taking too little randomness. Its upper end comes from the chances of the model itself, or "
-    "from counting every outcome of a reading, and is 1 where nothing is known. Only an upper end "
-    "can show that a routine is enough, or better than another."
+    "The ranges of distance in one table or curve are 99% confident all together. A lower bound "
+    "comes from statistics of shuffled decks, or from a routine taking too little randomness. An "
+    "upper bound comes from the chances of the model itself, or from counting every outcome of "
+    "one check. Only an upper bound can show that a routine is enough, or better than another."
 )
 
 

@@ -4,16 +4,26 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Section, Table, pictures_among
+from shufflestats.core.glosses import Glosses
+from shufflestats.core.layout import Block
+from shufflestats.core.named import summary
+from shufflestats.core.terms import Term
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.compose import Repeat
+from shufflestats.shuffles.compose import Chain, Repeat
 from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
+from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.setting import Setting
 from shufflestats.studies.stripes import stripes
 
 _MOST_CURVE_TRIALS = 10_000
 _MOST_CURVE_CARDS = 600_000
+PICTURES_GUIDE = (
+    "Each routine has its figures, each with the p-value of its test, and its pictures. The "
+    "stripes follow one deck, with every card coloured by where it started. A map of where each "
+    "card ends is white where a card comes as often as is fair; all the maps share one scale."
+)
 
 
 @dataclass(frozen=True)
@@ -81,7 +91,7 @@ def _section(
     entry: Entry, setting: Setting, curves: Mapping[str, _StepCurves], name: str
 ) -> Section:
     text = entry.analysis.routine
-    summary = entry.verdict
+    notes = list(entry.analysis.caveats)
     exhibits = [
         _stripes_picture(entry, setting, f"{name} {text} stripes"),
         *entry.analysis.declare_exhibits(f"{name} {text}"),
@@ -92,9 +102,23 @@ def _section(
         mark = [times, "this routine"] if 1 <= times <= len(own.mixing.table) else None
         exhibits = _without_minor_pictures(exhibits)
         exhibits += [picture.with_options(mark=mark) for picture in own.pictures]
-        summary += f" Repeats of {step} to come within 0.5 of fair: {own.mixing.answer()}."
-    summary = " ".join([summary, *entry.analysis.caveats])
-    return Section(text, [summary, *entry.analysis.declare_grids(), Gallery(exhibits)], level=3)
+        aim = f"Repeats of {step} to come within {CLASSIC_THRESHOLD} of fair"
+        notes.insert(0, f"{aim}: {own.mixing._full_answer()}.")
+    parts: list[Block | Gallery] = [
+        Glosses.of(_models_explained(entry.routine)),
+        " ".join(notes),
+        *entry.analysis.declare_grids(),
+        Gallery(exhibits),
+    ]
+    return Section(text, parts, level=3, summary=entry.verdict)
+
+
+def _models_explained(routine: Shuffle) -> list[Term]:
+    """Return what each model of a routine does, as its docstring says."""
+    if isinstance(routine, Chain | Repeat):
+        return [term for part in routine._parts() for term in _models_explained(part.routine)]
+    meaning = summary(type(routine)).removesuffix(".")
+    return [Term(routine.name, meaning)] if meaning else []
 
 
 def _stripes_picture(entry: Entry, setting: Setting, name: str) -> Picture:

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 _MOST_STEPS_SHOWN = 400
 _MOST_ROWS = 15
+# What is printed for the tables' ``distance``, which elsewhere means that from fair.
+_GAP = "places below"
 _LONGEST_BAR = 30
 
 
@@ -139,7 +141,7 @@ class Tracking(Run, Result):
         header = ["step", "move", *labels]
         numbers = shown.filter(like="position").to_numpy() + 1
         if "distance" in shown:
-            header.append("distance")
+            header.append(_GAP)
             numbers = np.column_stack([numbers, shown["distance"]])
         rows = [
             [str(step), move, *map(str, places)]
@@ -219,7 +221,8 @@ def _distribution_grid(table: pd.DataFrame) -> Grid:
             label += f" to {group.index[-1]}"
         figures = [f"{share:.2%}", f"{low:.2%} to {high:.2%}", f"{chance:.2%}"]
         rows.append([label, bar(group["observed"].mean(), tallest), *figures])
-    return Grid([str(table.index.name), "", "share", "95% interval", "fair"], rows, text_columns=2)
+    heading = _GAP if table.index.name == "distance" else str(table.index.name)
+    return Grid([heading, "", "share", "95% interval", "fair"], rows, text_columns=2)
 
 
 def _position_summary(table: pd.DataFrame) -> str:

@@ -36,7 +36,14 @@ class Page(HTMLParser):
 
 def test_it_opens_with_the_answer_and_ends_with_the_method(report_with_everything):
     page = Page((report_with_everything / "index.html").read_text("utf-8"))
-    parts = ["The answer", "Far from fair", "Ranking on new", "Audit of", "Each routine", "Method"]
+    parts = [
+        "The answer",
+        "No routine here is enough",
+        "Ranking on new",
+        "Audit of",
+        "Each routine",
+        "Method",
+    ]
     places = [page.text.index(part) for part in parts]
     assert places == sorted(places)
     assert f"Seed 1. Made with shufflestats {ss.__version__}" in page.text[places[-1] :]
@@ -54,7 +61,8 @@ def test_users_text_stays_text(report_with_everything):
             assert text in page.text
         for text in ("# not a heading", "1. not a list, *nor* `code`", "=1+1, <img src=x>, $_{$"):
             assert text in page.text
-        assert not {tag for tag, _ in page.tags} & {"script", "b", "em", "code", "a", "ol"}
+        assert not {tag for tag, _ in page.tags} & {"script", "b", "em", "code", "ol"}
+        assert all(one["href"].startswith("#part-") for tag, one in page.tags if tag == "a")
         assert all(
             one["src"].startswith(("data:", "images/")) for tag, one in page.tags if tag == "img"
         )

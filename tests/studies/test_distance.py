@@ -67,7 +67,7 @@ def test_too_little_randomness(routine, deck, reference):
     assert result.lower > reference - 0.02
     assert "too little randomness" in result.lower_method
     assert result.seen < result.lower - 0.1
-    assert "A watcher with our statistics sees" in words(result)
+    assert "Our checks see at least" in words(result)
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_the_curve_its_spread_and_the_costliest_habit(monkeypatch, figures):
     assert (abs(curve["lower"] - stays)[6:20] < 0.1).all()
     assert (curve["high"] - curve["low"])[6:20].min() > 0.03
     assert curve["ideal"][5] == ss.exact.total_variation("riffle*5", deck=20)
-    assert "The habit that costs most: leaving the top card on top." in str(fit)
+    assert "The habit that shows most: leaving the top card on top." in str(fit)
     assert (curve["upper"] >= stays).all()
     json.dumps(fit.to_dict(), allow_nan=False)
     fit.plot().figure.canvas.draw()

@@ -53,7 +53,7 @@ def test_eight_thorp_shuffles_are_convicted_by_counting():
     assert curve.answer() == "at least 9; no number is shown to be enough"
     assert curve.enough() is None
     assert (curve.table["upper"] == 1).all()
-    assert "After 8 it still has too few outcomes to reach every order." in str(curve)
+    assert "What still shows after 8: too few outcomes to reach every order." in str(curve)
     assert "--analyzer" in str(curve)
 
 

@@ -10,8 +10,13 @@ import pandas as pd
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
 from shufflestats.core.layout import Block, in_seconds
 from shufflestats.plots import draw
-from shufflestats.studies.game_ranking import GameStanding, ranking_blocks
-from shufflestats.studies.game_text import GAME_METHOD, GameVerdict, game_notes
+from shufflestats.studies.game_ranking import (
+    GameStanding,
+    evidence_blocks,
+    game_ranking,
+    verdict_grid,
+)
+from shufflestats.studies.game_text import GAME_METHOD, GAME_SCOPE, GameVerdict, game_standard
 from shufflestats.studies.model_notes import SECONDS_NOTE, notes_on_models
 from shufflestats.studies.reportable import Reportable, ReportContext
 from shufflestats.studies.run import Run
@@ -93,7 +98,7 @@ class Advice(Run, Reportable):
             remedy = "other moves" if self.time_allowed is None else "more time, or other moves"
             return (
                 f"For {self._title}, nothing that we found{time} is {verdict}; try {remedy}. "
-                f"The best of those tried, {advised.timed}, gives {advised.in_play}."
+                f"None is shown to do better than {advised.timed}, which gives {advised.in_play}."
             )
         opening = (
             f"For {self._title}{time}, do {advised.timed}: it is enough, and gives "
@@ -102,18 +107,23 @@ class Advice(Run, Reportable):
         if self._alternative is not None:
             return f"{opening} {self._alternative} is enough too."
         if self.time_allowed is None:
-            return f"{opening} We found nothing much quicker that is."
+            return f"{opening} Nothing much quicker was shown to be."
         return opening
 
     def declare_text(self) -> list[Block]:
-        return [self._opening(), *ranking_blocks(self._standings), self._note()]
+        return [
+            f"{self._opening()}\n{game_standard(self.within)}",
+            verdict_grid(self._standings),
+            *evidence_blocks(self._standings),
+            self._note(),
+        ]
 
     def _note(self) -> Note:
         advised = self._standings[0].distance
         notes = [
             _SEARCH_NOTE,
             f"For the advice, {self._conditions(advised.decks)}.",
-            *game_notes(advised.sights, self.within),
+            GAME_SCOPE,
             SECONDS_NOTE,
         ]
         return Note("\n".join(notes + notes_on_models([self])))
@@ -126,10 +136,14 @@ class Advice(Run, Reportable):
 
     def declare_chapter(self, context: ReportContext) -> Chapter:
         gallery = Gallery(self.declare_exhibits(f"advice {self.game}"))
+        ranking = game_ranking(self._standings, self.within)
+        evidence: list[Block | Gallery] = [gallery, *evidence_blocks(self._standings), self._note()]
         return Chapter(
             title="How should I shuffle?",
-            answer=[self._opening(), *self.caveats],
-            sections=[Section(f"Advice for {self._title}", [*self.declare_text(), gallery])],
+            answer=[self._opening()],
+            fine_print=[game_standard(self.within), *self.caveats],
+            overview=[Section(f"Advice for {self._title}, beside plain routines", ranking)],
+            sections=[Section(f"What lies behind the advice for {self._title}", evidence)],
             method=[GAME_METHOD],
         )
 

@@ -17,10 +17,11 @@ from shufflestats.core.exhibits import (
     Section,
     Table,
 )
-from shufflestats.core.layout import Block, Bullets, counted
+from shufflestats.core.layout import Block, Bullets, Grid, counted
 from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.audit.finding import BEYOND_DOUBT
+from shufflestats.studies.audit.meanings import MEANINGS
 from shufflestats.studies.reportable import (
     Reportable,
     ReportContext,
@@ -35,8 +36,8 @@ TOO_LITTLE_DATA = "too_little_data"
 _MOST_PANELS = 4
 _PANEL_HEIGHT = 4.6
 _METHOD = (
-    "An audit's tests share one false-alarm budget, by Holm's method. Its diagnosis is a best "
-    "guess, from setting the records beside known faults."
+    "An audit's p-values allow for its number of tests, by Holm's method. The likeliest fault is a "
+    "best guess, from setting the records beside known faults."
 )
 
 
@@ -131,6 +132,12 @@ class Audit(Reportable):
         notes = self.notes[len(self.alerts) :]
         return Note("\n".join([*notes, f"{rate}; seed {self.seed}."]))
 
+    def _tests_grid(self) -> Grid:
+        """Return what each test that the picture names looks at."""
+        tested = self.table["adjusted"].dropna()
+        rows = [[str(test), MEANINGS[str(test)], pvalue_text(p)] for test, p in tested.items()]
+        return Grid(["test", "what it looks at", "result"], rows, text_columns=2)
+
     def declare_text(self) -> list[Block]:
         top = "\n".join([self.source, *self.alerts, self._opening()])
         return [top, *self._findings(), self._note()]
@@ -150,12 +157,17 @@ class Audit(Reportable):
         answer = " ".join([f"{self.source}:", *self.alerts, self._opening()])
         if self.diagnosis:
             answer += f" {self._fault()}"
+        if self.verdict == NO_BIAS_FOUND:
+            answer += " That is not proof: see below what could have been missed."
         if len(self.table):
             gallery = Gallery(self.declare_exhibits("audit"))
         else:
             gallery = Gallery([Table("audit", self.table)])
         top = [*self.alerts, self._opening()]
-        parts: list[Block | Gallery] = [*top, *self._findings(), gallery, self._note()]
+        parts: list[Block | Gallery] = [*top, *self._findings(), gallery]
+        if len(self.table):
+            parts.append(self._tests_grid())
+        parts.append(self._note())
         return Chapter(
             title="Is this shuffler fair?",
             answer=[answer],

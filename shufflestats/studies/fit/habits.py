@@ -22,7 +22,13 @@ from shufflestats.core.layout import Block, Grid, Heading, counted, listing, plu
 from shufflestats.core.result import plain
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down, rounded_up
-from shufflestats.studies.enough import BELOW, CLASSIC_THRESHOLD, NONE_ENOUGH, enough_text
+from shufflestats.studies.enough import (
+    BELOW,
+    CLASSIC_THRESHOLD,
+    NONE_ENOUGH,
+    enough_text,
+    standard_text,
+)
 from shufflestats.studies.fit.curves import REFITS, Curves, trials_for
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
@@ -38,10 +44,10 @@ _LEAST_COST = 3.0
 _FEW_SHUFFLES = 30
 _MEANINGS = {
     "cut": "the mean cut, as a share of the deck",
-    "spread": "its deviation",
-    "switch": "weight of a change of hand (ideal 1)",
-    "top": "weight of the top card staying (ideal 1)",
-    "bottom": "weight of the bottom card staying (ideal 1)",
+    "spread": "how much the cut varies",
+    "switch": "leaning to change hands (ideal 1)",
+    "top": "leaning to keep the top card (ideal 1)",
+    "bottom": "leaning to keep the bottom card (ideal 1)",
     "lower_first": "the chance that the lower packet leads",
     "lead": "the mean cards that a packet leads by",
     "run": "the mean cards in each later run",
@@ -151,10 +157,12 @@ class Fit(Reportable):
 
     def _model(self) -> str:
         """Return the fitted routine, with what it was fitted to and any doubts about that."""
-        lines = [f"{self._opening()}:", self.routine]
+        return "\n".join([f"{self._opening()}:", self.routine, *self._doubts(), *self.notes])
+
+    def _doubts(self) -> list[str]:
         if self.shuffles < _FEW_SHUFFLES:
-            lines.append(f"So few {plural(self.noun)} leave the fit rough.")
-        return "\n".join([*lines, *self.notes])
+            return [f"So few {plural(self.noun)} leave the fit rough."]
+        return []
 
     def declare_text(self) -> list[Block]:
         return [f"{self.source}\n{self._model()}", *self._findings()]
@@ -173,10 +181,9 @@ class Fit(Reportable):
             *self._held_out(),
             Heading(f"How many of these {plural(self.noun)} it takes{self._on_which_deck()}"),
             self._curve_grid(),
-            "Distances are total variation, from 0 (fair) to 1. at least, at most: bounds for the "
-            "fitted model, 99% confident together. The costly upper bound is found only where it "
-            "decides the answer, and holds for every later row. refits: the range of the lower "
-            f"bound over {REFITS} fits to resampled {plural(self.noun)}. Seed {self.seed}.",
+            f"at least, at most: the fitted model's distance, 99% confident together. The second "
+            "is worked out only where it decides the answer, and holds for every later row. The "
+            f"refits column is the range of the first over {REFITS} refits. Seed {self.seed}.",
             "\n".join(self._conclusion()),
         ]
 
@@ -186,8 +193,8 @@ class Fit(Reportable):
             return []
         way = "better" if self.gain >= 0 else "worse"
         claim = (
-            f"It predicts held-out {plural(self.noun)} {way} than the ideal "
-            f"(Gilbert-Shannon-Reeds) riffle does, by {abs(self.gain):.2f}"
+            f"It predicts {plural(self.noun)} that were left out of the fit {way} than the ideal "
+            f"riffle does, by {abs(self.gain):.2f}"
         )
         if math.isnan(self.gain_margin):
             return [f"{claim} bits each. They are too few to give that a margin."]
@@ -225,7 +232,7 @@ class Fit(Reportable):
         with_habit = self.curve["lower"][step]
         without = self.habits["lower"][habit]
         return (
-            f"The habit that costs most: {habit}. Without it, the lower bound after "
+            f"The habit that shows most: {habit}. Without it, the lower bound after "
             f"{counted(step, self.noun)} falls from {with_habit:.2f} to {without:.2f}."
         )
 
@@ -263,7 +270,8 @@ class Fit(Reportable):
         gallery = Gallery(self.declare_exhibits("fit"))
         return Chapter(
             title="How good are these shuffles?",
-            answer=[f"{self.source}: {' '.join(self._conclusion())}"],
+            answer=[f"{self.source}: {self._enough_sentence()} {self._habit_sentence()}"],
+            fine_print=[standard_text(CLASSIC_THRESHOLD), *self._doubts()],
             sections=[
                 Section(f"Fit to {self.source}", [self._model(), *self._findings(), gallery])
             ],

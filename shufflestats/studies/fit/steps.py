@@ -27,10 +27,10 @@ class Steps:
     overhands: Flags
     order: str | None
 
-    def kind(self, step: int) -> str:
-        """Return in words what one step is."""
+    def kind(self, step: int, weave: str) -> str:
+        """Return in words what one step is. `weave` is "riffle" or "mash", which look alike."""
         if self.riffles[step]:
-            return "a riffle"
+            return f"a {weave}"
         if self.overhands[step]:
             return "an overhand shuffle"
         breaks = packet_starts(self.decks[step : step + 1]).sum()
@@ -38,7 +38,7 @@ class Steps:
             return "no change"
         if breaks == 1:
             return "only a cut"
-        return "neither a riffle nor an overhand shuffle"
+        return f"neither a {weave} nor an overhand shuffle"
 
     def recognised(self) -> int:
         """Return how many of the steps are riffles or overhand shuffles."""

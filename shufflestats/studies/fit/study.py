@@ -1,6 +1,7 @@
 """`fit` itself."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 from shufflestats.cards.spec import DeckLike
 from shufflestats.core.arrays import Flags, Floats
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.layout import counted, listing
+from shufflestats.core.layout import counted, listing, plural
 from shufflestats.core.limits import MAX_FIT_CARDS
 from shufflestats.core.named import option_text, parameters
 from shufflestats.core.values import choice
@@ -40,6 +41,7 @@ from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sor
 
 MODELS = ("human_mash", "human_riffle", "overhand")
 _FEWEST_CARDS = 6
+_RECORDS_NAMED = re.compile(r"(?:(?<=^First )|(?<=\d ))riffle(?P<s>s?)(?=[ :])")
 
 
 def fit(
@@ -95,7 +97,7 @@ def fit(
     best = family.best(batches)
     rng = stream(seed, Purpose.TESTING)
     figures = {"recorded": family.figures(batches), "fitted": _figures(family, best, batches, rng)}
-    notes = [note for one in sizes for note in one.notes(is_overhand, len(sizes) > 1)]
+    notes = [note for one in sizes for note in one.notes(family, len(sizes) > 1)]
     gain = math.nan
     margin = math.nan
     if not is_overhand:
@@ -164,14 +166,22 @@ class _OneSize:
     def left_out(self, is_overhand: bool) -> int:
         return self.records.left_out + int((~self.kept(is_overhand)).sum())
 
-    def notes(self, is_overhand: bool, is_one_of_several: bool) -> list[str]:
-        notes = _notes(self.records, self.steps, self.kept(is_overhand))
+    def notes(self, family: Family, is_one_of_several: bool) -> list[str]:
+        is_overhand = isinstance(family, Overhands)
+        weave = "riffle" if is_overhand else family.noun
+        notes = _notes(self.records, self.steps, self.kept(is_overhand), weave)
         if is_one_of_several and len(self.records) == 1:
             notes.append(
                 f"Only {place_of(self.records, 0)} has {self.records.cards.shape[1]:,} cards. If "
                 "that is a broken or a joined line, mend it: it was fitted as a deck of its own."
             )
-        return notes + remarks_on(self.records, is_one_of_several)
+        remarks = remarks_on(self.records, is_one_of_several)
+        return notes + [_calling_them(weave, remark) for remark in remarks]
+
+
+def _calling_them(weave: str, remark: str) -> str:
+    """Return a reader's remark on its records, which it knows as riffles, with their true name."""
+    return _RECORDS_NAMED.sub(lambda named: plural(weave) if named["s"] else weave, remark, count=1)
 
 
 def _family(model: str | None, sizes: list[_OneSize]) -> Family:
@@ -200,7 +210,7 @@ def _advice_on_mashes(gains_over_the_riffle: Floats) -> list[str]:
     if not is_clearly_positive(gains_over_the_riffle):
         return []
     return [
-        "A mash would fit clearly better: it predicts held-out records better by about "
+        "A mash would fit clearly better: it predicts unseen records better by about "
         f"{gains_over_the_riffle.mean():.0f} bits each. Give --model human_mash."
     ]
 
@@ -222,14 +232,15 @@ def _refuse_a_chain(records: Records, steps: Steps) -> None:
         )
 
 
-def _notes(records: Records, steps: Steps, kept: Flags) -> list[str]:
+def _notes(records: Records, steps: Steps, kept: Flags, weave: str) -> list[str]:
     notes = []
     if steps.order is not None:
         notes.append(f"Starting order assumed: {steps.order!r}.")
     others = np.flatnonzero(~kept)
     if len(others):
         reasons = [
-            f"{place_of(records, steps.records[at])} ({steps.kind(at)})" for at in others[:20]
+            f"{place_of(records, steps.records[at])} ({steps.kind(at, weave)})"
+            for at in others[:20]
         ]
         notes.append(f"Left out {counted(len(others), 'step')}: {listing(reasons, len(others))}.")
     return notes

@@ -1,0 +1,53 @@
+"""What each audit test looks at, by its label, in words for a reader of a report."""
+
+MEANINGS = {
+    # Whole decks
+    "positions": "how often each card ends at each position",
+    "repeated decks": "decks that are the same as an earlier one",
+    "pairs of cards": "how often each card follows each other",
+    "clumps": "whether like cards come together, or keep apart",
+    "likeness to the last": "whether each record resembles the one before",
+    "ends shared with the last": "whether a deck begins or ends like the one before",
+    "all orders": "how often each possible order comes",
+    # The order against the start
+    "rising sequences": "whether the old order still runs through the deck",
+    "descents": "whether touching cards keep their old order",
+    "neighbours kept": "whether cards that touched still do",
+    "valleys": "the zigzag that a shelf machine leaves",
+    "fixed points": "how many cards do not move",
+    "cycles": "how the cards trade places",
+    "inversions": "how many pairs of cards change order",
+    "parity": "whether an odd or an even number of swaps gives the order",
+    "end cards": "where the top and bottom cards end",
+    # A program's draws
+    "each draw": "whether each of the random draws is even",
+    "skewed draws": "whether the random draws lean as a known bug would make them",
+    "pairs of draws": "whether random draws near each other agree too often",
+    "related draws": "whether a formula links one random draw to the next two",
+    # Hands and deals
+    "opening hands": "the hands that the top cards make",
+    "groups in opening hands": "how many of each of your groups the top cards hold",
+    "clumps of groups": "whether the cards of each of your groups come together",
+    "cards": "how often each card is dealt",
+    "kinds in hand": "how many of each sort of card a hand holds",
+    "groups in hand": "how many of each of your groups a hand holds",
+    "ranks and suits": "how many of each rank and suit a hand holds",
+    "old neighbours in hand": "whether cards that began together are dealt together",
+    "repeated hands": "hands that are the same as an earlier one",
+    "cards shared with the last hand": "how many cards of one hand come again in the next",
+    "longest suit": "the length of each hand's longest suit",
+    "poker hands": "how often each poker hand comes",
+    "different ranks": "how many different ranks a hand holds",
+    "suit patterns": "the lengths of the four suits in each hand",
+    "points": "each seat's high-card points",
+    "wildness of deals": "how uneven the suits are in all four hands together",
+    "pairs from the last shoe": "whether cards follow each other as in the shoe before",
+    "repeated cards": "records that hold a card more often than the deck does",
+    # Counts
+    "all counts": "whether the counts as a whole are even",
+    "oddest count": "the one count that is furthest from fair",
+    "trend": "whether the counts rise or fall along the line",
+    "oddest order": "the one order whose count is furthest from fair",
+    "repeated orders": "how often an order comes again",
+    "unmoved cards": "how many cards do not move",
+}
