@@ -22,7 +22,7 @@ from shufflestats.files.records import Records, reworded
 from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
 from shufflestats.report.plan_decks import STUDY_KEYS, PlanDecks
-from shufflestats.report.plan_limits import check_size
+from shufflestats.report.plan_limits import check_size, require_room_to_compare
 from shufflestats.report.plan_settings import settings_of
 from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable, as_list
 from shufflestats.report.plan_values import plain_table
@@ -176,7 +176,9 @@ def checked_plan(values: Mapping[str, Any], source: str, folder: Path, workers: 
 
     jobs: list[Job] = []
     for line_up in line_ups:
-        jobs += [_comparison_job(line_up, setting, trials, run) for setting in settings(top)]
+        compared = settings(top)
+        jobs += [_comparison_job(line_up, setting, trials, run) for setting in compared]
+        require_room_to_compare(line_up, compared)
     for table in tables["distance"]:
         for setting in settings(table):
             jobs += _distance_jobs(_with_threshold(table, top, setting), setting, run)

@@ -1,4 +1,4 @@
-"""The limits on a plan that can be told by counting, before any deck is read."""
+"""The limits on a plan, which are told by counting before anything is simulated."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,11 +9,16 @@ from shufflestats.core.limits import (
     MAX_PLAN_BYTES,
     MAX_PLAN_DECKS,
     MAX_PLAN_RESULTS,
+    require_memory,
 )
 from shufflestats.report.plan_table import PlanTable, as_list
+from shufflestats.studies.setting import Setting
 
 # The keys whose text is read again for each deck.
 _NOTATION_KEYS = ("routines", "analyzers", "analyzer", "moves", "move_seconds", "start", "game")
+# A result's position tables take about this much, and past 1,000 cards they are binned.
+_BYTES_A_CELL = 24
+_MOST_CELLS = 1_000**2
 
 
 def require_at_most(limit: int, count: int, what: str) -> None:
@@ -43,6 +48,19 @@ def check_size(top: PlanTable, comparison: list[PlanTable], studies: list[PlanTa
         with table.at("routines" if "routines" in table.values else ""):
             require_at_most(MAX_PLAN_RESULTS, results, "results (routines × decks, and tables)")
             require_at_most(MAX_PLAN_BYTES, characters, "characters of routines × decks")
+
+
+def require_room_to_compare(comparison: PlanTable, settings: list[Setting]) -> None:
+    """Refuse a comparison whose results, which are all kept for the report, would fill memory."""
+    analyzers = comparison.values.get("analyzers")
+    cells = sum(
+        min(len(setting.spec) ** 2, _MOST_CELLS)
+        for setting in settings
+        if "position" in setting.battery(analyzers).analyzers
+    )
+    size = len(as_list(comparison.values["routines"])) * cells * _BYTES_A_CELL
+    with comparison.at("routines"):
+        require_memory(size, "the position tables", "Split the plan, or leave out position")
 
 
 def _characters_of_notation(values: Mapping[str, Any]) -> int:

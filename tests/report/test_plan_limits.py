@@ -70,6 +70,14 @@ def test_the_records_of_all_audits_must_fit_in_memory(tmp_path, monkeypatch):
         checked(tmp_path, audit=[{"file": "decks.npy"}] * 20)
 
 
+def test_the_position_tables_of_all_results_must_fit_in_memory(monkeypatch):
+    monkeypatch.setattr(limits, "machine_memory", lambda: 10**9)
+    values = {"decks": [1_000, 2_000], "routines": ["riffle"] * 20}
+    assert len(checked(**values, analyzers="rising").jobs) == 2
+    with pytest.raises(ss.ShuffleStatsError, match=r"routines: the position tables need 1\.0 GB"):
+        checked(**values)
+
+
 def test_a_sweep_of_many_decks_is_within_the_limits():
     assert len(checked(decks=list(range(5, 155))).jobs) == 150
 
