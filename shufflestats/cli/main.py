@@ -1,8 +1,10 @@
 """The ``shufflestats`` command, and its exit statuses."""
 
+import os
 import sys
 import traceback
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -35,11 +37,15 @@ INTERRUPTED = 130
 class _Commands(click.Group):
     """Turns each way that a command can end into one message and a status."""
 
-    def main(self, *args: Any, **options: Any) -> Any:
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        # Left to itself, click on Windows takes the routine "riffle*7" for a pattern of file
+        # names. Only the ~ that it expands there is wanted.
+        options["windows_expand_args"] = False
+        if args is None and sys.platform == "win32":
+            args = list(map(os.path.expanduser, sys.argv[1:]))
         with guarded_streams():
             try:
-                # On Windows click would take the routine "riffle*7" for a pattern of file names.
-                return super().main(*args, **{**options, "windows_expand_args": False})
+                return super().main(args, *more, **options)
             except BrokenPipeError:  # --help and --version print before any command is invoked.
                 sys.exit()
             except OutputError as error:

@@ -18,7 +18,7 @@ def named_files(*arguments: str) -> list[str]:
     from shufflestats.files.contents import usual_order
 
     files = []
-    for pattern in map(os.path.expanduser, arguments):
+    for pattern in arguments:
         is_a_name = os.path.exists(pattern)  # noqa: PTH110, as Path's own can raise
         matches = [] if is_a_name else glob.glob(pattern, recursive=True)  # noqa: PTH207
         files += usual_order(matches) or [pattern]

@@ -88,8 +88,7 @@ def _usable(stream: Any, stack: ExitStack) -> Any:
         stream = stack.enter_context(open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
     elif isinstance(getattr(stream, "buffer", None), io.FileIO):
         # Under `python -u`, the part of a write that a filling disk refuses is lost in silence.
-        by_line = open(stream.fileno(), "w", 1, stream.encoding, closefd=False)  # noqa: SIM115
-        stream = stack.enter_context(by_line)
+        stream = open(stream.fileno(), "w", 1, stream.encoding, closefd=False)  # noqa: SIM115
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")
     return stream

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.cli import sources
+from shufflestats.cli import main as commands, sources
 from shufflestats.cli.main import main
 
 FULL = "Error: cannot write to standard output: No space left on device\n"
@@ -161,6 +161,16 @@ def test_on_windows_a_routine_is_no_pattern_of_file_names(monkeypatch, capsys):
         main()
     assert ending.value.code == 0
     assert capsys.readouterr().out.startswith("AH,2H,3H,")
+
+
+def test_on_windows_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.setattr(sys, "argv", ["shufflestats", "simulate", "faro", "--out", "~/decks.npy"])
+    monkeypatch.setattr(commands, "sys", SimpleNamespace(**vars(sys) | {"platform": "win32"}))
+    with pytest.raises(SystemExit):
+        main()
+    assert np.load(tmp_path / "decks.npy").shape == (10_000, 52)
 
 
 def test_on_windows_files_are_still_found_by_a_pattern(monkeypatch):
