@@ -24,6 +24,7 @@ from shufflestats.engine.streams import STREAM_VERSION
 
 FORMAT = 1
 _MARK = "shufflestats checkpoint"
+_STREAMS = "stream version"
 _SECONDS_BETWEEN_SAVES = 1.0
 _LEAST_WORK_PER_SAVE = 50
 _CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple}
@@ -93,6 +94,11 @@ class Checkpoint:
         The trials of the whole run.
     seed, adopts
         The run's seed, and whether the file's takes its place.
+
+    Attributes
+    ----------
+    earlier_trials : int
+        How many of the saved trials were shuffled by a release whose seeds gave other decks.
     """
 
     def __init__(
@@ -101,9 +107,10 @@ class Checkpoint:
         if not isinstance(path, str | os.PathLike):
             raise ShuffleStatsError(f"checkpoint must be the path of a file, not {shown(path)}")
         self._path = check_writable(Path(path))
-        self._run = {**run, "stream version": STREAM_VERSION}
+        self._run = run
         self.seed = seed
         self.trials = 0
+        self.earlier_trials = 0
         self.tally: Any = None
         if self._path.exists():
             self._resume(self._contents(), adopts)
@@ -145,15 +152,38 @@ class Checkpoint:
                     f"is of another {name}: {shown(theirs.get(name))}, not {shown(ours)}"
                 )
         self.trials = contents["trials"]
+        if theirs[_STREAMS] > STREAM_VERSION:
+            raise self._error("was saved by a newer shufflestats")
+        if theirs[_STREAMS] < STREAM_VERSION:
+            self.earlier_trials = self.trials
+        else:
+            self.earlier_trials = contents.get("earlier trials", 0)
         self.tally = _decoded(contents["tally"])
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What must be said with the result of a run that went on from this file."""
+        if not self.earlier_trials:
+            return ()
+        return (
+            f"The first {self.earlier_trials:,} decks come from a checkpoint of an earlier "
+            "release, and any others are new and independent of them. The result is as sound as "
+            "that of an unbroken run with this seed, but differs from it.",
+        )
 
     def save(self, trials: int, tally: Any, only_if_due: bool = False) -> None:
         """Replace the file with the `tally` of the first `trials`."""
         start = time.monotonic()
         if trials <= self._saved or (only_if_due and start < self._due):
             return
-        contents: dict[str, Any] = {"run": self._run, "seed": self.seed, "version": __version__}
-        contents |= {"trials": trials, "tally": _encoded(tally)}
+        contents = {
+            "run": {**self._run, _STREAMS: STREAM_VERSION},
+            "seed": self.seed,
+            "version": __version__,
+            "trials": trials,
+            "earlier trials": self.earlier_trials,
+            "tally": _encoded(tally),
+        }
         stored = {"file": _MARK, "format": FORMAT, "sha256": digest(contents), "contents": contents}
         try:
             with whole_file(self._path) as file:

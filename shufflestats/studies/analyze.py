@@ -74,7 +74,8 @@ def analyze(
         Where to run the chunks instead of this process's threads. The result is the same.
     checkpoint : path, optional
         A file to save the tallies in as the run goes. The same call then resumes from it, and ends
-        with just the result of an unbroken run. With no `rng`, it adopts the file's seed.
+        with just the result of an unbroken run. With no `rng`, it adopts the file's seed. One
+        from a release whose seeds gave other decks keeps its counts, and the result says so.
 
     Returns
     -------
@@ -115,4 +116,7 @@ def analyze(
     tallies = runner.total(
         task, battery.merge, len(setting.spec), str(shuffle), battery.is_counts, saved
     )
-    return build_analysis(str(shuffle), shuffle, battery, tallies, runner, setting.start)
+    analysis = build_analysis(str(shuffle), shuffle, battery, tallies, runner, setting.start)
+    if saved is None:
+        return analysis
+    return replace(analysis, caveats=analysis.caveats + saved.caveats)
