@@ -10,7 +10,7 @@ import numpy as np
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
-from shufflestats.engine.moves import gather
+from shufflestats.engine.gathers import gather
 from shufflestats.engine.shuffled import Shuffled
 from shufflestats.features import places
 from shufflestats.features.catalogue import WITNESS_FEATURES

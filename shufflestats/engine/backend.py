@@ -3,15 +3,15 @@
 import os
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, update_wrapper
-from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
-import numpy as np
-
-from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.errors import ShuffleStatsError, warn_caller
 from shufflestats.core.values import choice
+from shufflestats.engine import instructions
 
 VARIABLE = "SHUFFLESTATS_BACKEND"
 
@@ -28,9 +28,8 @@ _compiling = threading.Lock()
 _kernels_pay = threading.Event()
 # The helpers that numba has not been told of yet.
 _new_helpers: list[Callable[..., Any]] = []
-
-# These processors have the instruction that compresses bits, but take hundreds of cycles over it.
-_SLOW_TO_COMPRESS = ("bdver4", "znver1", "znver2")
+# Set once the user has been told that a kernel failed to load, since others will fail alike.
+_has_warned = threading.Event()
 
 
 def expect_cards(cards: int) -> None:
@@ -41,11 +40,20 @@ def expect_cards(cards: int) -> None:
 
 @cache
 def _numba() -> Any:
+    """Return numba, or None if it is not installed or fails to load."""
     try:
         import numba
-    except ImportError:
+    except Exception as error:  # Its shared libraries raise OSError, and others what they like.
+        is_absent = isinstance(error, ModuleNotFoundError) and error.name == "numba"
+        if not is_absent:
+            _warn("numba is installed but failed to load", error)
         return None
     return numba
+
+
+def _warn(problem: str, error: Exception) -> None:
+    cause = traceback.format_exception_only(error)[0].strip().splitlines()[0]
+    warn_caller(f"{problem} ({cause}). Going on in NumPy, which gives the same results more slowly")
 
 
 def active_backend() -> str:
@@ -65,13 +73,14 @@ class Twin(Generic[P, R]):
 
     Kernels check no bounds, so callers validate whatever users pass in. They call no helper
     in another file, because numba's disk cache would not notice that file changing. The exceptions
-    are `count_bits` and `compress_bits`, which stand for the processor's own instructions.
+    are those of `instructions`, whose meaning never changes.
     """
 
     def __init__(self, vectorized: Callable[P, R], loops: Callable[..., Any]) -> None:
         self.vectorized = vectorized
         self._loops = loops
         self._kernel: Callable[P, R] | None = None
+        self._has_failed = False
         self._seconds_in_numpy = 0.0
         update_wrapper(self, vectorized)
 
@@ -81,11 +90,20 @@ class Twin(Generic[P, R]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         pays = _kernels_pay.is_set() or self._seconds_in_numpy >= _SECONDS_BEFORE_COMPILING
-        if not (pays or os.environ.get(VARIABLE)) or active_backend() == "numpy":
-            start = time.perf_counter()
-            result = self.vectorized(*args, **kwargs)
-            self._seconds_in_numpy += time.perf_counter() - start
-            return result
+        is_wanted = (pays or os.environ.get(VARIABLE)) and not self._has_failed
+        if is_wanted and active_backend() == "numba":
+            try:
+                return self._call_kernel(*args, **kwargs)
+            except Exception as error:
+                if not _is_from_numba(error):
+                    raise
+                self._give_up_kernel(error)
+        start = time.perf_counter()
+        result = self.vectorized(*args, **kwargs)
+        self._seconds_in_numpy += time.perf_counter() - start
+        return result
+
+    def _call_kernel(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._kernel is not None:
             return self._kernel(*args, **kwargs)
         with _compiling:
@@ -97,9 +115,29 @@ class Twin(Generic[P, R]):
                 return first
         return self._kernel(*args, **kwargs)
 
+    def _give_up_kernel(self, error: Exception) -> None:
+        """Use NumPy from now on, and clear the kernel's cache for the next run."""
+        with _compiling:
+            self._has_failed = True
+            with suppress(OSError):
+                # Having compiled nothing, a new dispatcher only empties the cache's index.
+                _compile(self._loops).recompile()
+            if not _has_warned.is_set():
+                _has_warned.set()
+                _warn("numba could not load or store a compiled kernel", error)
+
+
+def _is_from_numba(error: Exception) -> bool:
+    """Tell whether an error came before the kernel ran, from compiling, loading or storing it.
+
+    A running kernel leaves no frames in a traceback. It may have changed its arguments by then.
+    """
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in frames)
+
 
 def _compile(loops: Callable[..., Any]) -> Any:
-    _define_bit_instructions()
+    _teach_instructions()
     while _new_helpers:
         _numba().extending.register_jitable(_new_helpers.pop())
     try:
@@ -119,62 +157,6 @@ def kernel_helper(helper: F) -> F:
     return helper
 
 
-def count_bits(word: Any) -> Any:
-    """Return the number of ones in a 64-bit word. In a kernel this is one instruction."""
-    return int(word).bit_count()
-
-
-def compress_bits(word: Any, mask: Any) -> Any:
-    """Pack the bits of a 64-bit word that lie under `mask` at its low end, keeping their order.
-
-    In a kernel this is one instruction, where the processor has a quick one.
-    """
-    # Each bit moves down by the number of zeros below it in the mask, one binary digit at a time.
-    word &= mask
-    zeros = ~mask << np.uint64(1)
-    for digit in range(6):
-        odd_zeros_below = zeros
-        for doubling in range(6):
-            odd_zeros_below ^= odd_zeros_below << np.uint64(1 << doubling)
-        distance = np.uint64(1 << digit)
-        moving = odd_zeros_below & mask
-        mask = (mask ^ moving) | (moving >> distance)
-        word = (word & ~moving) | ((word & moving) >> distance)
-        zeros &= ~odd_zeros_below
-    return word
-
-
-def _compresses_quickly() -> bool:
-    """Tell whether the processor that numba compiles for has a quick `pext` instruction."""
-    codegen = _numba().core.registry.cpu_target.target_context.codegen()
-    _, processor, features = codegen.magic_tuple()
-    return "+bmi2" in features.split(",") and processor not in _SLOW_TO_COMPRESS
-
-
 @cache
-def _define_bit_instructions() -> None:
-    """Teach numba `count_bits` and `compress_bits`.
-
-    Their meaning never changes, so a cached kernel that calls them cannot go stale.
-    """
-    numba = _numba()
-    extending = numba.extending
-    word_type = numba.uint64
-
-    def emit_count(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-        return builder.ctpop(operands[0])
-
-    def emit_compress(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-        word = operands[0].type
-        pext_type = import_module("llvmlite.ir").FunctionType(word, [word, word])
-        pext = builder.module.declare_intrinsic("llvm.x86.bmi.pext.64", fnty=pext_type)
-        return builder.call(pext, operands)
-
-    extending.type_callable(count_bits)(lambda context: lambda word: numba.int64)
-    extending.lower_builtin(count_bits, word_type)(emit_count)
-    if _compresses_quickly():
-        extending.type_callable(compress_bits)(lambda context: lambda word, mask: word_type)
-        extending.lower_builtin(compress_bits, word_type, word_type)(emit_compress)
-    else:
-        # Inlined, it vectorizes with the loop that calls it.
-        extending.register_jitable(forceinline=True)(compress_bits)
+def _teach_instructions() -> None:
+    instructions.teach(_numba())

@@ -4,39 +4,15 @@ import numpy as np
 
 from shufflestats.core.arrays import Ints
 from shufflestats.engine.backend import with_kernel
-from shufflestats.engine.batch import Decks
+from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.gathers import rearrange, suits_byte_lanes
 
 # Swaps within one deck wait on each other; going across a few decks lets them overlap.
 _CARDS_AT_ONCE = 6_000
 _FEWEST_DECKS_AT_ONCE = 16
-
-
-def _gather_loops(decks: Decks, sources: Ints) -> Decks:
-    out = np.empty_like(decks)
-    for trial in range(len(decks)):
-        for position in range(decks.shape[1]):
-            out[trial, position] = decks[trial, sources[trial, position]]
-    return out
-
-
-@with_kernel(_gather_loops)
-def gather(decks: Decks, sources: Ints) -> Decks:
-    """Fill position ``p`` of deck ``t`` from position ``sources[t, p]``."""
-    return np.take_along_axis(decks, sources, axis=1)
-
-
-def _permute_loops(decks: Decks, order: Ints) -> Decks:
-    out = np.empty_like(decks)
-    for trial in range(len(decks)):
-        for position in range(len(order)):
-            out[trial, position] = decks[trial, order[position]]
-    return out
-
-
-@with_kernel(_permute_loops)
-def permute(decks: Decks, order: Ints) -> Decks:
-    """Fill position ``p`` of every deck from position ``order[p]``."""
-    return np.take(decks, order, axis=1)
+# Following each card in lanes takes work in the square of the cards, so it pays only up to here.
+_MOST_CARDS_TO_FOLLOW = 110
+_LANES = 256
 
 
 def _sweep_loops(decks: Decks, positions: Ints, partners: Ints) -> Decks:
@@ -71,6 +47,60 @@ def sweep_swaps(decks: Decks, positions: Ints, partners: Ints) -> Decks:
         cards[there] = out[:, here]
         out[:, here] = held
     return out
+
+
+def _follow_loops(partners: Ints) -> Ints:
+    n = len(partners) + 1
+    trials = partners.shape[1]
+    sources = np.empty((n, trials), dtype=np.uint8)
+    # Row i has the partners of position i. No card is ever at 255, so spare rows move nothing.
+    swaps = np.full((n + 3, _LANES), 255, dtype=np.uint8)
+    swaps[0] = 0
+    source = np.empty(_LANES, dtype=np.uint8)
+    for first in range(0, trials, _LANES):
+        for position in range(1, n):
+            drawn = partners[n - 1 - position, first : first + _LANES]
+            for lane in range(len(drawn)):
+                swaps[position, lane] = drawn[lane]
+        # Undo the swaps, last first. The first to touch a position's card is that position's own.
+        for position in range(n):
+            for lane in range(_LANES):
+                source[lane] = swaps[position, lane]
+            for lower in range(position + 1, n, 4):
+                for lane in range(_LANES):
+                    place = source[lane]
+                    for step in range(4):
+                        partner = swaps[lower + step, lane]
+                        swapped = np.uint8(lower + step)
+                        place = swapped if partner == place else place
+                    source[lane] = place
+            found = sources[position, first : first + _LANES]
+            for lane in range(len(found)):
+                found[lane] = source[lane]
+    return sources
+
+
+@with_kernel(_follow_loops)
+def _sources_of_swaps(partners: Ints) -> Ints:
+    """Return where the card that `swap_upward` leaves at each position was, as ``(n, trials)``."""
+    steps, trials = partners.shape
+    decks = new_decks(trials, steps + 1)
+    return np.ascontiguousarray(sweep_swaps.vectorized(decks, _bottom_up(steps + 1), partners).T)
+
+
+def _bottom_up(n: int) -> Ints:
+    return np.arange(n - 1, 0, -1, dtype=np.uint16)
+
+
+def swap_upward(decks: Decks, partners: Ints) -> Decks:
+    """Swap the bottom position with its partner, then the one above it, up to the second.
+
+    `partners` is ``(n - 1, trials)``, and none lies below its own position.
+    """
+    n = decks.shape[1]
+    if suits_byte_lanes(decks) and n <= _MOST_CARDS_TO_FOLLOW:
+        return rearrange(decks, _sources_of_swaps(partners))
+    return sweep_swaps(decks, _bottom_up(n), partners)
 
 
 def _swap_loops(decks: Decks, first: Ints, second: Ints) -> Decks:

@@ -6,13 +6,12 @@ Each is pure, and returns a new batch. Decisions have the shape ``(n, trials)``.
 import numpy as np
 
 from shufflestats.core.arrays import Flags, Ints
-from shufflestats.engine.backend import with_kernel
-from shufflestats.engine.batch import Decks
+from shufflestats.engine.backend import kernel_helper, with_kernel
+from shufflestats.engine.batch import Decks, card_positions, index_dtype
+from shufflestats.engine.gathers import rearrange
 
-# Kernels work out this many decks side by side, which the processor does in one instruction for
-# several, and then move each deck's cards. A power of two would crowd one set of the cache.
-_LANES = 352
-_POSITIONS_AT_ONCE = 64
+# Labels are ranked for this many decks side by side, which is few enough to stay in the cache.
+_LANES = 256
 # Up to these sizes, work in lanes that grows with packets, or with cards squared, beats counting.
 _FEW_PACKETS = 8
 _FEW_CARDS = 96
@@ -55,72 +54,81 @@ def _interleave(decks: Decks, labels: Ints, packets: int) -> Decks:
     return out
 
 
-def _interleave_in_lanes_loops(decks: Decks, labels: Ints, packets: int) -> Decks:
-    out = np.empty_like(decks)
-    n = decks.shape[1]
-    # Signed bytes compare fastest. Four spare rows of the highest label count for nothing.
-    keys = np.full((n + 4, _LANES), 127, np.int8)
-    sources = np.empty((n, _LANES), np.uint8)
-    count = np.empty(_LANES, dtype=np.uint8)
-    for first in range(0, len(decks), _LANES):
-        lanes = min(_LANES, len(decks) - first)
+def _ranks_loops(labels: Ints, packets: int) -> Ints:
+    n, trials = labels.shape
+    ranks = np.empty((n, trials), dtype=np.uint8)
+    # Signed bytes compare fastest. Three spare rows of the highest label count for nothing.
+    keys = np.full((n + 3, _LANES), 127, dtype=np.int8)
+    found = np.empty((n, _LANES), dtype=np.uint8)
+    for first in range(0, trials, _LANES):
         for position in range(n):
-            key = keys[position]
-            label = labels[position, first : first + lanes]
-            for lane in range(lanes):
-                key[lane] = label[lane] ^ 128
+            label = labels[position, first : first + _LANES]
+            for lane in range(len(label)):
+                keys[position, lane] = label[lane] ^ 128
         if packets <= _FEW_PACKETS:
-            count[:] = 0
-            sources[:] = 0
-            for packet in range(packets):
-                wanted = np.int8(packet - 128)
-                for position in range(n):
-                    key = keys[position]
-                    source = sources[position]
-                    for lane in range(_LANES):
-                        is_next = key[lane] == wanted
-                        so_far = count[lane]
-                        source[lane] += so_far * is_next
-                        count[lane] = so_far + is_next
-        else:  # A card's source is how many labels sort before its own, ties going by position.
-            for position in range(n):
-                key = keys[position]
-                source = sources[position]
-                whole = position - position % 4
-                source[:] = position
-                for other in range(0, whole, 4):
-                    a = keys[other]
-                    b = keys[other + 1]
-                    c = keys[other + 2]
-                    d = keys[other + 3]
-                    for lane in range(_LANES):
-                        own = key[lane]
-                        source[lane] -= (
-                            (a[lane] > own) + (b[lane] > own) + (c[lane] > own) + (d[lane] > own)
-                        )
-                for other in range(whole, position):
-                    a = keys[other]
-                    for lane in range(_LANES):
-                        source[lane] -= a[lane] > key[lane]
-                for other in range(position + 1, n, 4):
-                    a = keys[other]
-                    b = keys[other + 1]
-                    c = keys[other + 2]
-                    d = keys[other + 3]
-                    for lane in range(_LANES):
-                        own = key[lane]
-                        source[lane] += (
-                            (a[lane] < own) + (b[lane] < own) + (c[lane] < own) + (d[lane] < own)
-                        )
-        for lane in range(lanes):
-            deck = decks[first + lane]
-            woven = out[first + lane]
-            for position in range(n):
-                woven[position] = deck[sources[position, lane]]
-    return out
+            _rank_by_packet(keys, packets, found)
+        else:
+            _rank_by_comparing(keys, found)
+        for position in range(n):
+            rank = ranks[position, first : first + _LANES]
+            for lane in range(len(rank)):
+                rank[lane] = found[position, lane]
+    return ranks
 
 
-_interleave_in_lanes = with_kernel(_interleave_in_lanes_loops)(_interleave.vectorized)
+@kernel_helper
+def _rank_by_packet(keys: Ints, packets: int, ranks: Ints) -> None:
+    """Number the positions that name the first packet, then those that name the next, and so on."""
+    count = np.zeros(_LANES, dtype=np.uint8)
+    for packet in range(packets):
+        wanted = np.int8(packet - 128)
+        for position in range(len(ranks)):
+            for lane in range(_LANES):
+                is_next = keys[position, lane] == wanted
+                so_far = count[lane]
+                rank = ranks[position, lane]
+                ranks[position, lane] = so_far if is_next else rank
+                count[lane] = so_far + is_next
+
+
+@kernel_helper
+def _rank_by_comparing(keys: Ints, ranks: Ints) -> None:
+    """Count the keys that sort before each one, four at a time, with ties going by position."""
+    n = len(ranks)
+    for position in range(n):
+        key = keys[position]
+        rank = ranks[position]
+        whole = position - position % 4
+        for lane in range(_LANES):
+            rank[lane] = position
+        for other in range(0, whole, 4):
+            for lane in range(_LANES):
+                own = key[lane]
+                count = rank[lane]
+                count -= keys[other, lane] > own
+                count -= keys[other + 1, lane] > own
+                count -= keys[other + 2, lane] > own
+                count -= keys[other + 3, lane] > own
+                rank[lane] = count
+        for other in range(whole, position):
+            for lane in range(_LANES):
+                rank[lane] -= keys[other, lane] > key[lane]
+        for other in range(position + 1, n, 4):
+            for lane in range(_LANES):
+                own = key[lane]
+                count = rank[lane]
+                count += keys[other, lane] < own
+                count += keys[other + 1, lane] < own
+                count += keys[other + 2, lane] < own
+                count += keys[other + 3, lane] < own
+                rank[lane] = count
+
+
+@with_kernel(_ranks_loops)
+def _ranks(labels: Ints, packets: int) -> Ints:
+    """Return each label's place in a stable sort of its trial's, for up to 256 bytes a trial."""
+    places = np.argsort(labels.T, axis=1, kind="stable").astype(np.uint8)
+    return np.ascontiguousarray(card_positions.vectorized(places).T)
 
 
 def interleave(decks: Decks, labels: Ints, packets: int) -> Decks:
@@ -128,8 +136,9 @@ def interleave(decks: Decks, labels: Ints, packets: int) -> Decks:
 
     Packet 0 is the top one. Each has as many cards as there are labels that name it.
     """
-    if labels.dtype == np.uint8 and len(labels) <= (256 if packets <= _FEW_PACKETS else _FEW_CARDS):
-        return _interleave_in_lanes(decks, labels, packets)
+    most_cards = 256 if packets <= _FEW_PACKETS else _FEW_CARDS
+    if labels.dtype == np.uint8 and len(labels) <= most_cards:
+        return rearrange(decks, _ranks(labels, packets))
     form = _interleave if _counting_pays(packets, decks.shape[1]) else _interleave.vectorized
     return form(decks, labels, packets)
 
@@ -171,112 +180,115 @@ def deal(decks: Decks, labels: Ints, turned: Flags) -> Decks:
     return form(decks, labels, turned)
 
 
-def _weave_loops(decks: Decks, cuts: Ints, from_lower: Flags) -> Decks:
-    out = np.empty_like(decks)
-    n = np.uint16(decks.shape[1])
-    sources = np.empty((_POSITIONS_AT_ONCE, _LANES), dtype=np.uint16)
-    for first in range(0, len(decks), _LANES):
-        cut = cuts[first : first + _LANES].astype(np.uint16)
-        upper = np.zeros_like(cut)
-        lower = cut.copy()
-        for top in range(0, decks.shape[1], _POSITIONS_AT_ONCE):
-            for row in range(min(_POSITIONS_AT_ONCE, decks.shape[1] - top)):
-                asked = from_lower[top + row, first : first + _LANES]
-                source = sources[row]
-                for lane in range(len(cut)):
-                    take_lower = (upper[lane] == cut[lane]) | (asked[lane] & (lower[lane] != n))
-                    source[lane] = lower[lane] if take_lower else upper[lane]
-                    lower[lane] += take_lower
-                    upper[lane] += not take_lower
-            for lane in range(len(cut)):
-                deck = decks[first + lane]
-                woven = out[first + lane, top : top + _POSITIONS_AT_ONCE]
-                for row in range(len(woven)):
-                    woven[row] = deck[sources[row, lane]]
-    return out
+def _empty_sources(n: int, trials: int) -> Ints:
+    """Return room for the source of each position, in a type that can also count to `n`."""
+    return np.empty((n, trials), dtype=index_dtype(n + 1))
+
+
+def _weave_loops(cuts: Ints, from_lower: Flags, sources: Ints) -> None:
+    n = sources.dtype.type(len(sources))
+    cut = cuts.astype(sources.dtype)
+    upper = np.zeros_like(cut)
+    lower = cut.copy()
+    for position in range(len(sources)):
+        asked = from_lower[position]
+        source = sources[position]
+        for trial in range(len(cut)):
+            next_upper = upper[trial]
+            next_lower = lower[trial]
+            take_lower = (next_upper == cut[trial]) | (asked[trial] & (next_lower != n))
+            source[trial] = next_lower if take_lower else next_upper
+            lower[trial] = next_lower + take_lower
+            upper[trial] = next_upper + (not take_lower)
 
 
 @with_kernel(_weave_loops)
+def _fill_woven(cuts: Ints, from_lower: Flags, sources: Ints) -> None:
+    n = len(sources)
+    filled = np.arange(1, n + 1)[:, None]
+    lower_used = np.clip(np.cumsum(from_lower, axis=0), filled - cuts, n - cuts)
+    took_lower = np.diff(lower_used, axis=0, prepend=0) == 1
+    sources[:] = np.where(took_lower, cuts + lower_used, filled - lower_used) - 1
+
+
 def weave(decks: Decks, cuts: Ints, from_lower: Flags) -> Decks:
     """Cut off ``cuts[trial]`` cards, and fill each position from the packet `from_lower` names.
 
     Once a packet is used up, the rest of the other follows.
     """
-    n = decks.shape[1]
-    filled = np.arange(1, n + 1)[:, None]
-    lower_used = np.clip(np.cumsum(from_lower, axis=0), filled - cuts, n - cuts)
-    took_lower = np.diff(lower_used, axis=0, prepend=0) == 1
-    sources = np.where(took_lower, cuts + lower_used, filled - lower_used) - 1
-    return np.take_along_axis(decks, sources.T, axis=1)
+    sources = _empty_sources(*from_lower.shape)
+    _fill_woven(cuts, from_lower, sources)
+    return rearrange(decks, sources)
 
 
-def _starts_loops(sizes: Ints, n: int) -> Flags:
-    trials = sizes.shape[1]
-    starts = np.zeros((n + 1, trials), dtype=np.bool_)
-    for first in range(0, trials, _LANES):
-        ends = np.zeros(min(_LANES, trials - first), dtype=np.uint32)
-        for packet in range(len(sizes)):
-            size = sizes[packet, first : first + _LANES]
-            block = starts[:, first : first + _LANES]
-            unfinished = 0
-            for lane in range(len(ends)):
-                ends[lane] = end = min(np.uint32(ends[lane] + size[lane]), np.uint32(n))
-                unfinished += int(end < n)
-            if not unfinished:
-                break
-            for lane in range(len(ends)):
-                block[ends[lane], lane] = True
-    starts[0] = False
-    return starts[:n]
+def _breaks_loops(sizes: Ints) -> Flags:
+    breaks = np.zeros(sizes.shape, dtype=np.bool_)
+    left = sizes[0].copy()
+    for position in range(1, len(sizes)):
+        size = sizes[position]
+        starts = breaks[position]
+        for trial in range(len(left)):
+            was_left = left[trial]
+            fresh = size[trial]
+            starts[trial] = was_left == 1
+            left[trial] = fresh if was_left == 1 else sizes.dtype.type(was_left - 1)
+    return breaks
 
 
-@with_kernel(_starts_loops)
-def packet_breaks(sizes: Ints, n: int) -> Flags:
-    """Mark each position but the top where a packet starts, given ``(packets, trials)`` sizes."""
-    trials = sizes.shape[1]
-    starts = np.zeros((n + 1, trials), dtype=np.bool_)
-    starts[np.minimum(np.cumsum(sizes, axis=0), n), np.arange(trials)] = True
-    starts[0] = False
-    return starts[:n]
+@with_kernel(_breaks_loops)
+def packet_breaks(sizes: Ints) -> Flags:
+    """Mark each position but the top where a packet starts.
+
+    A packet that starts at position ``p`` has ``sizes[p, trial]`` cards, or all that are left.
+    """
+    n, trials = sizes.shape
+    breaks = np.zeros((n, trials), dtype=np.bool_)
+    going = np.arange(trials)
+    starts = np.zeros(trials, dtype=np.intp)
+    while len(going):
+        starts += sizes[starts, going]
+        is_inside = starts < n
+        going = going[is_inside]
+        starts = starts[is_inside]
+        breaks[starts, going] = True
+    return breaks
 
 
-def _reverse_loops(decks: Decks, breaks: Flags) -> Decks:
-    out = np.empty_like(decks)
-    n = decks.shape[1]
-    targets = np.empty((n, _LANES), dtype=np.uint16)
-    ones = breaks.view(np.uint8)
-    for first in range(0, len(decks), _LANES):
-        lanes = min(_LANES, len(decks) - first)
-        below = np.zeros(lanes, dtype=np.uint16)
-        in_packet = np.zeros(lanes, dtype=np.uint16)
-        for position in range(n - 1, -1, -1):  # The cards of later packets come to lie above.
-            parted = ones[position, first : first + lanes]
-            target = targets[position]
-            later = np.uint16(n - position)
-            for lane in range(len(parted)):
-                so_far = below[lane]
-                target[lane] = so_far
-                below[lane] = so_far ^ ((so_far ^ later) & np.uint16(0 - parted[lane]))
-        for position in range(n):
-            parted = ones[position, first : first + lanes]
-            target = targets[position]
-            for lane in range(len(parted)):
-                above = np.uint16(in_packet[lane] & (parted[lane] - 1))
-                target[lane] += above
-                in_packet[lane] = above + 1
-        for lane in range(lanes):
-            deck = decks[first + lane]
-            stacked = out[first + lane]
-            for position in range(n):
-                stacked[targets[position, lane]] = deck[position]
-    return out
+def _reverse_loops(breaks: Flags, sources: Ints) -> None:
+    # Turn the whole deck over, and then each packet back: p goes to its packet's top + bottom - p.
+    n, trials = sources.shape
+    top = np.zeros(trials, dtype=sources.dtype)
+    for position in range(n):
+        here = sources.dtype.type(position)
+        starts = breaks[position]
+        source = sources[n - 1 - position]
+        for trial in range(trials):
+            so_far = top[trial]
+            so_far = here if starts[trial] else so_far
+            top[trial] = so_far
+            source[trial] = so_far - here
+    bottom = np.full(trials, n - 1, dtype=sources.dtype)
+    for position in range(n - 1, -1, -1):
+        above = sources.dtype.type(position - 1)
+        starts = breaks[position]
+        source = sources[n - 1 - position]
+        for trial in range(trials):
+            so_far = bottom[trial]
+            source[trial] += so_far
+            bottom[trial] = above if starts[trial] else so_far
 
 
 @with_kernel(_reverse_loops)
+def _fill_reversed(breaks: Flags, sources: Ints) -> None:
+    packet = np.cumsum(breaks, axis=0, dtype=np.int16)
+    sources[:] = np.argsort(-packet.T, axis=1, kind="stable").T
+
+
 def reverse_packets(decks: Decks, breaks: Flags) -> Decks:
     """Part the deck above each position in `breaks`, and stack the packets in reverse order."""
-    packet = np.cumsum(breaks, axis=0, dtype=np.int16)
-    return np.take_along_axis(decks, np.argsort(-packet.T, axis=1, kind="stable"), axis=1)
+    sources = _empty_sources(*breaks.shape)
+    _fill_reversed(breaks, sources)
+    return rearrange(decks, sources)
 
 
 def _alternate_loops(switches: Flags) -> Flags:

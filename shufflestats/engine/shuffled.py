@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from shufflestats.engine.batch import Decks, card_positions
-from shufflestats.engine.moves import gather
+from shufflestats.engine.gathers import gather
 
 
 @dataclass(eq=False)

@@ -20,8 +20,10 @@ RandomSource: TypeAlias = (
     | None
 )
 
-# Raise this whenever a seed comes to give other decks or tallies, so that no checkpoint mixes them.
-STREAM_VERSION = 1
+# Raise this whenever a seed comes to give other decks, so that a resumed checkpoint can say so. An
+# old one goes on with the streams of the chunks that it had not reached: so `stream` and the size
+# of a chunk must stay as they are.
+STREAM_VERSION = 2
 # Short enough to retype, and for JSON readers that hold numbers as doubles.
 _FRESH_SEED_BITS = 53
 

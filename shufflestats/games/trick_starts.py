@@ -6,9 +6,10 @@ import numpy as np
 
 from shufflestats.cards.spec import DeckSpec, require_standard
 from shufflestats.core.arrays import Ints
-from shufflestats.engine.backend import count_bits, with_kernel
+from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks, new_decks
-from shufflestats.engine.draws import random_words
+from shufflestats.engine.instructions import count_bits
+from shufflestats.engine.words import random_words
 from shufflestats.games.start import Start
 from shufflestats.shuffles import FisherYates
 

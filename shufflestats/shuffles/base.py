@@ -21,7 +21,7 @@ from shufflestats.engine.batch import (
     card_positions,
     index_dtype,
 )
-from shufflestats.engine.moves import gather, permute
+from shufflestats.engine.gathers import gather, permute
 from shufflestats.shuffles.interleavings import InterleavingWeights
 from shufflestats.shuffles.laws import Law
 from shufflestats.shuffles.logspace import where_possible

@@ -10,7 +10,7 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, card_positions, index_dtype, new_decks
 from shufflestats.engine.draws import coins, uniform_below
-from shufflestats.engine.moves import swap, sweep_swaps
+from shufflestats.engine.moves import swap, swap_upward, sweep_swaps
 from shufflestats.engine.packets import weave
 from shufflestats.shuffles.base import Model, log2_factorial
 from shufflestats.shuffles.laws import Law, every_flip, followed_by, law_of, within
@@ -39,7 +39,7 @@ class FisherYates(Model):
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape
-        return _swap_upward(decks, uniform_below(rng, tuple(range(n, 1, -1)), trials))
+        return swap_upward(decks, uniform_below(rng, tuple(range(n, 1, -1)), trials))
 
     def law(self, n: int) -> Law:
         return _swaps_law(n, {i: [1] * (i + 1) for i in range(n - 1, 0, -1)})
@@ -84,7 +84,7 @@ class Sattolo(Model):
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape
-        return _swap_upward(decks, uniform_below(rng, tuple(range(n - 1, 0, -1)), trials))
+        return swap_upward(decks, uniform_below(rng, tuple(range(n - 1, 0, -1)), trials))
 
     def law(self, n: int) -> Law:
         return _swaps_law(n, {i: [1] * i for i in range(n - 1, 0, -1)})
@@ -124,7 +124,7 @@ class ModuloBias(Model):
         dtype = index_dtype(max(2**self.bits, n + 1))
         numbers = rng.integers(0, 2**self.bits, (n - 1, trials), dtype=dtype)
         numbers %= np.arange(n, 1, -1, dtype=dtype)[:, None]
-        return _swap_upward(decks, numbers.astype(index_dtype(n)))
+        return swap_upward(decks, numbers.astype(index_dtype(n)))
 
     def law(self, n: int) -> Law:
         partners = {}
@@ -198,13 +198,8 @@ def _swaps_law(n: int, partners: dict[int, list[int]]) -> Law:
     return law
 
 
-def _swap_upward(decks: Decks, partners: Decks) -> Decks:
-    """Swap the bottom position with its partner, then the one above it, up to the second."""
-    return sweep_swaps(decks, np.arange(decks.shape[1] - 1, 0, -1, dtype=np.uint16), partners)
-
-
 def _partners_of(orders: Decks) -> Ints:
-    """Return the only partners, ``(n - 1, trials)``, with which `_swap_upward` gives `orders`."""
+    """Return the only partners, ``(n - 1, trials)``, with which `swap_upward` gives `orders`."""
     trials, n = orders.shape
     cards = orders.T.copy()
     positions = card_positions(orders).T.copy()

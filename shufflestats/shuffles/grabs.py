@@ -14,9 +14,10 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, span
 from shufflestats.engine.batch import Decks, new_decks
-from shufflestats.engine.draws import random_words, uniform_labels
+from shufflestats.engine.draws import uniform_labels
 from shufflestats.engine.runner import stop_if_cancelled
 from shufflestats.engine.stretches import join_stretches, put_stretches, restack, take_stretches
+from shufflestats.engine.words import random_words
 from shufflestats.shuffles.base import Model, Part, Shuffle, apply_to_some_cards
 from shufflestats.shuffles.compose import bracketed_size, within_limits
 from shufflestats.shuffles.laws import Law, evenly, every_parting, followed_by, law_of, within

@@ -11,8 +11,9 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.values import real_number
 from shufflestats.engine.batch import Decks
-from shufflestats.engine.draws import pick, random_words, running_chances, weighted
+from shufflestats.engine.draws import pick, running_chances, weighted
 from shufflestats.engine.packets import sides_in_runs, weave
+from shufflestats.engine.words import random_words
 from shufflestats.shuffles.interleavings import Interleavings, InterleavingWeights
 from shufflestats.shuffles.laws import Law, every_flip
 from shufflestats.shuffles.logspace import log_binomials, log_factorials
@@ -92,7 +93,8 @@ class HumanRiffle(TwoPacketModel):
             cells.append(likely)
             totals.append(row + running)
         rows = (np.cumsum(came) - 1)[cuts]
-        marks = np.minimum(rows + rng.random(len(cuts)), np.nextafter(rows + 1.0, 0))
+        highest_marks = np.nextafter(np.arange(len(totals)) + 1.0, 0)
+        marks = np.minimum(rows + rng.random(len(cuts)), highest_marks[rows])
         shapes = np.concatenate(cells)[pick(np.concatenate(totals), marks)]
         switches = 1 + (shapes >> 1)
         lower_first = (shapes & 1) == 1

@@ -77,7 +77,7 @@ class SizedPackets(PacketModel, register=False):
         self._set(size=span("size", self.size, 1, MAX_CARDS))
 
     def _breaks(self, rng: np.random.Generator, n: int, trials: int) -> Flags:
-        return packet_breaks(packet_sizes(rng, self.size, n, trials), n)
+        return packet_breaks(packet_sizes(rng, self.size, n, trials))
 
     def _every_parting(self, n: int) -> tuple[Flags, Floats]:
         return every_parting(n, evenly(self.size))

@@ -11,7 +11,7 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError, ShuffleStatsWarning
 from shufflestats.core.named import is_built_in
 from shufflestats.engine.batch import Decks, card_positions, new_decks
-from shufflestats.engine.moves import gather
+from shufflestats.engine.gathers import gather
 from shufflestats.shuffles.base import Shuffle, apply_checked, own_models
 from shufflestats.shuffles.consistency import ROUNDING, inconsistency
 from shufflestats.shuffles.laws import law_of

@@ -9,8 +9,8 @@ from shufflestats.core.layout import counted, in_seconds
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.values import real_number, whole_number
 from shufflestats.engine.batch import Decks, new_decks
-from shufflestats.engine.draws import coins
-from shufflestats.engine.moves import gather
+from shufflestats.engine.draws import coins, uniform_labels
+from shufflestats.engine.gathers import gather
 from shufflestats.engine.runner import stop_if_cancelled
 from shufflestats.engine.surface import stroke
 from shufflestats.shuffles.base import Model
@@ -97,12 +97,13 @@ class Wash(Model):
         pushes = _DIRECTIONS * np.int16(round(self.push * TABLE_SIDE))
         points = np.full((2, n, trials), TABLE_SIDE // 2, dtype=np.int16)
         points[0] = ((2 * np.arange(n) + 1) * TABLE_SIDE // (2 * n))[:, None]
+        # The palm may overhang the edge, so that every point is as likely to be covered.
+        places = TABLE_SIDE + 2 * reach + 1
         for _ in range(self.strokes):
             stop_if_cancelled()
-            # The palm may overhang the edge, so that every point is as likely to be covered.
-            spots = rng.integers(-reach, TABLE_SIDE + reach + 1, (2, trials), dtype=np.int16)
-            pushed = np.take(pushes, rng.integers(0, 4, trials), axis=1)
-            points = stroke(points, spots, pushed, coins(rng, 0.5, n, trials), reach, TABLE_SIDE)
+            spots = uniform_labels(rng, places, 2, trials).astype(np.int16) - np.int16(reach)
+            pushed = np.take(pushes, uniform_labels(rng, 4, 1, trials)[0], axis=1)
+            stroke(points, spots, pushed, coins(rng, 0.5, n, trials), reach, TABLE_SIDE)
         tie_breaks = FisherYates().apply(new_decks(trials, n), rng)
         keys = points[0].T.astype(np.int32) * n + tie_breaks
         return gather(decks, np.ascontiguousarray(np.argsort(keys, axis=1), dtype=np.uint16))

@@ -8,7 +8,7 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, real_number, span
-from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.batch import Decks, index_dtype, new_decks
 from shufflestats.engine.draws import between, coins, packet_sizes
 from shufflestats.engine.moves import rotate
 from shufflestats.engine.packets import alternate, packet_breaks, weave
@@ -70,7 +70,7 @@ class PacketRiffle(TwoPacketModel):
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape
         cuts = between(rng, *cut_range(self.cut, n), trials)
-        sides = random_sides(packet_breaks(packet_sizes(rng, self.size, n, trials), n), rng)
+        sides = random_sides(packet_breaks(packet_sizes(rng, self.size, n, trials)), rng)
         return _weave_from_below(decks, cuts, sides)
 
     def law(self, n: int) -> Law:
@@ -127,9 +127,12 @@ class Mash(TwoPacketModel):
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape
         cuts = between(rng, *self._cuts(n), trials)
-        sizes: Ints = np.add(coins(rng, self.doubles, n, trials), 1, dtype=np.uint16)
-        sizes[0] = between(rng, *span("offset", self.offset, 1, MAX_CARDS), trials)
-        return weave(decks, cuts, random_sides(packet_breaks(sizes, n), rng))
+        offsets = span("offset", self.offset, 1, MAX_CARDS)
+        is_double = coins(rng, self.doubles, n, trials).view(np.uint8)
+        sizes = is_double.astype(index_dtype(offsets.high + 1), copy=False)
+        sizes += 1
+        sizes[0] = between(rng, *offsets, trials)
+        return weave(decks, cuts, random_sides(packet_breaks(sizes), rng))
 
     def law(self, n: int) -> Law:
         partings = every_parting(n, self._later_sizes(), evenly(self.offset))

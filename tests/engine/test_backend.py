@@ -1,6 +1,10 @@
+import hashlib
 import itertools
 import math
+import os
 import pickle
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -11,11 +15,10 @@ from shufflestats.engine import backend as backends
 from shufflestats.engine.backend import (
     VARIABLE,
     active_backend,
-    compress_bits,
-    count_bits,
     with_kernel,
 )
 from shufflestats.engine.batch import card_positions
+from shufflestats.engine.instructions import compress_bits, count_bits
 
 
 def test_the_variable_decides_which_form_runs(backend):
@@ -83,3 +86,71 @@ def test_bits_are_counted_and_compressed(backend):
 
 def test_a_function_with_a_kernel_goes_to_other_processes_by_name():
     assert pickle.loads(pickle.dumps(card_positions)) is card_positions
+
+
+def run_python(code, **variables):
+    environment = {**os.environ, **variables}
+    environment.pop(VARIABLE, None)
+    return subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True
+    )
+
+
+LARGE_RUN = """
+import hashlib, shufflestats as ss
+print(hashlib.sha256(ss.simulate("cut", 100_000, rng=1)).hexdigest())
+"""
+
+
+def digest_of_large_run():
+    return hashlib.sha256(ss.simulate("cut", 100_000, rng=1)).hexdigest()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("error", "warns"),
+    [
+        ("OSError('cannot load libllvmlite.so')", True),
+        ("ImportError('Numba needs an older NumPy')", True),
+        ("ModuleNotFoundError('no llvmlite', name='llvmlite')", True),
+        ("ModuleNotFoundError('no numba', name='numba')", False),
+    ],
+)
+def test_a_numba_that_fails_to_load_gives_way_to_numpy(error, warns, tmp_path):
+    (tmp_path / "numba.py").write_text(f"raise {error}")
+    done = run_python(f"import sys; sys.path.insert(0, {str(tmp_path)!r})" + LARGE_RUN)
+    assert done.stdout.strip() == digest_of_large_run()
+    assert done.stderr.count("Going on in NumPy") == warns
+
+
+@pytest.mark.slow
+def test_a_damaged_kernel_cache_gives_way_to_numpy_and_is_made_anew(tmp_path):
+    pytest.importorskip("numba")
+
+    def run():
+        done = run_python(LARGE_RUN, NUMBA_CACHE_DIR=str(tmp_path))
+        assert done.stdout.strip() == digest_of_large_run()
+        return done.stderr.count("Going on in NumPy")
+
+    assert run() == 0
+    for suffix, kept in (("nbi", 0), ("nbi", 60), ("nbc", 2_000)):
+        files = list(tmp_path.rglob(f"*.{suffix}"))
+        assert len(files) > 1
+        for file in files:
+            file.write_bytes(file.read_bytes()[:kept])
+        assert run() == 1
+        assert run() == 0
+
+
+def refuse(counts):
+    counts[0] += 1
+    raise ValueError("from the kernel")
+
+
+def test_an_error_in_a_running_kernel_is_not_hidden_by_running_numpy_too(monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.setenv(VARIABLE, "numba")
+    counts = np.zeros(1)
+    with pytest.raises(ValueError, match="from the kernel"):
+        with_kernel(refuse)(refuse)(counts)
+    assert counts[0] == 1

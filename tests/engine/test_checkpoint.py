@@ -130,14 +130,48 @@ def test_another_runs_or_a_damaged_one_is_refused_and_left_untouched(
     assert path.read_text() == text
 
 
-def test_format_1_still_resumes_unless_the_streams_changed(tmp_path, monkeypatch, tallied):
+def observed_rising(analysis):
+    return analysis.rising.table["observed"].to_numpy()
+
+
+def test_the_released_checkpoint_keeps_its_counts_and_goes_on_with_new_decks(tmp_path, tallied):
     path = shutil.copy(SAMPLE, tmp_path)
+    saved = [13_590, 64_549, 21_439, 422]  # Decks with 1 to 4 rising sequences, read off the file.
+    assert (
+        observed_rising(ss.analyze(**RUN | {"trials": 100_000}, checkpoint=path)).tolist() == saved
+    )
     resumed = ss.analyze(**RUN, checkpoint=path)
+    # The release used the streams of chunks 0 and 1.
     assert sorted(tallied[0]) == [2, 3]
-    assert resumed.to_dict() == ss.analyze(**RUN).to_dict()
-    monkeypatch.setattr(checkpoint, "STREAM_VERSION", 99)
-    with pytest.raises(ss.ShuffleStatsError, match="another stream version"):
-        ss.analyze(**RUN, checkpoint=path)
+    new = ss.simulate(**RUN)[100_000:]
+    rising = 1 + (np.diff(np.argsort(new, axis=1), axis=1) < 0).sum(axis=1)
+    assert (observed_rising(resumed) - saved).tolist() == np.bincount(rising)[1:].tolist()
+    assert resumed.trials == 200_000
+
+
+def test_every_later_result_of_an_earlier_releases_run_says_that_it_differs(tmp_path):
+    path = shutil.copy(SAMPLE, tmp_path)
+    for trials in (200_000, 300_000):
+        resumed = ss.analyze(**RUN | {"trials": trials}, checkpoint=path)
+        for text in (str(resumed), json.dumps(resumed.to_dict())):
+            assert "first 100,000 decks come from a checkpoint of an earlier release" in text
+    assert "earlier release" not in str(ss.analyze(**RUN, checkpoint=tmp_path / "new"))
+
+
+def test_a_later_releases_checkpoint_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(checkpoint, "STREAM_VERSION", 99)
+        ss.analyze(**RUN, checkpoint=tmp_path / "run")
+    with pytest.raises(ss.ShuffleStatsError, match="newer shufflestats"):
+        ss.analyze(**RUN, checkpoint=tmp_path / "run")
+
+
+def test_chunks_keep_their_released_sizes_and_streams():
+    """Otherwise an old checkpoint could go on with a stream that it had already counted."""
+    assert [chunk_size(n) for n in (4, 52, 10_000)] == [50_000, 9_615, 50]
+    released = np.random.SFC64(np.random.SeedSequence(7, spawn_key=(0, 3)))
+    ours = streams.stream(7, streams.Purpose.SHUFFLING, 3).bit_generator
+    assert ours.random_raw(4).tolist() == released.random_raw(4).tolist()
 
 
 def test_a_tally_that_cannot_be_stored_is_refused(tmp_path):
@@ -155,13 +189,8 @@ def test_a_tally_that_cannot_be_stored_is_refused(tmp_path):
 def test_the_stream_version_goes_up_whenever_a_seed_gives_other_decks():
     needs = {"bury": "(3, 4)", "run": "(3)", "split": "(2, riffle)", "wash": "(9)"}
     routines = ["riffle*7", *sorted(model.name + needs.get(model.name, "") for model in MODELS)]
-    # Models that came later have a digest of their own, so that the first one need never change.
-    later = ["human_mash", "marry", "plug", "stepladder"]
-    digests = []
-    for some in ([one for one in routines if one not in later], later):
-        decks = np.array([ss.simulate(one, chunk_size(52) + 5, rng=1)[-10:] for one in some])
-        digests.append(hashlib.sha256(decks).hexdigest()[:12])
-    assert (streams.STREAM_VERSION, *digests) == (1, "341a07c0c3a1", "60c3c8973667")
+    decks = np.array([ss.simulate(one, chunk_size(52) + 5, rng=1)[-10:] for one in routines])
+    assert (streams.STREAM_VERSION, hashlib.sha256(decks).hexdigest()[:12]) == (2, "b188937bc4c0")
 
 
 def test_counts_past_two_to_the_32_stay_right():

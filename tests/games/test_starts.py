@@ -120,7 +120,9 @@ def test_a_random_start_leaves_figures_of_order_as_they_were(start):
     run = {"analyzers": "rising, neighbours, key_card, zones, guessing, poker", "rng": 1}
     plain, started = (ss.analyze("riffle", 20, start=one, **run) for one in (None, start))
     assert started.rising.mean == 2
-    assert [plain[key].headline == started[key].headline for key in plain] == [True] * 5 + [False]
+    assert all(plain[key].headline == started[key].headline for key in plain if key != "poker")
+    # Two samples can have the same share of pairs by chance, but hardly the same of every hand.
+    assert not plain.poker.table.equals(started.poker.table)
     stripes = ss.stripes("riffle", start=start)
     assert stripes.table["rising"].tolist()[:2] == [1, 2]
     (drawn,) = stripes._pictures()[0].tables

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shufflestats.core.arrays import Flags, Ints
-from shufflestats.engine.backend import compress_bits, count_bits, kernel_helper, with_kernel
+from shufflestats.engine.backend import kernel_helper, with_kernel
+from shufflestats.engine.instructions import compress_bits, count_bits
 from shufflestats.engine.runner import stop_if_cancelled
 
 # A score is a log weight in units of UNIT nats, so that 2**_SCORE_BITS of them halve a chance.

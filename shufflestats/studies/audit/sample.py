@@ -14,7 +14,7 @@ from shufflestats.cards.names import CODES
 from shufflestats.cards.orders import ORDERS
 from shufflestats.core.arrays import Flags, Ints
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
-from shufflestats.engine.moves import gather
+from shufflestats.engine.gathers import gather
 from shufflestats.engine.runner import Chunk, Runner, chunk_size
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.files.records import Records, contents_of, starting_kinds, unbroken_links
