@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise, product
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.fair import hypergeometric_law
 from shufflestats.features.feature import Event, Feature, Pooled
@@ -43,8 +44,21 @@ def zone_destinations(sizes: Sequence[int]) -> tuple[Pooled, ...]:
 def _destinations(
     positions: Decks, rng: np.random.Generator, zone: int, edges: Sequence[int]
 ) -> Ints:
-    places = positions[:, edges[zone] : edges[zone + 1]].ravel()
-    return np.add.reduceat(np.bincount(places, minlength=edges[-1]), edges[:-1])
+    return np.add.reduceat(_count_places(positions, edges[zone], edges[zone + 1]), edges[:-1])
+
+
+def _places_loops(positions: Decks, start: int, stop: int) -> Ints:
+    counts = np.zeros(positions.shape[1], dtype=np.int64)
+    for trial in range(len(positions)):
+        for place in positions[trial, start:stop]:
+            counts[place] += 1
+    return counts
+
+
+@with_kernel(_places_loops)
+def _count_places(positions: Decks, start: int, stop: int) -> Ints:
+    """Count how often one of the cards from `start` up to `stop` lies at each position."""
+    return np.bincount(positions[:, start:stop].ravel(), minlength=positions.shape[1])
 
 
 def _shares(n: int, edges: Sequence[int]) -> Floats:
@@ -62,6 +76,22 @@ def _events(n: int, zone: int, zones: int) -> list[Event]:
 
 def _moved(decks: Decks, cards: range, places: range) -> Ints:
     """Count the `cards` that lie in `places`."""
-    lying = decks[:, places.start : places.stop]
-    # The last card fits the decks' small type, where one past it may not.
-    return np.asarray(((lying >= cards[0]) & (lying <= cards[-1])).sum(axis=1))
+    return _count_between(decks, cards[0], cards[-1], places.start, places.stop)
+
+
+def _between_loops(decks: Decks, lowest: int, highest: int, start: int, stop: int) -> Ints:
+    out = np.empty(len(decks), dtype=np.int64)
+    for trial in range(len(decks)):
+        lying = decks[trial, start:stop]
+        count = 0
+        for place in range(len(lying)):
+            count += (lying[place] >= lowest) & (lying[place] <= highest)
+        out[trial] = count
+    return out
+
+
+@with_kernel(_between_loops)
+def _count_between(decks: Decks, lowest: int, highest: int, start: int, stop: int) -> Ints:
+    """Count each deck's cards from `lowest` to `highest` that lie from `start` up to `stop`."""
+    lying = decks[:, start:stop]
+    return np.asarray(((lying >= lowest) & (lying <= highest)).sum(axis=1))
