@@ -41,6 +41,10 @@ def models(name: str | None, as_json: bool) -> None:
     elif name is not None:
         click.echo("\n\n".join(map(_explanation, chain(*groups.values()))))
     else:
+        click.echo(
+            "A model is a way of shuffling, an analyzer a measurement of shuffled decks, and a "
+            "start how the\ndeck lies beforehand.\n"
+        )
         for kind, classes in groups.items():
             click.echo("\n".join([f"{kind.capitalize()}:", *map(_line, classes), ""]))
         click.echo('Join models into a routine: "riffle*2, strip, riffle, cut(center)".')

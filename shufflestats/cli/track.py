@@ -29,7 +29,7 @@ from shufflestats.core.errors import ShuffleStatsError
 def track(
     words: tuple[str, ...], to: int | None, as_json: bool, plot: Path | None, **run: Any
 ) -> None:
-    """Follow a card, a slug or key cards through a routine.
+    """Follow one card, or several, through a routine.
 
     A card is a name such as AS, or a starting position; 1 is the top (for -1, the bottom, put
     -- before the cards). A routine with no chance in it gives the position after each step, and
