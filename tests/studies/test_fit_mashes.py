@@ -136,3 +136,14 @@ def test_overhand_shuffles_take_one_size():
     decks = [deck for n in (30, 60) for deck in ss.simulate("overhand", 3, deck=n, rng=1).tolist()]
     with pytest.raises(ss.ShuffleStatsError, match="one size of deck"):
         ss.fit(decks)
+
+
+@pytest.mark.slow
+def test_the_notes_of_a_mash_fit_speak_of_mashes(tmp_path):
+    lines = ["RRRRLRLRLRLL", "RRLRLRLRLRLL", "RRRLRLLRLRLL", "RRRLRLRLR?LL", "RRRLRLRRLLLL"]
+    (tmp_path / "mine.txt").write_text("\n".join(lines))
+    records = ss.read_decks(tmp_path / "mine.txt", layout="riffles", skip_bad=True)
+    notes = " ".join(ss.fit(records, model="human_mash", rng=1).notes)
+    assert "First mash (line 1)" in notes
+    assert "Left out 1 mash:" in notes
+    assert "riffle" not in notes.lower()

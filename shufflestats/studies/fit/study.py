@@ -41,7 +41,8 @@ from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sor
 
 MODELS = ("human_mash", "human_riffle", "overhand")
 _FEWEST_CARDS = 6
-_RECORDS_NAMED = re.compile(r"(?:(?<=^First )|(?<=\d ))riffle(?P<s>s?)(?=[ :])")
+# Where a reader's remarks speak of its records, and not of a file's name or a flag.
+_RECORDS_NAMED = re.compile(r"^Riffles|(?:(?<=^First )|(?<=\d )|(?<=these ))riffles?\b(?!\.\w)")
 
 
 def fit(
@@ -181,7 +182,8 @@ class _OneSize:
 
 def _calling_them(weave: str, remark: str) -> str:
     """Return a reader's remark on its records, which it knows as riffles, with their true name."""
-    return _RECORDS_NAMED.sub(lambda named: plural(weave) if named["s"] else weave, remark, count=1)
+    names = {"riffle": weave, "riffles": plural(weave), "Riffles": plural(weave).capitalize()}
+    return _RECORDS_NAMED.sub(lambda named: names[named[0]], remark)
 
 
 def _family(model: str | None, sizes: list[_OneSize]) -> Family:
