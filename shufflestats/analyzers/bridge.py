@@ -25,6 +25,7 @@ from shufflestats.features.bridge import high_card_points, pattern_law, points_l
 from shufflestats.features.feature import Feature
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import fair_row_of
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
 from shufflestats.stats.pvalues import (
     ALPHA,
@@ -49,6 +50,8 @@ _WAYS = {
     "blocks": "in blocks of 13",
     "back_and_forth": "back and forth",
 }
+# A quarter of the deck's 40.
+_FAIR_POINTS = 10
 _PATTERNS_SHOWN = 10
 
 
@@ -86,6 +89,12 @@ class BridgeResult(Outcome):
     points: pd.DataFrame
     seats: pd.DataFrame
 
+    @property
+    def fair_row(self) -> pd.DataFrame:
+        """A fair deck's ``void`` and ``points``, as one more row for `seats`."""
+        fair = pd.Series({"void": self.headline.fair, "points": _FAIR_POINTS})
+        return fair_row_of(self.seats, fair)
+
     def _section(self, finding: str) -> list[Block]:
         return [
             Heading(f"Bridge hands, dealt {_WAYS[self.deal]}"),
@@ -111,7 +120,7 @@ class BridgeResult(Outcome):
             [str(seat + 1), f"{void:.2%}", written(points), written(margin), pvalue_text(pvalue)]
             for seat, void, points, margin, pvalue in self.seats.itertuples()
         ]
-        rows.append(["fair", f"{self.headline.fair:.2%}", "10.00", "", ""])
+        rows.append(["fair", f"{self.headline.fair:.2%}", written(_FAIR_POINTS), "", ""])
         return Grid(["seat", "with a void", "mean points", "95% margin", "test"], rows)
 
     def declare_exhibits(self, name: str = "") -> list[Exhibit]:

@@ -5,9 +5,12 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+import pandas as pd
+
 from shufflestats.core.layout import Block, Grid
 from shufflestats.core.result import Result
 from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import figures_table
 from shufflestats.stats.pvalues import ALPHA, pvalue_text
 
 
@@ -21,6 +24,11 @@ class Outcome(Result):
     headline: Estimate
     pvalue: float
     note: str
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        """The `headline` as a row: its ``value``, 95% ``margin`` and ``fair`` value."""
+        return figures_table({self.headline.label: self.headline})
 
     @abstractmethod
     def _section(self, finding: str) -> list[Block]:

@@ -27,6 +27,7 @@ from shufflestats.features.feature import Feature, Reading
 from shufflestats.features.zones import zone_counts, zone_destinations
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import fair_row_of
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
 from shufflestats.stats.pvalues import (
     ALPHA,
@@ -74,6 +75,11 @@ class ZonesResult(Outcome):
     margins: pd.DataFrame
     fair: np.ndarray
     staying: Estimate = field(kw_only=True)
+
+    @property
+    def fair_row(self) -> pd.DataFrame:
+        """`fair` as one row, with the columns of `table`."""
+        return fair_row_of(self.table, pd.Series(self.fair, self.table.columns))
 
     def _section(self, finding: str) -> list[Block]:
         labels = [str(zone + 1) for zone in self.table.index]

@@ -57,9 +57,14 @@ class Result(Displayable):
         return _fields(self)
 
 
+def own(result: object, name: str) -> Any:
+    """Return a result's own attribute, even where a user's analyzer has taken that name."""
+    return object.__getattribute__(result, name)
+
+
 def _fields(value: Any) -> dict[str, Any]:
     names = [field.name for field in dataclasses.fields(value)]
-    return {name: plain(getattr(value, name)) for name in names if not name.startswith("_")}
+    return {name: plain(own(value, name)) for name in names if not name.startswith("_")}
 
 
 def plain(value: Any) -> Any:

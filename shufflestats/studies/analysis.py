@@ -22,14 +22,15 @@ from shufflestats.core.exhibits import (
     pictures_among,
 )
 from shufflestats.core.layout import Block, Grid, Heading, counted, listing
-from shufflestats.core.result import Result
+from shufflestats.core.result import Result, own
 from shufflestats.engine.runner import Runner
 from shufflestats.games.start import FIXED, Start
 from shufflestats.plots import draw, draw_panels
 from shufflestats.shuffles import Shuffle
+from shufflestats.stats.figures import figures_table
 from shufflestats.stats.pvalues import ALPHA, family_pvalue, pvalue_text
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of, pvalue_of
-from shufflestats.studies.model_notes import model_fields, notes_on_models
+from shufflestats.studies.model_notes import caveats_among, model_fields, notes_on_models
 from shufflestats.studies.reportable import (
     SIMULATION_METHOD,
     Reportable,
@@ -41,13 +42,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BIASED_IF_MARKED = "Biased as marked cards"
+# The attributes of the first release. Any other yields to an analyzer of its name, so that adding
+# one breaks no program.
+_RESERVED = frozenset(
+    {"routine", "deck", "cards", "repeated_cards", "trials", "seed", "version"}
+    | {"pvalue", "verdict", "results", "skipped", "assumed"}
+    | {"plot", "to_dict", "get", "items", "keys", "values"}
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis(Run, Reportable, Mapping[str, Any]):
     """Each analyzer's result for one routine, by name. ``.poker`` is short for ``["poker"]``.
 
-    Analyzers that share a name are keyed by their whole text, such as ``"poker(cards=7)"``.
+    Analyzers that share a name are keyed by their whole text, such as ``"poker(cards=7)"``. One
+    that is called ``start``, ``caveats`` or ``figures`` takes the place of that attribute.
 
     Attributes
     ----------
@@ -98,6 +107,12 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self.results)
 
+    def __getattribute__(self, name: str) -> Any:
+        is_free = not name.startswith(("_", "declare_")) and name not in _RESERVED
+        if is_free and name in vars(self).get("results", ()):
+            return self.results[name]
+        return super().__getattribute__(name)
+
     def __getattr__(self, name: str) -> Any:
         # Unpickling asks for attributes before there are any.
         if name.startswith("_") or "results" not in vars(self):
@@ -105,6 +120,18 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         if name not in self.results:
             raise AttributeError(self._why_missing(name))
         return self.results[name]
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        """A row for each analyzer: its headline's ``value``, 95% ``margin`` and ``fair`` value.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.analyze("faro", 100, analyzers="rising").figures.loc["rising"].round(2).to_dict()
+        {'value': 2.0, 'margin': 0.0, 'fair': 26.5}
+        """
+        return figures_table({key: headline_of(key, one) for key, one in self.results.items()})
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *filter(str.isidentifier, self.results)]
@@ -152,7 +179,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         return blocks
 
     def _notes_on_the_start(self) -> list[str]:
-        if self.start == str(FIXED):
+        if own(self, "start") == str(FIXED):
             return []
         notes = [
             "Figures of order are read against each trial's own start, as if it were memorised."
@@ -197,7 +224,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
         return Chapter(
             title="How random is this routine?",
             answer=[f"{self.routine}: {self._summary()}"],
-            fine_print=self.caveats,
+            fine_print=caveats_among([self]),
             sections=[Section(self.routine, [*self.declare_text(), gallery], summary=summary)],
             method=[SIMULATION_METHOD],
         )
@@ -220,7 +247,7 @@ class Analysis(Run, Reportable, Mapping[str, Any]):
             pictures.append(evidence)
         if not pictures:
             raise ShuffleStatsError("there is nothing to draw: no result has a plot or a pvalue")
-        return draw_panels(pictures, self._figure_title(self.routine, self.caveats))
+        return draw_panels(pictures, self._figure_title(self.routine, caveats_among([self])))
 
 
 def _exhibits_of(key: str, result: Any, name: str) -> list[Exhibit]:

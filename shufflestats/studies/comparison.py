@@ -27,6 +27,7 @@ from shufflestats.distance.interval import NO_LOWER_BOUND
 from shufflestats.plots import draw
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
+from shufflestats.stats.figures import FAIR_DECK, fair_row_of
 from shufflestats.stats.pvalues import TOO_FEW_TRIALS
 from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.battery import headline_of
@@ -48,8 +49,6 @@ from shufflestats.studies.witness_text import SEEN, witness_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_FAIR_DECK = "a fair deck"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,12 +91,48 @@ class Comparison(Run, Reportable):
     _setting: Setting
     game: str | None = field(default=None, kw_only=True)
 
-    def _figures(self) -> dict[str, list[Estimate]]:
-        """Return each analyzer's headline figure for every routine, by its column's heading."""
+    @property
+    def fair_row(self) -> pd.DataFrame:
+        """A fair deck's row for `table`: each analyzer's figure, and 0 for every distance.
+
+        A figure is NaN if its fair value is unknown, or differs from routine to routine.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> fair = ss.compare("riffle", 100, analyzers="rising", rng=1).fair_row
+        >>> fair.loc["a fair deck"].round(2).to_dict()
+        {'distance': 0.0, 'rising': 26.5, 'upper': 0.0, 'seen': 0.0}
+        """
+        numbers = self.table.select_dtypes("number").columns
+        time = "routine_seconds" if "seconds" in self.margins else "seconds"
+        fair = pd.Series(0.0, numbers.drop(time))
+        for key, column in self._headlines().items():
+            fair[key] = column[0].fair if _share_a_fair_value(column) else math.nan
+        return fair_row_of(self.table, fair)
+
+    @property
+    def margins(self) -> pd.DataFrame:
+        """The 95% margin of each analyzer's figure in `table`, or NaN where it has none.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.compare("faro", 100, analyzers="rising", rng=1).margins.to_dict()
+        {'rising': {'faro': 0.0}}
+        """
+        margins = {key: [one.margin for one in column] for key, column in self._headlines().items()}
+        routines = [standing.routine for standing in self._standings]
+        return pd.DataFrame(margins, routines).reindex(self.table.index)
+
+    def _headlines(self) -> dict[str, list[Estimate]]:
+        """Return each analyzer's headline figure for every routine, in the printed order."""
         analyses = [self.analyses[standing.routine] for standing in self._standings]
-        columns = {}
-        for key in analyses[0]:
-            columns[key] = [headline_of(key, analysis[key]) for analysis in analyses]
+        return {key: [headline_of(key, one[key]) for one in analyses] for key in analyses[0]}
+
+    def _figures(self) -> dict[str, list[Estimate]]:
+        """Return the `_headlines` that have a value, by their printed column's heading."""
+        columns = self._headlines()
         labels = [column[0].label for column in columns.values()]
         figures = {}
         for key, column in columns.items():
@@ -133,7 +168,7 @@ class Comparison(Run, Reportable):
     def _grid(self) -> Grid:
         standings = self._standings
         columns = {
-            "routine": [_FAIR_DECK, *(one.routine for one in standings), "95% margin"],
+            "routine": [FAIR_DECK, *(one.routine for one in standings), "95% margin"],
             "verdict": ["(exact)", *(one.words for one in standings), "(at most)"],
             "distance": ["0", *(interval_text(one.lower, one.upper) for one in standings), ""],
         }
@@ -149,7 +184,7 @@ class Comparison(Run, Reportable):
 
     def _figures_grid(self) -> Grid:
         """Return the figures alone, for a report, whose ranking has the rest."""
-        names = [_FAIR_DECK, *(one.routine for one in self._standings), "95% margin, at most"]
+        names = [FAIR_DECK, *(one.routine for one in self._standings), "95% margin, at most"]
         figures = self._figure_columns()
         rows = list(zip(names, *figures.values(), strict=True))
         return Grid(["routine", *figures], [row for row in rows if any(row[1:])])

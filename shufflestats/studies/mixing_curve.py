@@ -26,6 +26,7 @@ from shufflestats.distance.interval import NO_LOWER_BOUND
 from shufflestats.exact.repeats import Repeats
 from shufflestats.games.start import FIXED
 from shufflestats.plots import draw
+from shufflestats.stats.figures import fair_row_of
 from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.enough import (
     BELOW,
@@ -102,6 +103,30 @@ class Mixing(Run, Reportable):
     _threshold: float
     game: str | None = field(default=None, kw_only=True)
     seconds: float = field(default=math.nan, kw_only=True)
+
+    @property
+    def fair_row(self) -> pd.DataFrame:
+        """A fair deck's row for `table`: 0 for every distance, and any yardstick's ``value``.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> curve = ss.mixing("riffle", 2, analyzer="rising", trials=100, rng=1)
+        >>> float(curve.fair_row.loc["a fair deck", "value"].round(2)), curve.margins.shape
+        (26.5, (2, 1))
+        """
+        distances = self.table.filter(regex=r"^(exact|seen)$|(^|_)(lower|upper)$").columns
+        fair = pd.Series(0.0, distances)
+        if self.yardstick is not None:
+            # The worst of several kinds may be another at each step.
+            values = self.table["fair"].unique()
+            fair["value"] = values[0] if len(values) == 1 else math.nan
+        return fair_row_of(self.table, fair)
+
+    @property
+    def margins(self) -> pd.DataFrame:
+        """The 95% margin of each ``value`` in `table`. With no yardstick it has no columns."""
+        return self.table.filter(["margin"]).rename(columns={"margin": "value"})
 
     def needed(self, threshold: float = 0.5) -> int | None:
         """Return the fewest repeats that bring the exact distance below `threshold`.

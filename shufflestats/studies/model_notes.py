@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+from shufflestats.core.result import own
 from shufflestats.games.start import FIXED, Start, assumed_in
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import assumed_models, caveats_of
@@ -30,7 +31,7 @@ def model_fields(routine: Shuffle, start: Start = FIXED) -> dict[str, Any]:
 
 def caveats_among(results: Iterable[OfModels]) -> list[str]:
     """Return each caveat of some results once."""
-    return list(dict.fromkeys(caveat for result in results for caveat in result.caveats))
+    return list(dict.fromkeys(caveat for result in results for caveat in own(result, "caveats")))
 
 
 def notes_on_models(results: Iterable[OfModels]) -> list[str]:

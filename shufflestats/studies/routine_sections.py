@@ -14,6 +14,7 @@ from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.mixing_curve import Mixing
+from shufflestats.studies.model_notes import caveats_among
 from shufflestats.studies.setting import Setting
 from shufflestats.studies.stripes import stripes
 
@@ -91,7 +92,7 @@ def _section(
     entry: Entry, setting: Setting, curves: Mapping[str, _StepCurves], name: str
 ) -> Section:
     text = entry.analysis.routine
-    notes = list(entry.analysis.caveats)
+    notes = caveats_among([entry.analysis])
     exhibits = [
         _stripes_picture(entry, setting, f"{name} {text} stripes"),
         *entry.analysis.declare_exhibits(f"{name} {text}"),

@@ -8,6 +8,7 @@ from typing import Any
 
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.layout import counted
+from shufflestats.core.result import own
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import Runner
 from shufflestats.games.start import FIXED, Start
@@ -27,9 +28,10 @@ class Run:
 
     def _start(self) -> str:
         is_numbered = self.deck == str(self.cards)
-        if self.start == str(FIXED):
+        start = own(self, "start")
+        if start == str(FIXED):
             return "numbered order" if is_numbered else f"the order {self.deck!r}"
-        return f"the start {self.start!r}" + ("" if is_numbered else f" of {self.deck!r}")
+        return f"the start {start!r}" + ("" if is_numbered else f" of {self.deck!r}")
 
     def _conditions(self, trials: int | None = None) -> str:
         decks = f"{counted(trials or self.trials, 'deck')} of {counted(self.cards, 'card')}"

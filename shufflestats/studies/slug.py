@@ -15,6 +15,7 @@ from shufflestats.engine.batch import Decks
 from shufflestats.plots import draw
 from shufflestats.shuffles.zones import near_equal
 from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import figures_table
 from shufflestats.stats.intervals import mean_and_variance, mean_margin, share_margin
 from shufflestats.studies.model_notes import notes_on_models
 from shufflestats.studies.tracking import Tracking, bar
@@ -82,6 +83,13 @@ class SlugTracking(Tracking):
 
     stretches: pd.DataFrame
     _is_exact: bool
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        """The `stretches` by their printed names: each ``value``, ``margin`` and ``fair`` value."""
+        return figures_table(
+            {_positions(one): _figure(one) for _, one in self.stretches.iterrows()}
+        )
 
     def _slug(self) -> str:
         return f"cards {self.starts[0] + 1} to {self.starts[-1] + 1}"

@@ -19,6 +19,7 @@ from shufflestats.core.layout import Block, Grid, Heading, counted
 from shufflestats.core.result import Result
 from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import figures_table
 from shufflestats.stats.intervals import mean_margin, share_interval, share_margin
 from shufflestats.studies.key_cards import follow_grid
 from shufflestats.studies.model_notes import notes_on_models
@@ -81,6 +82,21 @@ class Tracking(Run, Result):
     within: int | None = field(default=None, kw_only=True)
     assumed: tuple[str, ...]
     caveats: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        """The printed means and shares: each one's ``value``, 95% ``margin`` and ``fair`` value.
+
+        Like the text, a mean position counts from 1. A routine with no chance in it has no rows.
+        """
+        figures: dict[str, Estimate] = {}
+        if self.steps is None:
+            for title, table in self._distributions():
+                if table is self.distances:
+                    figures |= _gap_figures(table)
+                else:
+                    figures[title] = _mean(table, table.index.to_numpy())
+        return figures_table(figures)
 
     def _labels(self) -> list[str]:
         return labels_of(self.names, self.starts, self.repeated_cards)
@@ -237,13 +253,17 @@ def _position_summary(table: pd.DataFrame) -> str:
 
 
 def _gap_summary(table: pd.DataFrame) -> str:
-    """Return the main figures of how far one card ends below another, beside a fair deck's."""
+    return "\n".join(f"{name}: {figure}." for name, figure in _gap_figures(table).items())
+
+
+def _gap_figures(table: pd.DataFrame) -> dict[str, Estimate]:
+    """Return the main figures of how far one card ends below another."""
     gaps = table.index.to_numpy()
-    return (
-        f"Mean places apart: {_mean(table, abs(gaps))}.\n"
-        f"Side by side: {_share(table, abs(gaps) == 1)}.\n"
-        f"Below, not above: {_share(table, gaps > 0)}."
-    )
+    return {
+        "Mean places apart": _mean(table, abs(gaps)),
+        "Side by side": _share(table, abs(gaps) == 1),
+        "Below, not above": _share(table, gaps > 0),
+    }
 
 
 def _mean(table: pd.DataFrame, values: np.ndarray) -> Estimate:
