@@ -29,13 +29,14 @@ class Term:
         return f"{self.name}: {self.meaning}."
 
 
+DISTANCE = Term(
+    "distance",
+    "the most that the shuffle changes any chance, from 0 (fair) to 1 (total variation)",
+    r"distances?|[\d.]+ (?:of|from) fair",
+)
 TERMS = (
     # Distances and tests
-    Term(
-        "distance",
-        "the most that the shuffle changes any chance, from 0 (fair) to 1 (total variation)",
-        r"distances?|[\d.]+ (?:of|from) fair",
-    ),
+    DISTANCE,
     Term("lower bound", "the distance is shown to be at least this", "lower bounds?"),
     Term(
         "upper bound",
