@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 
+from shufflestats.core.glosses import Glossary
 from shufflestats.core.layout import Block, Heading
 from shufflestats.explore.series import Series
-from shufflestats.stats.pvalues import ALPHA
 from shufflestats.studies.enough import (
     CLASSIC_THRESHOLD,
     GAME_THRESHOLD,
-    WHAT_DISTANCE_IS,
+    RANGES_NOTE,
     interval_text,
+    standard_text,
 )
-from shufflestats.studies.game_text import GameVerdict
+from shufflestats.studies.game_text import GAME_SCOPE, GameVerdict, game_standard
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.model_notes import notes_on_models
 
 _HOW_TO_READ = (
-    "The stripes are one deck, and the other panels count many. Chance alone speckles the map of "
-    "where cards end. A rising sequence is a run of cards still in their old order. The distance "
-    f"is {WHAT_DISTANCE_IS}. Its intervals are {1 - ALPHA:.0%} confident, and one that reaches 1 "
-    "has no known upper bound."
+    "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "
+    "alone speckles the map of where cards end. Only an upper bound on the distance can show that "
+    "a routine is enough."
 )
 
 
@@ -45,11 +45,8 @@ def summary(routines: Sequence[Series], repeats: int) -> list[Block]:
 def _scope(series: Series, repeats: int) -> str:
     """Return what "enough" means, and what it does not."""
     if series.conditions.game:
-        return (
-            f"Enough is below {GAME_THRESHOLD:g}, in what the game sees. Anything else about the "
-            "deck may be much further from fair."
-        )
-    scope = f"Enough is below {CLASSIC_THRESHOLD:g}: the classic standard, which leaves some bias."
+        return f"{game_standard(GAME_THRESHOLD)} {GAME_SCOPE}"
+    scope = f"{standard_text(CLASSIC_THRESHOLD)} {RANGES_NOTE}"
     if series.analyses[repeats].repeated_cards:
         scope += " Only the kinds of the cards count in the distance."
     return scope
@@ -81,4 +78,4 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
         if series.curve is not None:
             blocks.append(series.curve.declare_text()[0])
         blocks += [analysis.declare_text()[0], analysis.declare_grids()[0]]
-    return blocks
+    return Glossary().explained(blocks)
