@@ -36,10 +36,9 @@ def save_picture(results: Sequence[Result], path: Path) -> None:
     import matplotlib
 
     matplotlib.use("agg")
-    from shufflestats.plots.style import figure_of
 
     ax = results[0].plot()
     for result in results[1:]:
         result.plot(ax)
     with whole_file(path) as file:
-        figure_of(ax).savefig(file, format=path.suffix[1:].lower(), dpi=_DOTS_PER_INCH)
+        ax.figure.figure.savefig(file, format=path.suffix[1:].lower(), dpi=_DOTS_PER_INCH)

@@ -24,12 +24,15 @@ def row_label(key: str) -> str:
 
 def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     """Draw a picture on `ax`, or on a new figure, and return the axes."""
+    from shufflestats.plots.fonts import warn_of
     from shufflestats.plots.kinds import draw_kind
+    from shufflestats.plots.margins import keep_inside
     from shufflestats.plots.style import axes_or_new
 
     ax = axes_or_new(ax)
     frames = [table.frame for table in picture.tables]
-    draw_kind(ax, picture.kind, frames, picture.options)
+    warn_of(draw_kind(ax, picture.kind, frames, picture.options))
+    keep_inside(ax)
     return ax
 
 

@@ -54,7 +54,9 @@ class Animation:
 
         Notebooks that are not trusted strip a GIF out of HTML, and nbconvert drops a bare one.
         """
-        return self._encoded("png", [self._frames[-1], *self._frames], default_image=True)
+        frames = [self._frames[-1], *self._frames]
+        # Older versions of Pillow cannot animate with fewer bits a pixel.
+        return self._encoded("png", frames, default_image=True, bits=8)
 
     def _encoded(self, kind: str, frames: list[Image.Image], **options: Any) -> bytes:
         file = io.BytesIO()

@@ -9,6 +9,7 @@ from matplotlib.axis import Axis
 from shufflestats.plots.distributions import categories_against_fair, histogram_against_fair
 from shufflestats.plots.positions import heat_map
 from shufflestats.plots.style import finish, short_label
+from shufflestats.plots.ticks import name_ticks
 
 _MOST_CATEGORIES = 12
 _MOST_TICKS = 15
@@ -41,4 +42,5 @@ def _name_the_ticks(axis: Axis, labels: list[str]) -> None:
     step = math.ceil(len(labels) / _MOST_TICKS)
     names = [short_label(label, 16) for label in labels[::step]]
     is_crowded = axis.axes.xaxis is axis and max(map(len, names)) > 3
-    axis.set_ticks(range(1, len(labels) + 1, step), names, rotation=90 if is_crowded else 0)
+    axis.set_tick_params(labelrotation=90 if is_crowded else 0)
+    name_ticks(axis, range(1, len(labels) + 1, step), names)

@@ -6,19 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from shufflestats.core.arrays import Floats
-from shufflestats.plots.style import (
-    FAIR,
-    SECOND,
-    SERIES,
-    axes_or_new,
-    finish,
-    legend_below,
-    short_label,
-)
+from shufflestats.plots.colours import SECOND, SERIES, ink, opacity, paper, tint
+from shufflestats.plots.style import axes_or_new, finish, short_label
+from shufflestats.plots.ticks import name_ticks
 
 _MARKS = "osD^vP"
 _MOST_MARKED_STEPS = 40
@@ -54,8 +48,8 @@ def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) 
     upper = table["upper"] if "upper" in table else pd.Series(1.0, table.index)
     is_bounded = bool((upper < 1).any())
     label = f"{name}, at least" if is_bounded else f"{name}, at least (may be up to 1)"
-    ax.plot(table["lower"], "--", label=label, markerfacecolor="white", **style)
-    alpha = 0.25 if is_bounded else 0.13
+    ax.plot(table["lower"], "--", label=label, markerfacecolor=paper(ax), **style)
+    alpha = opacity(ax, 0.25 if is_bounded else 0.13)
     ax.fill_between(table.index, table["lower"], upper, color=style["color"], alpha=alpha, lw=0)
     if is_bounded:
         ax.plot(upper, color=style["color"], lw=1, label=f"{name}, at most")
@@ -63,16 +57,16 @@ def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) 
 
 def _draw_scale(ax: Axes, threshold: float | None) -> None:
     """Draw the fair line and any threshold, on a scale that leaves room to see both."""
-    ax.axhline(0, color=FAIR, lw=1, label="fair deck")
+    ax.axhline(0, color=ink(ax), lw=1, label="fair deck")
     ax.set_ylim(-0.03, 1.03)
-    ax.grid(axis="y", color="0.92")
+    ax.grid(axis="y", color=tint(ax, 0.1))
     if threshold is None:
         return
-    ax.axhline(threshold, color=FAIR, lw=1, ls="-.", label=f"enough: below {threshold:g}")
+    ax.axhline(threshold, color=ink(ax), lw=1, ls="-.", label=f"enough: below {threshold:g}")
     if threshold < _SMALL_THRESHOLD:
         ax.set_yscale("function", functions=(_signed_root, _signed_square))
         ax.set_ylim(-0.0005, 1.05)
-        ax.set_yticks(_ROOT_SCALE_TICKS, [f"{tick:g}" for tick in _ROOT_SCALE_TICKS])
+        name_ticks(ax.yaxis, _ROOT_SCALE_TICKS, [f"{tick:g}" for tick in _ROOT_SCALE_TICKS])
 
 
 def distance_by_seconds(
@@ -92,7 +86,12 @@ def distance_by_seconds(
             **style,
         )
         ax.fill_between(
-            curve["seconds"], curve["lower"], curve["upper"], color=style["color"], alpha=0.25, lw=0
+            curve["seconds"],
+            curve["lower"],
+            curve["upper"],
+            color=style["color"],
+            alpha=opacity(ax, 0.25),
+            lw=0,
         )
         plain = routines[
             (routines["move"] == move) & (routines["seconds"] > curve["seconds"].max())
@@ -107,12 +106,11 @@ def distance_by_seconds(
             ms=4,
         )
     seconds, lower, upper = routines[["seconds", "lower", "upper"]].iloc[0]
-    ax.vlines(seconds, lower, upper, color=FAIR, lw=2)
+    ax.vlines(seconds, lower, upper, color=ink(ax), lw=2)
     label = f" advice: {short_label(str(routines.index[0]), 40)}"
-    ax.plot(seconds, upper, "*", color=FAIR, ms=13, mec="white", clip_on=False, label=label)
+    ax.plot(seconds, upper, "*", color=ink(ax), ms=13, mec=paper(ax), clip_on=False, label=label)
     _draw_scale(ax, threshold)
     ax.set_xlim(left=0)
-    legend_below(ax, columns=2)
     return finish(
         ax, short_label(title, 60), "seconds of shuffling", "distance of what the game sees"
     )
@@ -129,7 +127,6 @@ def _signed_square(values: ArrayLike) -> Floats:
 def mark_step(ax: Axes, step: int, label: str) -> Axes:
     """Draw a line across a curve at one number of repeats."""
     ax.axvline(step, color=SECOND, lw=1.3, ls=":", label=f" {short_label(label, 24)}")
-    legend_below(ax, columns=2)
     return ax
 
 
@@ -147,9 +144,11 @@ def figure_curve(
     value = table["value"]
     margin = table["margin"]
     ax.plot(value, label=f" {short_label(name)}", **style)
-    ax.fill_between(table.index, value - margin, value + margin, color=style["color"], alpha=0.25)
+    ax.fill_between(
+        table.index, value - margin, value + margin, color=style["color"], alpha=opacity(ax, 0.25)
+    )
     if len(_routines(ax)) == 1 and table["fair"].notna().any():
-        ax.axhline(table["fair"].iloc[0], color=FAIR, lw=1, label="fair deck")
+        ax.axhline(table["fair"].iloc[0], color=ink(ax), lw=1, label="fair deck")
     if percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     return _finish(ax, f"{title}, with its 95% margin", textwrap.fill(meaning, 40))
@@ -198,7 +197,7 @@ def _finish(ax: Axes, title: str, ylabel: str) -> Axes:
     if max(lengths) > max(_MOST_MARKED_STEPS, _WIDEST_LINEAR_SPREAD * min(lengths)):
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        ax.xaxis.set_minor_formatter(NullFormatter())
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    legend_below(ax, columns=2)
     return finish(ax, title, "repeats", ylabel)

@@ -3,18 +3,19 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    NullLocator,
+    PercentFormatter,
+)
 
 from shufflestats.core.arrays import Flags
-from shufflestats.plots.style import (
-    FAIR,
-    OBSERVED,
-    SECOND,
-    axes_or_new,
-    finish,
-    legend_below,
-    short_label,
-)
+from shufflestats.plots.colours import OBSERVED, SECOND, ink, paper
+from shufflestats.plots.style import axes_or_new, finish, short_label
+from shufflestats.plots.ticks import name_ticks
 
 _VISIBLE_SHARE = 1e-4
 _MOST_MARKERS = 80
@@ -34,11 +35,10 @@ def histogram_against_fair(
     outline = 1 if crowded else 0
     ax.bar(seen.index, seen, color=OBSERVED, edgecolor=OBSERVED, lw=outline, label="observed")
     marker = "" if crowded else "o"
-    ax.plot(shares["expected"], color=FAIR, marker=marker, markersize=3, lw=1, label="fair deck")
+    ax.plot(shares["expected"], color=ink(ax), marker=marker, markersize=3, lw=1, label="fair deck")
     ax.set_xlim(shares.index[0] - 0.6, shares.index[-1] + 0.6)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_below(ax)
     return finish(ax, short_label(title, 50), short_label(xlabel, 60), f"share of {unit}")
 
 
@@ -61,7 +61,7 @@ def law_with_event(
     ax.set_ylim(max(least_shown / 10, 1e-300), 1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(FuncFormatter(lambda chance, _: f"{100 * chance:g}%"))
-    legend_below(ax)
+    ax.yaxis.set_minor_formatter(NullFormatter())
     return finish(ax, "Exact chances with a fair shuffle", short_label(xlabel, 60), "chance")
 
 
@@ -82,16 +82,17 @@ def ratios_to_fair(shares: pd.DataFrame, title: str, ax: Axes | None = None) -> 
         edge = np.full(np.count_nonzero(~seen), left)
         ax.plot(edge, rows[~seen], "<", color=OBSERVED, clip_on=False, label="never seen")
     for end, mark, runs_off in ((left, "3", seen & (low < left)), (right, "4", high > right)):
-        ax.plot(np.full(runs_off.sum(), end), rows[runs_off], mark, color=OBSERVED, clip_on=False)
-    ax.axvline(1, color=FAIR, lw=1, label="fair deck")
+        if runs_off.any():  # An empty line would count as reaching the figure's corner.
+            ends = np.full(runs_off.sum(), end)
+            ax.plot(ends, rows[runs_off], mark, color=OBSERVED, clip_on=False)
+    ax.axvline(1, color=ink(ax), lw=1, label="fair deck")
     ax.set_xscale("log")
     ax.set_xlim(left, right)
     ax.xaxis.set_major_locator(LogLocator(subs=_ticks_in_a_decade(right / left), numticks=6))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}×"))
-    ax.set_yticks(rows, shares.index)
+    name_ticks(ax.yaxis, rows, shares.index)
     ax.set_ylim(len(rows) - 0.5, -0.5)
-    legend_below(ax)
     return finish(ax, title, "how often, against a fair deck", str(shares.index.name))
 
 
@@ -110,10 +111,9 @@ def shares_by_seat(seats: pd.DataFrame, what: str, ax: Axes | None = None) -> Ax
     numbers = np.arange(1, len(seats) + 1)
     ax.vlines(numbers, seats["low"], seats["high"], color=OBSERVED)
     ax.plot(numbers, seats["share"], "o", color=OBSERVED, label="observed, 95% interval")
-    ax.axhline(seats["fair"].iloc[0], color=FAIR, lw=1, label="fair deck")
+    ax.axhline(seats["fair"].iloc[0], color=ink(ax), lw=1, label="fair deck")
     ax.set_xticks(numbers)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_below(ax)
     return finish(ax, "Poker hands by seat", "seat (1 is dealt to first)", what)
 
 
@@ -125,10 +125,15 @@ def categories_against_fair(
     rows = np.arange(len(shares))
     ax.barh(rows, shares["observed"], color=OBSERVED, label="observed")
     ax.plot(
-        shares["expected"], rows, "o", color=FAIR, mec="white", clip_on=False, label="fair deck"
+        shares["expected"],
+        rows,
+        "o",
+        color=ink(ax),
+        mec=paper(ax),
+        clip_on=False,
+        label="fair deck",
     )
-    ax.set_yticks(rows, shares.index)
+    name_ticks(ax.yaxis, rows, [short_label(str(name), 40) for name in shares.index])
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    legend_below(ax)
     return finish(ax, title, xlabel, str(shares.index.name))

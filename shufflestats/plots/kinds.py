@@ -15,6 +15,8 @@ from matplotlib.axes import Axes
 
 from shufflestats.core.exhibits import CUSTOM
 from shufflestats.plots import audits, curves, distributions, positions, rankings, stripes
+from shufflestats.plots.arrange import arrange, choose_fonts
+from shufflestats.plots.fonts import make_legible
 
 
 @dataclass(frozen=True)
@@ -139,10 +141,19 @@ KINDS = {
 
 def draw_kind(
     ax: Axes, kind: str, tables: Sequence[pd.DataFrame], options: Mapping[str, Any]
-) -> None:
-    """Draw tables as a kind of picture. Any curve takes the option ``mark``: a step and a label."""
+) -> frozenset[str]:
+    """Draw tables as a kind of picture, and return its letters that no installed font has.
+
+    Any curve takes the option ``mark``: a step and a label.
+    """
     own_options = dict(options)
     mark = own_options.pop("mark", None)
     KINDS[kind].draw(ax, *tables, **own_options)
     if mark is not None:
         curves.mark_step(ax, *mark)
+    if kind != CUSTOM:
+        return arrange(ax)
+    # A user's picture keeps its own looks.
+    legend = ax.get_legend()
+    entries = [] if legend is None else legend.get_texts()
+    return choose_fonts(ax).union(*map(make_legible, entries))

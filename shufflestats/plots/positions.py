@@ -4,28 +4,23 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.plots.style import (
-    BAND,
-    FAIR,
-    OBSERVED,
-    SECOND,
-    SERIES,
-    axes_or_new,
-    figure_of,
-    finish,
-    legend_below,
-    short_label,
-)
+from shufflestats.plots.colours import OBSERVED, SECOND, SERIES, ink, tint
+from shufflestats.plots.key import colour_key
+from shufflestats.plots.style import axes_or_new, finish, short_label
 
+_BAND = 0.18
 _MOST_LABELLED_STEPS = 30
 _MOST_DRAWN_STEPS = 120
 # One fixed scale, so that any two heat maps can be read against each other.
 _RATIO_TICKS = {0.5: "≤ half", 2**-0.5: "0.7×", 1: "fair", 2**0.5: "1.4×", 2: "≥ twice"}
+# An odd number of shades, so that fair has one of its own.
+_RATIO_COLOURS = colormaps["RdBu_r"].resampled(65)
 
 
 def heat_map(
@@ -46,15 +41,14 @@ def heat_map(
     high = max(_RATIO_TICKS)
     image = ax.imshow(
         np.clip(ratios, low, high),
-        cmap="RdBu_r",
+        cmap=_RATIO_COLOURS,
+        origin="upper",
         norm=LogNorm(low, high),
         extent=(0.5, n + 0.5, down + 0.5, 0.5),
         aspect="auto",
         interpolation="nearest" if max(ratios.shape) <= 200 else None,
     )
-    bar = figure_of(ax).colorbar(image, ax=ax, extend="both", label="how often")
-    bar.set_ticks(list(_RATIO_TICKS), labels=list(_RATIO_TICKS.values()))
-    bar.minorticks_off()
+    colour_key(ax, image, _RATIO_TICKS, "how often")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     binned = f", in {columns} bins" if columns < n else ""
@@ -74,11 +68,10 @@ def entropy_profile(
     ax.plot(places, by_card, ".-", color=OBSERVED, lw=1, markersize=4, label="each card")
     if by_position is not None:
         ax.plot(places, by_position, "--", color=SECOND, lw=1.3, label="each position")
-    ax.axhline(fair, color=FAIR, lw=1, label="fair deck")
-    ax.axhspan(*band, color=BAND, zorder=0, label="95% fair band")
+    ax.axhline(fair, color=ink(ax), lw=1, label="fair deck")
+    ax.axhspan(*band, color=tint(ax, _BAND), zorder=0, label="95% fair band")
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)
-    legend_below(ax)
     return finish(ax, "Position entropy", "place in the deck (1 is the top)", "bits")
 
 
@@ -86,13 +79,12 @@ def slug_profile(ax: Axes, table: pd.DataFrame, title: str, slug: list[int]) -> 
     """Draw each position's ``observed`` and ``expected`` chance of holding a card of a slug."""
     edges = np.arange(len(table) + 1) + 0.5
     first, last = slug
-    ax.axvspan(first + 0.5, last + 1.5, color=BAND, zorder=0, label="where it started")
+    ax.axvspan(first + 0.5, last + 1.5, color=tint(ax, _BAND), zorder=0, label="where it started")
     ax.stairs(table["observed"], edges, fill=True, color=OBSERVED, label="where it ends")
-    ax.axhline(table["expected"].iloc[0], color=FAIR, lw=1, label="fair deck")
+    ax.axhline(table["expected"].iloc[0], color=ink(ax), lw=1, label="fair deck")
     ax.set_xlim(edges[0], edges[-1])
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    legend_below(ax)
     ylabel = "chance of a card of the slug"
     return finish(ax, short_label(title, 60), "position (1 is the top)", ylabel)
 
@@ -113,10 +105,9 @@ def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = 
         ax.plot(path, color=color, marker=marker, lw=1, label=f" {short_label(name)}")
         if is_short and len(paths) <= 2:  # There is room for one number above and one below.
             _number_the_steps(ax, path, highest)
-    ax.set_ylim(n + 0.5 + n / 15, 0.5 - n / 15)
+    ax.set_ylim(n + 0.5 + n / 10, 0.5 - n / 10)
     ax.set_yticks(np.unique(np.linspace(1, n, 5).round()))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    legend_below(ax)
     return finish(ax, short_label(title, 60), xlabel, "position (1 is the top)")
 
 
@@ -132,4 +123,5 @@ def _number_the_steps(ax: Axes, path: Ints, highest: Ints) -> None:
             ha="center",
             va="center",
             size="small",
+            color=ink(ax),
         )

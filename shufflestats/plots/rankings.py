@@ -10,16 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shufflestats.core.arrays import Floats
-from shufflestats.plots.style import (
-    FAIR,
-    OBSERVED,
-    SECOND,
-    axes_or_new,
-    finish,
-    headline,
-    legend_below,
-    short_label,
-)
+from shufflestats.plots.colours import OBSERVED, SECOND, ink, opacity, tint
+from shufflestats.plots.style import axes_or_new, finish, headline, short_label
+from shufflestats.plots.ticks import name_ticks
 
 _SMALLEST_PVALUE = 1e-12
 # A bar longer than this has its words inside it.
@@ -54,7 +47,7 @@ def distance_bars(
         if distance > _LONG_BAR:
             _write_beside(ax, verdict, (distance, row), -4, color="white")
         else:
-            _write_beside(ax, verdict, (distance, row), 4, color=FAIR)
+            _write_beside(ax, verdict, (distance, row), 4)
     ax.set_xlim(0, 1)
     _name_rows(ax, routines)
     return finish(ax, "Distance from fair, at least", "0 is a fair deck, 1 the farthest", "routine")
@@ -82,7 +75,15 @@ def distance_intervals(
     if not is_exact.all():
         wide = ~is_exact
         widths = (upper - lower)[wide]
-        ax.barh(rows[wide], widths, 0.7, lower[wide], color=OBSERVED, alpha=0.3, label="interval")
+        ax.barh(
+            rows[wide],
+            widths,
+            0.7,
+            lower[wide],
+            color=OBSERVED,
+            alpha=opacity(ax, 0.3),
+            label="interval",
+        )
         ax.plot(lower[wide], rows[wide], "|", color=OBSERVED, ms=10, mew=2, clip_on=False)
     if is_exact.any():
         ax.plot(lower[is_exact], rows[is_exact], "o", color=OBSERVED, ms=6, label="exact")
@@ -90,23 +91,22 @@ def distance_intervals(
         ax.plot(table["seen"], rows, "x", color=SECOND, ms=5, label="seen by a watcher")
     for row, words in enumerate(table["words"]):
         if upper[row] < _LONG_BAR * farthest:
-            _write_beside(ax, words, (upper[row], row), 7, color=FAIR)
+            _write_beside(ax, words, (upper[row], row), 7)
         elif lower[row] > _LONG_BAR:
-            _write_beside(ax, words, (lower[row], row), -9, color=FAIR)
+            _write_beside(ax, words, (lower[row], row), -9)
         else:
-            _write_beside(ax, words, (lower[row], row), 7, color=FAIR)
+            _write_beside(ax, words, (lower[row], row), 7)
     if ranked is not None and 0 < ranked < len(table):
-        ax.axhline(ranked - 0.5, color=FAIR, lw=0.8, ls=":", label="below: not ranked")
+        ax.axhline(ranked - 0.5, color=ink(ax), lw=0.8, ls=":", label="below: not ranked")
     if threshold is not None:
         farthest = max(farthest, threshold)
         ax.axvline(
-            threshold, color=FAIR, lw=1, ls="-.", zorder=0, label=f"enough: below {threshold:g}"
+            threshold, color=ink(ax), lw=1, ls="-.", zorder=0, label=f"enough: below {threshold:g}"
         )
     ax.set_xlim(-0.02 * farthest, 1.02 * farthest)
     _name_rows(ax, table.index.tolist())
     spare_rows = max(_FEWEST_ROWS - len(table), 0) / 2
     ax.set_ylim(len(table) - 0.4 + spare_rows, -0.6 - spare_rows)
-    legend_below(ax, columns=2)
     return finish(ax, short_label(title, 60), "0 is a fair deck, 1 the farthest", noun)
 
 
@@ -126,7 +126,7 @@ def headline_dots(ax: Axes, table: pd.DataFrame, title: str, meaning: str, perce
         values[to_scale], rows[to_scale], xerr=margins[to_scale], fmt="o", color=OBSERVED, ms=5
     )
     if not np.isnan(fair):
-        ax.axvline(fair, color=FAIR, lw=1)
+        ax.axvline(fair, color=ink(ax), lw=1)
         meaning += " (line: fair)"
     ax.margins(x=0.1)
     left, right = ax.set_xlim(ax.get_xlim())
@@ -144,7 +144,7 @@ def headline_dots(ax: Axes, table: pd.DataFrame, title: str, meaning: str, perce
     ax.ticklabel_format(axis="x", useOffset=False)
     if percent:
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.grid(axis="y", color="0.92")
+    ax.grid(axis="y", color=tint(ax, 0.1))
     return finish(ax, title, textwrap.fill(meaning, 22), "")
 
 
@@ -164,13 +164,12 @@ def evidence_bars(
     ax.set_xlim(0, 0.5 - np.log10(_SMALLEST_PVALUE))
     ax.axvline(
         -np.log10(alpha),
-        color=FAIR,
+        color=ink(ax),
         lw=1,
         label=f"a fair deck crosses this in {100 * alpha:g}% of runs",
     )
-    ax.set_xticks([0, 2, 4, 8, 12], ["1", "0.01", "1e-4", "1e-8", "1e-12"])
+    name_ticks(ax.xaxis, [0, 2, 4, 8, 12], ["1", "0.01", "1e-4", "1e-8", "1e-12"])
     _name_rows(ax, tests)
-    legend_below(ax)
     return finish(ax, "Evidence of bias", "p-value, adjusted for the number of tests", noun)
 
 
@@ -185,11 +184,12 @@ def _write_beside(
         textcoords="offset points",
         ha="right" if offset < 0 else "left",
         va="center",
-        color=color,
+        color=color or ink(ax),
+        parse_math=False,
         fontsize="small",
     )
 
 
 def _name_rows(ax: Axes, names: Sequence[str]) -> None:
-    ax.set_yticks(np.arange(len(names)), [short_label(name) for name in names], parse_math=False)
+    name_ticks(ax.yaxis, np.arange(len(names)), map(short_label, names))
     ax.set_ylim(len(names) - 0.4, -0.6)

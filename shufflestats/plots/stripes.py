@@ -4,21 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
-from matplotlib.patches import Patch
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.plots import row_label
-from shufflestats.plots.style import FAIR, figure_of, finish, legend_below, short_label
+from shufflestats.plots.colours import ink, paper, tint
+from shufflestats.plots.key import colour_key
+from shufflestats.plots.style import finish, short_label
+from shufflestats.plots.ticks import name_ticks
 
 _MOST_LABELLED_ROWS = 18
 # From the Okabe-Ito palette. The suits are as in a four-colour deck.
 _KIND_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 _SUIT_COLOURS = {"clubs": "#009E73", "diamonds": "#56B4E9", "hearts": "#D55E00"}
-_OTHERS_COLOUR = "#C8C8C8"
+_PLACE_COLOURS = colormaps["viridis"].resampled(104)
 
 
 def deck_stripes(
@@ -39,27 +43,26 @@ def deck_stripes(
     if kinds:
         colours = list(_KIND_COLOURS[: len(kinds)])
         if are_suits:
-            colours = [_SUIT_COLOURS.get(suit, FAIR) for suit in kinds]
+            colours = [_SUIT_COLOURS.get(suit, ink(ax)) for suit in kinds]
+        grey = tint(ax, 0.25)
         indices = np.array(kind_by_start)
         image = _show(ax, indices[decks], -1, len(kinds) - 1)
-        image.set_cmap(ListedColormap([_OTHERS_COLOUR, *colours]))
+        image.set_cmap(ListedColormap([grey, *colours]))
         entries = list(zip(kinds, colours, np.bincount(indices[indices >= 0]), strict=True))
         if (indices < 0).any():
-            entries.append((others, _OTHERS_COLOUR, (indices < 0).sum()))
-        handles = [
-            Patch(color=colour, label=f" {short_label(name, 24)} ({cards:,})")
-            for name, colour, cards in entries
-        ]
-        legend_below(ax, handles=handles)
+            entries.append((others, grey, (indices < 0).sum()))
+        for name, colour, cards in entries:  # These have no size, and are only for the legend.
+            label = f" {short_label(name, 24)} ({cards:,})"
+            ax.add_artist(Rectangle((1, 0), 0, 0, color=colour, lw=0, label=label))
     else:
         image = _show(ax, decks + 1.0, 1, n)
-        bar = figure_of(ax).colorbar(image, ax=ax, label="where the card started")
-        bar.set_ticks(np.unique([1, (n + 1) // 2, n]).tolist())
-    ax.hlines(np.arange(rows - 1) + 0.5, 0.5, n + 0.5, color="white", lw=min(30 / rows, 4))
+        ticks = {float(place): str(place) for place in (1, (n + 1) // 2, n)}
+        colour_key(ax, image, ticks, "where the card started")
+    ax.hlines(np.arange(rows - 1) + 0.5, 0.5, n + 0.5, color=paper(ax), lw=min(30 / rows, 4))
     shown = np.unique(np.linspace(rows - 1, 0, min(rows, _MOST_LABELLED_ROWS)).round().astype(int))
     labels = [short_label(row_label(orders.index[row]), 20) for row in shown]
-    ax.set_yticks(shown, labels, parse_math=False)
     ax.tick_params(axis="y", length=0, labelsize="small" if rows > 12 else "medium")
+    name_ticks(ax.yaxis, shown, labels)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.spines[:].set_visible(False)
     return finish(ax, short_label(title, 50), "position (1 is the top)", "step")
@@ -70,7 +73,7 @@ def _show(ax: Axes, values: Ints | Floats, least: int, most: int) -> AxesImage:
     rows, n = values.shape
     return ax.imshow(
         values,
-        cmap="viridis",
+        cmap=_PLACE_COLOURS,
         origin="upper",
         extent=(0.5, n + 0.5, rows - 0.5, -0.5),
         aspect="auto",
