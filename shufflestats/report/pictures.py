@@ -6,33 +6,27 @@ so that the report can be written again without that code.
 
 import base64
 import io
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
-import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from PIL import Image
 
 from shufflestats.core.exhibits import CUSTOM, Picture
 from shufflestats.plots.kinds import KINDS, draw_kind
+from shufflestats.plots.margins import fill_figure, lone_axes
+from shufflestats.plots.palette import paletted
+from shufflestats.report.canvas import ReportCanvas
+from shufflestats.report.isolation import default_settings, own_pyplot_figures
 from shufflestats.report.stored import PNG, stored_png
 
 _WIDTH_INCHES = 4.8
 _HEIGHT_INCHES = 3.6
 _DOTS_PER_INCH = 125
 _INCHES_PER_ROW = 0.22
-# Few colours keep the files small.
-_LINE_COLOURS = 24
-_BAND_COLOURS = 64
-_MAP_COLOURS = 112
-_CUSTOM_COLOURS = 256
 
 
 class BlankPictureError(Exception):
@@ -44,65 +38,40 @@ def png_of(picture: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> by
     if picture["kind"] == PNG:
         return stored_png(picture["options"])
     frames = [tables[name] for name in picture["tables"]]
-    return _drawn(picture["kind"], frames, picture["options"])
+    kind = picture["kind"]
+    with default_settings():
+        figure = Figure(_inches(kind, frames), _DOTS_PER_INCH)
+        canvas = ReportCanvas(figure)
+        ax = lone_axes(figure)
+        # A letter that no font has needs no warning: the page has the same words as text.
+        draw_kind(ax, kind, frames, picture["options"])
+        fill_figure(ax)
+        return _png(canvas)
 
 
 def frozen(picture: Picture) -> Picture:
     """Run the user's code that draws a picture, and return a picture that holds the image."""
-    with _pyplot_kept_as_it_is():
-        png = _drawn(picture.kind, [], picture.options)
+    with default_settings(), own_pyplot_figures():
+        figure = Figure((_WIDTH_INCHES, _HEIGHT_INCHES), _DOTS_PER_INCH, layout="constrained")
+        canvas = FigureCanvasAgg(figure)
+        draw_kind(figure.add_subplot(), CUSTOM, [], picture.options)
+        if all(map(_is_blank, figure.axes)):
+            raise BlankPictureError
+        png = _png(canvas)
     options = {"base64": base64.b64encode(png).decode()}
     stored_png(options)  # What could not be loaded must not be stored.
     return Picture(PNG, picture.caption, [], options)
-
-
-@contextmanager
-def _pyplot_kept_as_it_is() -> Iterator[None]:
-    """Keep stray calls of pyplot off the user's figures, and close any figure that they open."""
-    before = plt.get_fignums()
-    current = plt.gcf().number if before else None
-    with plt.ioff():
-        try:
-            if before:
-                plt.figure()
-            yield
-        finally:
-            for number in set(plt.get_fignums()).difference(before):
-                plt.close(number)
-            if current in plt.get_fignums():
-                plt.figure(current)
 
 
 def _is_blank(ax: Axes) -> bool:
     return not (ax.has_data() or ax.texts or ax.tables or ax.artists or ax.child_axes)
 
 
-def _drawn(kind: str, frames: Sequence[pd.DataFrame], options: Mapping[str, Any]) -> bytes:
-    """Return a small PNG, the same whatever the user's matplotlib settings."""
-    with matplotlib.style.context("default"), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The page has the same words as text.
-        figure = Figure(_inches(kind, frames), _DOTS_PER_INCH, layout="constrained")
-        canvas = FigureCanvasAgg(figure)
-        ax = figure.add_subplot()
-        draw_kind(ax, kind, frames, options)
-        if kind == CUSTOM and all(map(_is_blank, figure.axes)):
-            raise BlankPictureError
-        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    has_bands = any(isinstance(shape, PolyCollection) for shape in ax.collections)
-    if kind == CUSTOM:
-        colours = _CUSTOM_COLOURS
-    elif ax.images:
-        colours = _MAP_COLOURS
-    elif has_bands:
-        colours = _BAND_COLOURS
-    else:
-        colours = _LINE_COLOURS
-    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    # A pale band lies so near white that only a method which weighs colours by area keeps it.
-    method = Image.Quantize.MEDIANCUT if has_bands else Image.Quantize.MAXCOVERAGE
-    image = image.quantize(colours, method, dither=Image.Dither.NONE)
+def _png(canvas: Any) -> bytes:
+    """Draw a figure, and return it as a small PNG."""
+    canvas.draw()
     file = io.BytesIO()
-    image.save(file, "png", optimize=True)
+    paletted(np.asarray(canvas.buffer_rgba())).save(file, "png")
     return file.getvalue()
 
 
