@@ -34,7 +34,7 @@ from shufflestats.studies.battery import headline_of
 from shufflestats.studies.comparison_answer import enough_sentences, whole_deck_ranking
 from shufflestats.studies.enough import CLASSIC_THRESHOLD, RANGES_NOTE, interval_text, standard_text
 from shufflestats.studies.game_text import seconds_cell, with_seconds
-from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
+from shufflestats.studies.model_notes import SECONDS_NOTE, notes_on_models
 from shufflestats.studies.ranking import Standing, Verdict, certain_order
 from shufflestats.studies.reportable import (
     DISTANCE_METHOD,
@@ -292,7 +292,7 @@ class Comparison(Run, Reportable):
         return Chapter(
             title="How well do these routines shuffle?",
             answer=[Bullets(lead, enough_sentences(self._standings))],
-            fine_print=[standard_text(CLASSIC_THRESHOLD), *caveats_among(self.analyses.values())],
+            fine_print=[standard_text(CLASSIC_THRESHOLD), *notes_on_models(self.analyses.values())],
             overview=[Section(f"Ranking{on_deck}", whole_deck_ranking(self._standings))],
             sections=[Section(f"What the decks show{on_deck}", evidence)],
             appendix=[

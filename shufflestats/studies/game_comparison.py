@@ -24,7 +24,7 @@ from shufflestats.studies.game_text import (
     bounds_text,
     game_standard,
 )
-from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
+from shufflestats.studies.model_notes import SECONDS_NOTE, notes_on_models
 from shufflestats.studies.reportable import SIMULATION_METHOD, ReportContext
 from shufflestats.studies.routine_sections import PICTURES_GUIDE, Entry, routine_sections
 
@@ -125,7 +125,7 @@ class GameComparison(Comparison):
         return Chapter(
             title="Which of these routines is enough?",
             answer=[f"On {self.deck}: {self._verdicts()}" if name else self._verdicts()],
-            fine_print=[game_standard(self.threshold), *caveats_among(self.analyses.values())],
+            fine_print=[game_standard(self.threshold), *notes_on_models(self.analyses.values())],
             overview=[Section(f"Ranking{where}", game_ranking(self._ranking, self.threshold))],
             sections=[Section(f"What the decks show{where}", evidence)],
             # Curves of the whole deck would give a second answer, to a question that was not asked.

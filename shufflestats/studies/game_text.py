@@ -26,8 +26,7 @@ _MEANINGS = {
 WORST_CHECK = "most bias in"
 GAME_SCOPE = (
     "A game's distance is that of its worst check, and the ranges are "
-    f"{1 - ALPHA:.0%} confident together. Anything else about the deck may be much further from "
-    "fair."
+    f"{1 - ALPHA:.0%} confident together."
 )
 GAME_METHOD = (
     "A game's distance is the most that a routine changes any chance that the game sees, from 0 "
@@ -116,7 +115,8 @@ def game_standard(threshold: float) -> str:
     """Return what "enough" means for a game."""
     return (
         f"Enough for a game means shown to be within {threshold:g} of fair in all that the game "
-        f"sees: none of its chances is off by {100 * threshold:g} in 100."
+        f"sees: none of its chances is off by {100 * threshold:g} in 100. Anything else about the "
+        "deck may be much further from fair."
     )
 
 

@@ -10,6 +10,7 @@ from shufflestats.core.layout import Block, Bullets, Ranking
 from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NEARLY_ONE
 from shufflestats.studies.enough import GAME_THRESHOLD, RANGES_NOTE
+from shufflestats.studies.model_notes import SECONDS_NOTE
 
 CLEAR_DISTANCE = 0.1
 FAR_DISTANCE = 0.5
@@ -101,7 +102,7 @@ def ranking_of(
     farthest = max(threshold, *(standing.upper for standing in standings))
     spans = [(one.lower / farthest, one.upper / farthest) for one in standings]
     ranking = Ranking(header, rows, len(header), spans, threshold / farthest)
-    return [ranking, Glosses(f"{ROUTINE}\n{PLACE}\n{RANGES_NOTE}")]
+    return [ranking, Glosses(f"{ROUTINE}\n{PLACE}\n{RANGES_NOTE}\n{SECONDS_NOTE}")]
 
 
 def certain_order(standings: Sequence[Bounded]) -> list[Block]:

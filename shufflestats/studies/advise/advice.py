@@ -141,7 +141,7 @@ class Advice(Run, Reportable):
         return Chapter(
             title="How should I shuffle?",
             answer=[self._opening()],
-            fine_print=[game_standard(self.within), *self.caveats],
+            fine_print=[game_standard(self.within), *notes_on_models([self])],
             overview=[Section(f"Advice for {self._title}, beside plain routines", ranking)],
             sections=[Section(f"What lies behind the advice for {self._title}", evidence)],
             method=[GAME_METHOD],
