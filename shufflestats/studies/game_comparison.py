@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Section, Table
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block
 from shufflestats.plots import draw
 from shufflestats.studies.comparison import Comparison
@@ -89,7 +90,8 @@ class GameComparison(Comparison):
 
     def declare_text(self) -> list[Block]:
         return [
-            f"{self._verdicts()}\n{game_standard(self.threshold)}",
+            self._verdicts(),
+            Glosses(game_standard(self.threshold)),
             verdict_grid(self._ranking),
             *evidence_blocks(self._ranking),
             self._note(),

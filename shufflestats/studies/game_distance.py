@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block
 from shufflestats.distance.sights import GameDistance
 from shufflestats.studies.distance_interval import Distance
@@ -77,7 +78,8 @@ class DistanceForGame(Distance):
 
     def declare_text(self) -> list[Block]:
         return [
-            f"{self._summary()}\n{game_standard(self.threshold)}",
+            self._summary(),
+            Glosses(game_standard(self.threshold)),
             sights_list(self._distance, "Each check's distance"),
             checks_explained(self._distance.sights),
             self._note([self]),

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from shufflestats.core.exhibits import Chapter, Gallery, Note, Picture, Section, Table
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block, Grid
 from shufflestats.distance.game import GameCurve, GameMeter
 from shufflestats.distance.sights import GameDistance
@@ -97,16 +98,18 @@ class GameMixing(Mixing):
         if not too_few:
             return verdict
         flaw = self._distances[too_few - 1].telltale
+        verdict += f" {self._step * too_few} is too few: it gives {flaw}"
         if enough is not None and enough > too_few + 1:
             fewest = self._step * (too_few + 1)
-            verdict += f" As few as {fewest} may be too, which advise or more --trials could show."
-        return f"{verdict} {self._step * too_few} is too few: it gives {flaw}."
+            verdict += f"; {fewest} may yet be enough, which advise or more --trials could show"
+        return f"{verdict}."
 
     def declare_text(self) -> list[Block]:
         step = min(self.enough() or len(self.table), len(self.table))
         readings = sights_list(self._distances[step - 1], f"Each check after {self._step * step}")
         return [
-            f"{self._opening()}\n{game_standard(self._threshold)}",
+            self._opening(),
+            Glosses(game_standard(self._threshold)),
             self._grid(),
             checks_explained(self._distances[0].sights),
             readings,

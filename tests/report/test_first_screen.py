@@ -64,5 +64,5 @@ def test_a_curve_says_that_fewer_repeats_than_it_shows_may_be_enough():
         table = curve.table.assign(lower=[0.9, lower, 0], upper=[1, upper, 0.01])
         return " ".join(str(dataclasses.replace(curve, table=table)).split())
 
-    assert "As few as mash*2 may be too" in text(0.01, 0.03)
-    assert "As few as" not in text(0.03, 0.04)
+    assert "mash*2 may yet be enough" in text(0.01, 0.03)
+    assert "may yet" not in text(0.03, 0.04)

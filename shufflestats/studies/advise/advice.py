@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
+from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Block, in_seconds
 from shufflestats.plots import draw
 from shufflestats.studies.game_ranking import (
@@ -112,7 +113,8 @@ class Advice(Run, Reportable):
 
     def declare_text(self) -> list[Block]:
         return [
-            f"{self._opening()}\n{game_standard(self.within)}",
+            self._opening(),
+            Glosses(game_standard(self.within)),
             verdict_grid(self._standings),
             *evidence_blocks(self._standings),
             self._note(),

@@ -184,7 +184,8 @@ class Fit(Reportable):
             f"at least, at most: the fitted model's distance, 99% confident together. The second "
             "is worked out only where it decides the answer, and holds for every later row. The "
             f"refits column is the range of the first over {REFITS} refits. Seed {self.seed}.",
-            "\n".join(self._conclusion()),
+            self._habit_sentence(),
+            self._enough_sentence(),
         ]
 
     def _held_out(self) -> list[str]:
@@ -219,10 +220,6 @@ class Fit(Reportable):
         if "ideal" in shown:
             columns["ideal riffle"] = [f"{distance:.3f}" for distance in shown["ideal"]]
         return Grid(list(columns), list(zip(*columns.values(), strict=True)))
-
-    def _conclusion(self) -> list[str]:
-        """Return which habit costs most, and then how many shuffles are enough."""
-        return [self._habit_sentence(), self._enough_sentence()]
 
     def _habit_sentence(self) -> str:
         habit = self.costliest_habit
