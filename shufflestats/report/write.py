@@ -91,7 +91,7 @@ def write_report(
         changes["seed"] = resolve_seed(rng)
     if _is_stored_report(source):
         source = load(source)
-    if source is None or isinstance(source, str | os.PathLike | Mapping):
+    if _is_plan(source):
         report = _of_plan(source, changes, workers)
     elif changes:
         raise ShuffleStatsError(
@@ -118,6 +118,12 @@ def _is_stored_report(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
     return Path(source).suffix.lower() == ".json" or Path(source).is_dir()
+
+
+def _is_plan(source: Any) -> bool:
+    if isinstance(source, Reportable):  # An `Analysis` is a mapping too.
+        return False
+    return source is None or isinstance(source, str | os.PathLike | Mapping)
 
 
 def _results(source: Any) -> list[Reportable]:
