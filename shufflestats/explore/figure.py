@@ -1,37 +1,56 @@
 """The explorer's picture: a row of panels for each routine, and their distances below.
 
-The axes have fixed places. So they hold still as the slider moves, and no layout is solved.
+Each panel is a figure of its own, of which pyplot knows nothing. That is quicker than solving one
+layout for them all, and a panel's labels cannot push the others about as the slider moves.
 """
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
-from matplotlib.axes import Axes
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
+from numpy.typing import NDArray
+from PIL import Image
 
 from shufflestats.core.exhibits import Picture, pictures_among
 from shufflestats.core.result import Result
 from shufflestats.explore.series import Series
-from shufflestats.plots import draw
+from shufflestats.plots.fonts import make_legible
+from shufflestats.plots.kinds import draw_kind
+from shufflestats.plots.margins import fill_figure
 from shufflestats.plots.style import short_label
 
-_DOTS_PER_INCH = 90
-# In inches. Labels, colour bars and legends take up the room round the axes.
-_WIDTH = 15.2
-_ROW_HEIGHT = 3.6
-_AXES_HEIGHT = 2.0
-_ABOVE_AXES = 0.65
-_DISTANCE_ROW_HEIGHT = 3.6
-# The left edge and the width of the stripes, the map, the rising sequences and the hands.
-_COLUMNS = ((1.9, 2.25), (5.1, 2.25), (8.85, 2.2), (12.5, 1.9))
-_DISTANCE_COLUMN = (1.9, 12.5)
+_DOTS_PER_INCH = 88
+# In inches. Three panels or four fill the width in whole pixels.
+_WIDTH = 15
+_HEADING_HEIGHT = 0.5
+_PANEL_HEIGHT = 3.25
+_GAP = 0.25
+_DISTANCE_HEIGHT = 3
+# About where the axes will end up, which decides how many ticks they get.
+_FIRST_BOX = (0.2, 0.27, 0.75, 0.65)
+# A narrow log axis that spans more than this has room to label only powers of ten.
+_WIDEST_FINELY_TICKED = 50
 
 
-def panels(series: Series, repeats: int) -> list[Picture]:
-    """Return a routine's stripes, position map, rising sequences and any hands."""
-    stripes = _main_picture(series.stripes[repeats]).with_options(title="One deck, step by step")
-    return [stripes, *map(_main_picture, series.analyses[repeats].values())]
+def rows_of_figures(routines: Sequence[Series], repeats: int) -> list[list[Figure]]:
+    """Draw some routines after so many repeats. The distances wait until all are measured."""
+    rows = []
+    for series in routines:
+        stripes = _main_picture(series.stripes[repeats]).with_options(title="One deck, by steps")
+        pictures = [stripes, *map(_main_picture, series.analyses[repeats].values())]
+        width = _WIDTH / len(pictures)
+        rows.append([_heading(str(series.routine * repeats))])
+        rows.append([_panel([picture], width, _PANEL_HEIGHT) for picture in pictures])
+    curves = [_main_picture(series.curve) for series in routines if series.curve is not None]
+    if len(curves) == len(routines):
+        curves[-1] = curves[-1].with_options(mark=(repeats, "shown above"))
+        rows.append([_blank(_WIDTH, _GAP)])
+        rows.append([_panel(curves, _WIDTH, _DISTANCE_HEIGHT)])
+    return rows
 
 
 def _main_picture(result: Result) -> Picture:
@@ -39,38 +58,43 @@ def _main_picture(result: Result) -> Picture:
     return min(pictures, key=lambda picture: picture.is_minor)
 
 
-def draw_figure(routines: Sequence[Series], repeats: int) -> Figure:
-    """Draw some routines after so many repeats, on a figure that pyplot does not know of."""
-    height = _ROW_HEIGHT * len(routines) + _DISTANCE_ROW_HEIGHT
-    figure = Figure((_WIDTH, height), _DOTS_PER_INCH)
-    figure.set_layout_engine("none")
-    top = height
-    for series in routines:
-        name = short_label(str(series.routine * repeats), 100)
-        figure.text(0.005, (top - 0.25) / height, name, size="x-large", parse_math=False)
-        for picture, column in zip(panels(series, repeats), _COLUMNS, strict=False):
-            ax = draw(picture, _add_axes(figure, column, top - _ABOVE_AXES))
-            ax.tick_params(axis="x", labelsize="small")
-        top -= _ROW_HEIGHT
-    curves = [_main_picture(series.curve) for series in routines if series.curve is not None]
-    if len(curves) == len(routines):
-        curves[-1] = curves[-1].with_options(mark=(repeats, "shown above"))
-        ax = _add_axes(figure, _DISTANCE_COLUMN, top - _ABOVE_AXES / 2)
-        for curve in curves:
-            draw(curve, ax)
+def _blank(width: float, height: float) -> Figure:
+    figure = Figure((width, height), _DOTS_PER_INCH)
+    figure.set_layout_engine("none")  # A user's settings may ask for one.
+    FigureCanvasAgg(figure)
     return figure
 
 
-def _add_axes(figure: Figure, column: tuple[float, float], top: float) -> Axes:
-    left, width = column
-    height = figure.get_figheight()
-    bottom = top - _AXES_HEIGHT
-    return figure.add_axes((left / _WIDTH, bottom / height, width / _WIDTH, _AXES_HEIGHT / height))
+def _heading(words: str) -> Figure:
+    figure = _blank(_WIDTH, _HEADING_HEIGHT)
+    make_legible(figure.text(0.003, 0.25, short_label(words, 100), size=15, parse_math=False))
+    return figure
 
 
-def as_png(figure: Figure) -> bytes:
-    """Return a figure as the bytes of a PNG file."""
+def _panel(pictures: Sequence[Picture], width: float, height: float) -> Figure:
+    """Return a figure with some pictures on the same axes."""
+    figure = _blank(width, height)
+    ax = figure.add_axes(_FIRST_BOX)
+    for picture in pictures:
+        draw_kind(ax, picture.kind, [table.frame for table in picture.tables], picture.options)
+    left, right = ax.get_xlim()
+    if ax.get_xscale() == "log" and right / left > _WIDEST_FINELY_TICKED:
+        ax.xaxis.set_major_locator(LogLocator(numticks=4))
+    ax.tick_params(axis="x", labelsize="small")
+    fill_figure(ax)
+    return figure
+
+
+def as_png(rows: Sequence[Sequence[Figure]]) -> bytes:
+    """Return rows of figures as the bytes of one PNG file."""
+    pixels = np.vstack([np.hstack([_pixels(figure) for figure in row]) for row in rows])
     file = io.BytesIO()
-    # Unlike savefig, this ignores a notebook's settings for saving, and draws only once.
-    FigureCanvasAgg(figure).print_png(file)  # type: ignore[no-untyped-call]
+    Image.fromarray(pixels).convert("RGB").save(file, "png")
     return file.getvalue()
+
+
+def _pixels(figure: Figure) -> NDArray[np.uint8]:
+    figure.patch.set_alpha(1)  # On a transparent style, the page's colour could hide the words.
+    canvas: Any = figure.canvas
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())

@@ -17,7 +17,7 @@ from IPython.display import DisplayHandle, display
 from shufflestats.cards.orders import ORDERS
 from shufflestats.core.errors import ShuffleStatsError, ShuffleStatsWarning
 from shufflestats.explore.calls import Call, script
-from shufflestats.explore.figure import as_png, draw_figure
+from shufflestats.explore.figure import as_png, rows_of_figures
 from shufflestats.explore.page import Page
 from shufflestats.explore.series import MOST_STEPS, Conditions, Series, naming
 from shufflestats.explore.text import details, summary
@@ -88,7 +88,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.repeats.layout.flex = "1"
         self.steps.layout.width = "11em"
         self._picture.layout.width = "100%"
-        self._picture.layout.max_width = "1260px"
+        self._picture.layout.max_width = "1320px"
         boxes = [
             _with_menu(self.routine, _ROUTINES),
             _with_menu(self.second, _ROUTINES),
@@ -202,7 +202,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             self._show(page)
 
     def _draw(self, repeats: int) -> bytes:
-        return as_png(draw_figure(self._routines, repeats))
+        return as_png(rows_of_figures(self._routines, repeats))
 
     def _show(self, page: Page) -> None:
         self._page = page
@@ -238,11 +238,11 @@ def _text_box(name: str, text: str, placeholder: str) -> widgets.Text:
 
 def _with_menu(box: widgets.Text, choices: Iterable[str]) -> widgets.HBox:
     """Return a box beside a menu that fills it in."""
-    menu = widgets.Dropdown(options=[("pick", None), *((one, one) for one in choices)])
+    menu = widgets.Dropdown(options=[("pick", ""), *((one, one) for one in choices)])
     menu.layout.width = "4.5em"
 
     def fill_in(change: dict[str, Any]) -> None:
-        if change["new"] is not None:
+        if change["new"]:
             menu.index = 0
             box.value = change["new"]
 

@@ -13,7 +13,7 @@ import pytest
 import shufflestats as ss
 from shufflestats.engine.runner import Runner
 from shufflestats.explore import widget
-from shufflestats.explore.figure import as_png, draw_figure
+from shufflestats.explore.figure import as_png, rows_of_figures
 from shufflestats.explore.text import verdict
 
 pytestmark = pytest.mark.usefixtures("rough_upper_bounds", "early_stopping")
@@ -171,15 +171,16 @@ def test_a_mistake_takes_the_place_of_the_answer_until_it_is_mended(undrawn, box
 )
 def test_each_deck_gets_the_panels_that_suit_it_within_the_figure(undrawn, arguments, last_title):
     explorer = ss.explore("riffle", "overhand(p=0.25), cut", **arguments, **SMALL)
-    figure = draw_figure(explorer._routines, 3)
-    as_png(figure)
-    *panels, distance = filter(None, (ax.get_title("left") for ax in figure.axes))
+    rows = rows_of_figures(explorer._routines, 3)
+    as_png(rows)
+    figures = [figure for row in rows for figure in row if figure.axes]
+    *panels, distance = [figure.axes[0].get_title("left") for figure in figures]
     assert len(panels) == (6 if "deck" in arguments and "game" not in arguments else 8)
     assert last_title in panels[-1]
     assert distance.startswith("Distance from fair")
     assert ("no poker hands" in words(explorer)) == (len(panels) == 6)
-    drawn = figure.get_tightbbox()
-    assert all(figure.bbox_inches.contains(*corner) for corner in drawn.corners())
+    for figure in figures:
+        assert all(figure.bbox_inches.contains(*at) for at in figure.get_tightbbox().corners())
 
 
 @pytest.mark.slow
@@ -222,7 +223,7 @@ def test_the_menus_fill_in_their_boxes_with_text_that_works(undrawn):
         box, menu = row.children
         for _, choice in menu.options[1:]:
             menu.value = choice
-            assert (box.value, menu.value) == (choice, None)
+            assert (box.value, menu.value) == (choice, "")
             assert explorer.results, words(explorer)
         box.value = ""
 

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -102,10 +103,6 @@ def test_the_slider_and_a_mistyped_routine_in_jupyterlab(browser, lab, tmp_path)
         wait_for(lambda: image.evaluate("image => image.complete && image.naturalWidth"))
         return image.evaluate(PIXELS)
 
-    def type_routine(text):
-        page.get_by_label("Routine", exact=True).fill(text)
-        page.keyboard.press("Enter")
-
     page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     page.locator(".jp-Cell .cm-content").click()
     page.keyboard.press("Control+Enter")
@@ -126,15 +123,18 @@ def test_the_slider_and_a_mistyped_routine_in_jupyterlab(browser, lab, tmp_path)
     assert after_seven != after_four
     page.screenshot(path=tmp_path / "seven.png")
 
-    type_routine("rifle")
+    page.get_by_label("Routine", exact=True).fill("rifle")
+    page.keyboard.press("Enter")
     see("Did you mean 'riffle'?")
     expect(image).to_have_count(0)
     expect(output).not_to_contain_text("0.334")
     page.screenshot(path=tmp_path / "mistyped.png")
 
-    type_routine("riffle")
+    menu = output.locator("select").first
+    menu.select_option(label="riffle")
     see("riffle*7 is enough")
     expect(output.get_by_role("alert")).to_have_count(0)
+    expect(menu).to_have_value("pick")
     assert pixels() == after_seven
 
     # The still has followed the slider, and is saved with no state of the widgets.
@@ -142,7 +142,7 @@ def test_the_slider_and_a_mistyped_routine_in_jupyterlab(browser, lab, tmp_path)
     with page.expect_response(
         lambda reply: reply.request.method == "PUT" and "/contents/" in reply.url
     ):
-        page.keyboard.press("Control+s")
+        page.locator(".jp-NotebookPanel-toolbar [data-command='docmanager:save']").click()
     saved = nbformat.read(path, as_version=4)
     _, still = saved.cells[0].outputs
     assert "widgets" not in saved.metadata
@@ -150,6 +150,12 @@ def test_the_slider_and_a_mistyped_routine_in_jupyterlab(browser, lab, tmp_path)
     assert errors == []
     origin = address.partition("/lab/")[0]
     assert [url for url in requests if origin not in url and not url.startswith("data:")] == []
-    page.goto("about:blank")
-    page.set_content(f'<img src="data:image/png;base64,{still.data["image/png"]}">')
-    assert page.locator("img").evaluate(PIXELS) == after_seven
+    assert still.data["image/png"].strip() in still.data["text/html"]
+
+    # A copy has another kernel, which knows nothing of the widgets.
+    shutil.copy(path, path.with_name("copy.ipynb"))
+    page.goto(address.replace(path.name, "copy.ipynb") + "&reset")
+    see("riffle*7 is enough")
+    expect(output.locator(".noUi-handle")).to_have_count(0)
+    assert pixels() == after_seven
+    page.screenshot(path=tmp_path / "reopened.png")
