@@ -62,7 +62,8 @@ def _distance_line(series: Series, repeats: int) -> str:
     distance = interval_text(lower, upper)
     if lower == upper:
         distance += " (exact)"
-    purpose = "" if curve.game is None else f" for {curve.game}"
+    game = series.conditions.setting.game
+    purpose = "" if game is None else f" for {game.title}"
     return f"{name} is {verdict(curve, repeats)}{purpose}. Its distance from fair is {distance}."
 
 

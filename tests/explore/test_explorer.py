@@ -164,9 +164,9 @@ def test_a_mistake_takes_the_place_of_the_answer_until_it_is_mended(undrawn, box
         ({}, "Poker hands"),
         ({"deck": 20}, "Rising sequences"),
         ({"game": "magic"}, "land"),
-        ({"game": "bridge"}, ""),
+        ({"game": "bridge"}, "Bridge"),
         ({"game": "blackjack(decks=2)"}, "zone"),
-        ({"game": "any", "deck": "Copper:7,Estate:3"}, ""),
+        ({"game": "any", "deck": "Copper:7,Estate:3"}, "clump"),
     ],
 )
 def test_each_deck_gets_the_panels_that_suit_it_within_the_figure(undrawn, arguments, last_title):
@@ -177,6 +177,7 @@ def test_each_deck_gets_the_panels_that_suit_it_within_the_figure(undrawn, argum
     *panels, distance = [figure.axes[0].get_title("left") for figure in figures]
     assert len(panels) == (6 if "deck" in arguments and "game" not in arguments else 8)
     assert last_title in panels[-1]
+    assert "enough for any" not in words(explorer)
     assert distance.startswith("Distance from fair")
     assert ("no poker hands" in words(explorer)) == (len(panels) == 6)
     for figure in figures:
