@@ -22,6 +22,13 @@ SECONDS_A_STROKE = 0.12
 _DIRECTIONS = np.array([[1, -1, 0, 0], [0, 0, 1, -1]], dtype=np.int16)
 
 
+class _Default(int):
+    """A default that can be told from the same number typed by a user."""
+
+
+_A_MINUTE = _Default(500)
+
+
 @dataclass(frozen=True)
 class Wash(Model):
     """Smoosh the cards about on the table, then gather them (after Diaconis-Pal).
@@ -57,12 +64,13 @@ class Wash(Model):
 
     _assumed = True
     _unlabelled = 1
-    strokes: int = 500
+    strokes: int = _A_MINUTE
     palm: float = 0.5
     push: float = 0.3
     seconds: float | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
+        has_strokes = self.strokes is not _A_MINUTE
         self._set(
             strokes=whole_number("strokes", self.strokes, 0, MAX_STEPS),
             palm=real_number("palm", self.palm),
@@ -71,7 +79,7 @@ class Wash(Model):
         if self.seconds is not None:
             seconds = real_number("seconds", self.seconds, 0, MAX_STEPS * SECONDS_A_STROKE)
             strokes = round(seconds / SECONDS_A_STROKE)
-            if self.strokes not in (Wash.strokes, strokes):
+            if has_strokes and self.strokes != strokes:
                 raise ShuffleStatsError("wash takes strokes or seconds, not both")
             self._set(strokes=strokes, seconds=int(seconds) if seconds.is_integer() else seconds)
 
@@ -87,7 +95,7 @@ class Wash(Model):
 
     def _caveat(self) -> str:
         caveat = f"{self} stands for {in_seconds(self._duration())} of washing"
-        if self.strokes >= Wash.strokes:
+        if self.strokes >= _A_MINUTE:
             return f"{caveat}; a dealer's wash(seconds=6) mixes far less."
         return f"{caveat}, in {counted(self.strokes, 'stroke')}."
 

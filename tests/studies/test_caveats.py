@@ -12,6 +12,12 @@ def test_seconds_of_washing_are_strokes():
     assert np.array_equal(ss.simulate(timed, 9, rng=1), ss.simulate("wash(50)", 9, rng=1))
 
 
+@pytest.mark.parametrize("strokes", [49, 500])
+def test_a_wash_cannot_have_two_lengths(strokes):
+    with pytest.raises(ss.ShuffleStatsError, match="strokes or seconds, not both"):
+        ss.parse(f"wash({strokes}, seconds=6)")
+
+
 @pytest.mark.usefixtures("rough_upper_bounds")
 @pytest.mark.parametrize(
     "judge",
