@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 
@@ -111,16 +112,28 @@ def _table_as_data(table: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _column(data: Mapping[str, Any]) -> "pd.Series[Any]":
-    values = data["values"]
-    if data["type"] == "float":
-        values = [math.nan if value is None else float(value) for value in values]
-    return pd.Series(values, dtype=_DTYPES[data["type"]], name=data["name"])
+def _values(column: Mapping[str, Any]) -> Any:
+    """Return the values of a stored column, as an array unless they are text."""
+    values = column["values"]
+    dtype = _DTYPES[column["type"]]
+    if dtype is None:
+        return values
+    if column["type"] == "float":
+        return np.array([math.nan if value is None else float(value) for value in values])
+    # Not by pandas, whose conversion changes the warnings filters of every thread for a moment.
+    array = np.array(values, dtype=dtype)
+    if array.tolist() != values:
+        raise ValueError(f"the column {shown(column['name'])} is not all of type {column['type']}")
+    return array
 
 
 def _table(data: Mapping[str, Any]) -> pd.DataFrame:
-    table = pd.concat(map(_column, data["columns"]), axis=1)
-    return table.set_axis(pd.Index(_column(data["index"]))).rename_axis(columns=data["across"])
+    columns = data["columns"]
+    index = pd.Index(_values(data["index"]), name=data["index"]["name"])
+    # By number, since two columns may have one name.
+    table = pd.DataFrame(dict(enumerate(map(_values, columns))), index)
+    table.columns = pd.Index([column["name"] for column in columns], name=data["across"])
+    return table
 
 
 def stored_png(options: Mapping[str, Any]) -> bytes:
