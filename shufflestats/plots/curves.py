@@ -40,7 +40,7 @@ def distance_curve(
         _draw_band(ax, table.assign(lower=table["exact"].fillna(table["lower"])), f" {name}", style)
     if len(_routines(ax)) == 1:
         _draw_scale(ax, threshold)
-    return _finish(ax, title, "total variation")
+    return _finish(ax, title, "distance from fair")
 
 
 def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) -> None:
@@ -161,12 +161,12 @@ def fitted_curve(
     ax = axes_or_new(ax)
     style = _next_style(ax, len(table))
     _draw_band(ax, table, "fitted", style)
-    label = "lower bound over refits"
+    label = "at least, over repeated fits"
     ax.vlines(table.index, table["low"], table["high"], color=style["color"], lw=2, label=label)
     if "ideal" in table:
         ax.plot(table["ideal"], label="ideal riffle, exact", **_next_style(ax, len(table)))
     _draw_scale(ax, threshold)
-    return _finish(ax, title, "distance from fair (total variation)")
+    return _finish(ax, title, "distance from fair")
 
 
 def _routines(ax: Axes) -> dict[str, int]:

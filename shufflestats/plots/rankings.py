@@ -88,7 +88,7 @@ def distance_intervals(
     if is_exact.any():
         ax.plot(lower[is_exact], rows[is_exact], "o", color=OBSERVED, ms=6, label="exact")
     if table["seen"].notna().any():
-        ax.plot(table["seen"], rows, "x", color=SECOND, ms=5, label="seen by a watcher")
+        ax.plot(table["seen"], rows, "x", color=SECOND, ms=5, label="seen by our checks")
     for row, words in enumerate(table["words"]):
         if upper[row] < _LONG_BAR * farthest:
             _write_beside(ax, words, (upper[row], row), 7)
