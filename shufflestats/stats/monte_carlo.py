@@ -9,6 +9,8 @@ from shufflestats.core.arrays import Floats
 _BATCHES = (1_000, 3_000, 5_999)
 _ENOUGH_HITS = 200
 _TIE_SLACK = 1e-9
+# Below this p-value, a simulation would have a hit in under one run in a hundred million.
+_BEYOND_SIMULATION = 1e-12
 
 
 def simulated_pvalues(
@@ -31,10 +33,12 @@ def simulated_pvalues(
     far_tail : ndarray
         Any other valid p-value for each score. Where there is no hit at all, it may take the
         result below the floor of ``1 / (draws + 1)``. Above that floor it changes nothing, and
-        below it, it is valid by itself.
+        below it, it is valid by itself. If all are far below it, nothing is simulated.
     batches : sequence of int
         How many to simulate at each stage.
     """
+    if np.all(far_tail < _BEYOND_SIMULATION):
+        return far_tail
     lowered = scores - _TIE_SLACK * np.abs(scores)
     drawn = np.empty(0)
     for draws in batches:
