@@ -48,7 +48,8 @@ def _table_loops(decks: Decks, bin_of: Ints, bins: int) -> Ints:
     counts = np.zeros((decks.shape[1], bins), dtype=np.int64)
     for trial in range(len(decks)):
         for position in range(decks.shape[1]):
-            counts[decks[trial, position], bin_of[position]] += 1
+            # An unsigned index spares a test for negative ones.
+            counts[decks[trial, position], np.uint64(bin_of[position])] += 1
     return counts
 
 

@@ -21,6 +21,17 @@ BLOCK = 32
 
 # These processors have the instruction that compresses bits, but take hundreds of cycles over it.
 _SLOW_TO_COMPRESS = ("bdver4", "znver1", "znver2")
+# A shift takes an instruction of its own with BMI2, and so does a vector of one byte with AVX2.
+_PROBE = """
+define i64 @shift(i64 %word, i64 %places) {
+  %shifted = shl i64 %word, %places
+  ret i64 %shifted
+}
+define <16 x i8> @spread(<16 x i8> %bytes) {
+  %first = shufflevector <16 x i8> %bytes, <16 x i8> %bytes, <16 x i32> zeroinitializer
+  ret <16 x i8> %first
+}
+"""
 
 
 def count_bits(word: Any) -> Any:
@@ -67,8 +78,9 @@ def gather_row(decks: Ints, sources: Ints, out: Ints, trial: int) -> None:
 def teach(numba: Any) -> None:
     """Let kernels call the functions of this module."""
     extending = numba.extending
-    _, processor, listed = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    features = listed.split(",")
+    codegen = numba.core.registry.cpu_target.target_context.codegen()
+    triple, processor, features = codegen.magic_tuple()
+    sample = _sample_of_assembly(triple, processor, features)
     word = numba.uint64
     array = numba.types.Array
     index = numba.types.Integer
@@ -81,20 +93,29 @@ def teach(numba: Any) -> None:
     )
     extending.lower_builtin(transpose_tile, array, array, index, index)(_emit_transpose)
 
-    if "+bmi2" in features and processor not in _SLOW_TO_COMPRESS:
+    has_bmi2 = "shlx" in sample
+    if has_bmi2 and processor not in _SLOW_TO_COMPRESS:
         extending.type_callable(compress_bits)(lambda context: lambda word, mask: numba.uint64)
         extending.lower_builtin(compress_bits, word, word)(_emit_compress)
     else:
         # Inlined, it vectorizes with the loop that calls it.
         extending.register_jitable(forceinline=True)(compress_bits)
 
-    if "+avx2" in features:
+    has_avx2 = "vpbroadcastb" in sample
+    if has_avx2:
         extending.type_callable(gather_row)(
             lambda context: lambda decks, sources, out, trial: _if_bytes(numba, decks, sources, out)
         )
         extending.lower_builtin(gather_row, array, array, array, index)(_emit_gather)
     else:
         extending.register_jitable(forceinline=True)(gather_row)
+
+
+def _sample_of_assembly(triple: str, processor: str, features: str) -> str:
+    """Compile `_PROBE`, to see what the target has. Its name may imply features not listed."""
+    llvm = import_module("llvmlite.binding")
+    machine = llvm.Target.from_triple(triple).create_target_machine(processor, features)
+    return str(machine.emit_assembly(llvm.parse_assembly(_PROBE)))
 
 
 def _if_bytes(numba: Any, *tables: Any) -> Any:

@@ -257,8 +257,10 @@ def packet_breaks(sizes: Ints) -> Flags:
 def _reverse_loops(breaks: Flags, sources: Ints) -> None:
     # Turn the whole deck over, and then each packet back: p goes to its packet's top + bottom - p.
     n, trials = sources.shape
+    # Not a range: seeing rows run backward, the compiler would take the trials one at a time.
+    positions = np.arange(n)
     top = np.zeros(trials, dtype=sources.dtype)
-    for position in range(n):
+    for position in positions:
         here = sources.dtype.type(position)
         starts = breaks[position]
         source = sources[n - 1 - position]
@@ -268,7 +270,7 @@ def _reverse_loops(breaks: Flags, sources: Ints) -> None:
             top[trial] = so_far
             source[trial] = so_far - here
     bottom = np.full(trials, n - 1, dtype=sources.dtype)
-    for position in range(n - 1, -1, -1):
+    for position in positions[::-1]:
         above = sources.dtype.type(position - 1)
         starts = breaks[position]
         source = sources[n - 1 - position]

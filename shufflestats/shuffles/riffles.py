@@ -9,7 +9,7 @@ from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_PILES
 from shufflestats.core.values import real_number, whole_number
-from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.batch import Decks, index_dtype, new_decks
 from shufflestats.engine.draws import between, coins, uniform_labels
 from shufflestats.engine.packets import alternate, interleave, weave
 from shufflestats.shuffles.base import Model, Shuffle
@@ -212,7 +212,8 @@ def random_sides(switches: Flags, rng: np.random.Generator) -> Flags:
 
 def _weave_all(decks: Decks, from_lower: Flags) -> Decks:
     """Weave with the cut that gives every position the packet it asks for."""
-    lower_cards = from_lower.sum(axis=0, dtype=np.uint16)
+    # NumPy adds bytes fastest if it need not convert them.
+    lower_cards = from_lower.view(np.uint8).sum(axis=0, dtype=index_dtype(decks.shape[1] + 1))
     return weave(decks, decks.shape[1] - lower_cards.astype(np.int64), from_lower)
 
 
