@@ -193,9 +193,9 @@ class Position(Analyzer):
         chances = widths / n
         entropy = corrected_entropy(tally)
         headline = mean_entropy(tally)
-        band = position_band = entropy_band(chances, trials, rng)
+        band = position_band = entropy_band(tuple(chances), trials)
         if len(widths) < n:
-            position_band = entropy_band(np.full(n, 1 / n), trials * int(widths.min()), rng)
+            position_band = entropy_band((1 / n,) * n, trials * int(widths.min()))
         pvalue, note = _test(tally, widths, rng)
         return PositionResult(
             counts=tally,

@@ -81,11 +81,27 @@ def card_positions(decks: Decks) -> Decks:
     return positions
 
 
+def _all_seen_loops(decks: Ints) -> bool:
+    last_seen_in = np.full(decks.shape[1], -1, dtype=np.int64)
+    repeats = 0
+    for trial in range(len(decks)):
+        for position in range(decks.shape[1]):
+            card = decks[trial, position]
+            repeats += last_seen_in[card] == trial
+            last_seen_in[card] = trial
+    return repeats == 0
+
+
+@with_kernel(_all_seen_loops)
+def _are_all_seen(decks: Ints) -> bool:
+    seen = np.zeros(decks.shape, dtype=np.bool_)
+    np.put_along_axis(seen, decks.astype(np.intp), True, axis=1)
+    return bool(seen.all())
+
+
 def are_permutations(decks: Ints) -> bool:
     """Tell whether every row holds each of ``0..n-1`` once."""
     n = decks.shape[1]
     if decks.size and (decks.min() < 0 or decks.max() >= n):
         return False
-    seen = np.zeros(decks.shape, dtype=np.bool_)
-    np.put_along_axis(seen, decks.astype(np.intp), True, axis=1)
-    return bool(seen.all())
+    return _are_all_seen(np.ascontiguousarray(decks, dtype=index_dtype(n)))

@@ -78,7 +78,7 @@ def _transpose_loops(table: Ints) -> Ints:
 
 
 @with_kernel(_transpose_loops)
-def _transposed(table: Ints) -> Ints:
+def transposed(table: Ints) -> Ints:
     """Return the transpose of a contiguous table of bytes, each side of which is a tile or more."""
     return np.ascontiguousarray(table.T)
 
@@ -103,5 +103,5 @@ def _rearrange(decks: Decks, sources: Ints) -> Decks:
 def rearrange(decks: Decks, sources: Ints) -> Decks:
     """Fill position ``p`` of deck ``t`` from position ``sources[p, t]``."""
     if suits_byte_lanes(decks) and sources.dtype == np.uint8:
-        return gather(decks, _transposed(np.ascontiguousarray(sources)))
+        return gather(decks, transposed(np.ascontiguousarray(sources)))
     return _rearrange(decks, sources)

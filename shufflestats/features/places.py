@@ -8,6 +8,8 @@ from shufflestats.engine.batch import Decks
 from shufflestats.exact import fair
 from shufflestats.features.feature import Feature
 
+_LANES = 256
+
 
 def _first(positions: Decks) -> Ints:
     return positions[:, 0]
@@ -61,29 +63,43 @@ def cycles(decks: Decks) -> Ints:
 
 
 def _waves_loops(decks: Decks, by_card: Ints, by_position: Ints) -> Ints:
-    out = np.empty((4, len(decks)), dtype=np.int64)
-    for trial in range(len(decks)):
-        half = whole = along = across = 0
-        for position in range(decks.shape[1]):
-            card = by_card[decks[trial, position]]
-            place = by_position[position]
-            half += card[0] * place[0]
-            whole += card[1] * place[1]
-            along += card[2] * place[2]
-            across += card[1] * place[2] - card[2] * place[1]
-        out[0, trial] = half
-        out[1, trial] = whole
-        out[2, trial] = whole + along
-        out[3, trial] = across
-    return out
+    trials, n = decks.shape
+    sums = np.zeros((4, trials), dtype=np.int32)
+    # A card's three heights share one word, so that it is looked up once and the rest is in lanes.
+    packed = np.zeros(n, dtype=np.int32)
+    for wave in range(3):
+        for card in range(n):
+            packed[card] |= (by_card[card, wave] & 255) << 8 * wave
+    heights = np.empty(_LANES, dtype=np.int32)
+    for first in range(0, trials, _LANES):
+        block = decks[first : first + _LANES]
+        halves = sums[0, first : first + _LANES]
+        wholes = sums[1, first : first + _LANES]
+        alongs = sums[2, first : first + _LANES]
+        acrosses = sums[3, first : first + _LANES]
+        for position in range(n):
+            for lane in range(len(block)):
+                heights[lane] = packed[block[lane, position]]
+            half_here, cosine_here, sine_here = by_position[position]
+            for lane in range(len(block)):
+                word = heights[lane]
+                half = np.int8(word)
+                cosine = np.int8(word >> 8)
+                sine = np.int8(word >> 16)
+                halves[lane] += half * half_here
+                wholes[lane] += cosine * cosine_here
+                alongs[lane] += cosine * cosine_here + sine * sine_here
+                acrosses[lane] += cosine * sine_here - sine * cosine_here
+    return sums.astype(np.int64)
 
 
 @with_kernel(_waves_loops)
 def wave_sums(decks: Decks, by_card: Ints, by_position: Ints) -> Ints:
     """Return how well waves over the old order still match the same waves over the new one.
 
-    Each table has a row a card: half a cosine, a whole cosine and a whole sine. The results are
-    the match of the first, that of the second, and the two parts of a match at any rotation.
+    Each table has a row a card: half a cosine, a whole cosine and a whole sine, of heights up
+    to 127. The results are the match of the first, that of the second, and the two parts of a match
+    at any rotation.
     """
     match = np.einsum("tpi,pj->ijt", by_card[decks].astype(np.int64), by_position)
     return np.array(

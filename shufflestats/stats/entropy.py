@@ -1,6 +1,7 @@
 """Entropy in bits from counts, corrected for bias, and what fair counts give."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,8 +43,13 @@ def expected_entropy(chances: Floats, draws: int) -> float:
     return total
 
 
-def entropy_band(chances: Floats, draws: int, rng: np.random.Generator) -> tuple[float, float]:
-    """Return the range that holds 95% of simulated estimates from `draws` of `chances`."""
+@lru_cache(maxsize=32)
+def entropy_band(chances: tuple[float, ...], draws: int) -> tuple[float, float]:
+    """Return the range that holds 95% of simulated estimates from `draws` of `chances`.
+
+    It depends on no data, so it has a seed of its own, and is the same for every routine.
+    """
+    rng = np.random.Generator(np.random.SFC64(0))
     samples = int(np.clip(_BAND_CELLS // len(chances), *_BAND_DRAWS))
     estimates = corrected_entropy(rng.multinomial(draws, chances, samples))
     low = float(np.quantile(estimates, TAIL, method="lower"))
