@@ -1,5 +1,6 @@
 """The first records of a source, and what most of them have in common."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -9,6 +10,7 @@ Item = TypeVar("Item")
 
 _SAMPLE_CELLS = 25_000
 _FEWEST_SAMPLED = 12
+_COINCIDENCE = 1e-4
 
 
 def sampled(items: Iterator[Item], width: Callable[[Item], int], limit: int | None) -> list[Item]:
@@ -42,6 +44,25 @@ def most(flags: Iterable[object]) -> bool:
 
 def agreement(records: Sequence[Sequence[str]]) -> float:
     """Return the share of records that hold the commonest set of cards, if at least two do."""
-    sets = Counter(tuple(sorted(record)) for record in records if len(set(record)) > 1)
-    agreeing = max(sets.values(), default=0)
+    agreeing = max(_sets_of_cards(records).values(), default=0)
     return agreeing / len(records) if agreeing > 1 else 0.0
+
+
+def are_whole_decks(records: Sequence[Sequence[str]]) -> bool:
+    """Tell whether most records hold one set of cards, and more than would by coincidence.
+
+    Where there are few kinds, such as lands and spells, any few long lists may well agree.
+    """
+    if agreement(records) <= 0.5:
+        return False
+    ((cards, agreeing),) = _sets_of_cards(records).most_common(1)
+    # The multinomial chance of this set, at the shares of its kinds that make it likeliest.
+    log_chance = math.lgamma(len(cards) + 1)
+    for copies in Counter(cards).values():
+        log_chance += copies * math.log(copies / len(cards)) - math.lgamma(copies + 1)
+    log_choices = math.log(math.comb(len(records), agreeing))
+    return log_choices + (agreeing - 1) * log_chance < math.log(_COINCIDENCE)
+
+
+def _sets_of_cards(records: Sequence[Sequence[str]]) -> Counter[tuple[str, ...]]:
+    return Counter(tuple(sorted(record)) for record in records if len(set(record)) > 1)

@@ -50,6 +50,15 @@ def test_a_long_table_is_parted_at_its_records(form):
     assert cards(ss.read_decks(LONG[form](hands), deck=KINDS)) == hands
 
 
+@pytest.mark.parametrize("form", LONG)
+def test_hands_are_not_read_across_because_their_places_have_as_many_lands(form):
+    lands = [12, 12, 9, 12, 14, 12, 12]
+    rng = np.random.default_rng(1)
+    places = [rng.permutation(["land"] * count + ["spell"] * (30 - count)) for count in lands]
+    hands = np.transpose(places).tolist()
+    assert cards(ss.read_decks(LONG[form](hands), deck=KINDS)) == hands
+
+
 @pytest.mark.parametrize("size", [5, 52])
 @pytest.mark.parametrize(
     "line",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from shufflestats.core.layout import listing
-from shufflestats.files.majority import agreement, most
+from shufflestats.files.majority import are_whole_decks, most
 from shufflestats.files.source import Reading, Record, Row
 from shufflestats.files.spelling import is_moment, is_number, tidy
 from shufflestats.files.tables.frame import Frame
@@ -72,7 +72,7 @@ def _key_columns(frame: Frame, sample: list[Row], title: dict[int, str]) -> list
 
     choices = [[key, *(at for at in slow if subdivides(at, key))] for key in slow]
     choices += [[at] for at in ranked]
-    if whole := [keys for keys in choices if agreement(records(keys)) > 0.5]:
+    if whole := [keys for keys in choices if are_whole_decks(records(keys))]:
         return whole[0]
     # Hands that are interleaved need a title to say so.
     if len(ranked) > 1 and [title[at] for at in slow] == ["variable"]:  # As pandas melts a table.
