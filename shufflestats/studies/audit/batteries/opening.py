@@ -9,7 +9,6 @@ from shufflestats.studies.audit.batteries import hands
 from shufflestats.studies.audit.battery import Battery
 from shufflestats.studies.audit.finding import (
     Finding,
-    combined,
     combined_by_evidence,
     histogram_finding,
 )
@@ -40,7 +39,7 @@ def opening_hands(decks: Hands, rng: np.random.Generator) -> Finding:
         commonest = np.argsort(-decks.copies, kind="stable")[:_KINDS_WATCHED]
         for found in hands.kind_findings(decks.top(_HAND_OF_KINDS), commonest, rng):
             parts.append(_of_the_top(_HAND_OF_KINDS, found))
-    return combined(parts)
+    return combined_by_evidence(parts)
 
 
 @BATTERY.test(
