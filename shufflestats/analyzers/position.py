@@ -45,12 +45,17 @@ _TRIALS_PER_BIN = 10
 
 
 def _table_loops(decks: Decks, bin_of: Ints, bins: int) -> Ints:
-    counts = np.zeros((decks.shape[1], bins), dtype=np.int64)
-    for trial in range(len(decks)):
-        for position in range(decks.shape[1]):
-            # An unsigned index spares a test for negative ones.
-            counts[decks[trial, position], np.uint64(bin_of[position])] += 1
-    return counts
+    trials, n = decks.shape
+    counts = np.zeros((bins, n), dtype=np.int64)
+    is_unbinned = (bin_of == np.arange(n)).all()
+    for trial in range(trials):
+        if is_unbinned:
+            for position in range(n):
+                counts[position, decks[trial, position]] += 1
+        else:
+            for position in range(n):
+                counts[bin_of[position], decks[trial, position]] += 1
+    return counts.T.copy()
 
 
 @with_kernel(_table_loops)

@@ -68,6 +68,11 @@ def active_backend() -> str:
     return "numpy"
 
 
+def kernels_in_use() -> bool:
+    """Tell whether every kernel now runs, for a caller whose quickest way depends on that."""
+    return bool(_kernels_pay.is_set() or os.environ.get(VARIABLE)) and active_backend() == "numba"
+
+
 class Twin(Generic[P, R]):
     """A vectorized NumPy function and a numba kernel that gives identical output.
 
@@ -89,9 +94,9 @@ class Twin(Generic[P, R]):
         return self.vectorized.__qualname__
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        pays = _kernels_pay.is_set() or self._seconds_in_numpy >= _SECONDS_BEFORE_COMPILING
-        is_wanted = (pays or os.environ.get(VARIABLE)) and not self._has_failed
-        if is_wanted and active_backend() == "numba":
+        is_costly = self._seconds_in_numpy >= _SECONDS_BEFORE_COMPILING
+        is_wanted = kernels_in_use() or (is_costly and active_backend() == "numba")
+        if is_wanted and not self._has_failed:
             try:
                 return self._call_kernel(*args, **kwargs)
             except Exception as error:

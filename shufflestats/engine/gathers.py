@@ -7,7 +7,7 @@ processor does for dozens of decks in one instruction. Then `rearrange` moves th
 import numpy as np
 
 from shufflestats.core.arrays import Ints
-from shufflestats.engine.backend import with_kernel
+from shufflestats.engine.backend import kernels_in_use, with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.engine.instructions import BLOCK, TILE, gather_row, transpose_tile
 
@@ -17,10 +17,10 @@ _POSITIONS_AT_ONCE = 64
 
 
 def suits_byte_lanes(decks: Decks) -> bool:
-    """Tell whether a batch is bytes, in a shape that the processor can move dozens at a time."""
+    """Tell whether kernels can move a batch's cards dozens at a time. NumPy has quicker ways."""
     trials, n = decks.shape
     is_bytes = decks.dtype == np.uint8 and decks.flags.c_contiguous
-    return is_bytes and BLOCK <= n <= _MOST_BYTE_POSITIONS and trials >= TILE
+    return is_bytes and BLOCK <= n <= _MOST_BYTE_POSITIONS and trials >= TILE and kernels_in_use()
 
 
 def _gather_loops(decks: Decks, sources: Ints) -> Decks:

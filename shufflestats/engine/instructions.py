@@ -9,6 +9,7 @@ numba's cache does not notice a change in this file, so never change what one of
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
 from importlib import import_module
 from typing import Any
 
@@ -159,15 +160,25 @@ def _emit_transpose(context: Any, builder: Any, signature: Any, operands: Any) -
 def _emit_gather(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
     decks, sources, out = _byte_tables(context, builder, signature.args[:3], operands[:3])
     trial = operands[3]
-    with _pieces(builder, decks.columns, BLOCK) as top:
-        wanted = sources.load(trial, top, BLOCK)
-        with builder.goto_entry_block():
-            found = builder.alloca(wanted.type)
-        builder.store(wanted.type(None), found)
-        with _pieces(builder, decks.columns, TILE) as first:
-            cards = _cards_among(builder, decks.load(trial, first, TILE), first, wanted)
-            builder.store(builder.or_(builder.load(found), cards), found)
-        out.store(trial, top, builder.load(found))
+    n = decks.columns
+    with builder.if_else(builder.icmp_signed("<=", n, n.type(2 * BLOCK))) as (if_short, if_long):
+        with if_short:
+            # With no loops, the compiler can work out all but the loads once for the whole batch.
+            firsts = [*map(n.type, (0, TILE)), *(builder.sub(n, n.type(k)) for k in (BLOCK, TILE))]
+            pieces = [(decks.load(trial, first, TILE), first) for first in firsts]
+            for top in (firsts[0], firsts[2]):
+                wanted = sources.load(trial, top, BLOCK)
+                parts = [_cards_among(builder, *piece, wanted) for piece in pieces]
+                out.store(trial, top, reduce(builder.or_, parts))
+        with if_long, _pieces(builder, n, BLOCK) as top:
+            wanted = sources.load(trial, top, BLOCK)
+            with builder.goto_entry_block():
+                found = builder.alloca(wanted.type)
+            builder.store(wanted.type(None), found)
+            with _pieces(builder, n, TILE) as first:
+                cards = _cards_among(builder, decks.load(trial, first, TILE), first, wanted)
+                builder.store(builder.or_(builder.load(found), cards), found)
+            out.store(trial, top, builder.load(found))
     return context.get_dummy_value()
 
 

@@ -12,7 +12,7 @@ _CARDS_AT_ONCE = 6_000
 _FEWEST_DECKS_AT_ONCE = 16
 # Following each card in lanes takes work in the square of the cards, so it pays only up to here.
 _MOST_CARDS_TO_FOLLOW = 110
-_LANES = 256
+_LANES = 512
 
 
 def _sweep_loops(decks: Decks, positions: Ints, partners: Ints) -> Decks:

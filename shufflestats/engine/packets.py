@@ -6,7 +6,7 @@ Each is pure, and returns a new batch. Decisions have the shape ``(n, trials)``.
 import numpy as np
 
 from shufflestats.core.arrays import Flags, Ints
-from shufflestats.engine.backend import kernel_helper, with_kernel
+from shufflestats.engine.backend import kernel_helper, kernels_in_use, with_kernel
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
 from shufflestats.engine.gathers import rearrange
 
@@ -137,7 +137,7 @@ def interleave(decks: Decks, labels: Ints, packets: int) -> Decks:
     Packet 0 is the top one. Each has as many cards as there are labels that name it.
     """
     most_cards = 256 if packets <= _FEW_PACKETS else _FEW_CARDS
-    if labels.dtype == np.uint8 and len(labels) <= most_cards:
+    if labels.dtype == np.uint8 and len(labels) <= most_cards and kernels_in_use():
         return rearrange(decks, _ranks(labels, packets))
     form = _interleave if _counting_pays(packets, decks.shape[1]) else _interleave.vectorized
     return form(decks, labels, packets)
@@ -252,6 +252,19 @@ def packet_breaks(sizes: Ints) -> Flags:
         starts = starts[is_inside]
         breaks[starts, going] = True
     return breaks
+
+
+def _mark_loops(breaks: Flags, chosen: Ints, firsts: Ints, offsets: Ints) -> None:
+    for row in range(len(firsts)):
+        below = breaks[firsts[row] :]
+        for index in range(len(chosen)):
+            below[offsets[row, index], np.uint64(chosen[index])] = True
+
+
+@with_kernel(_mark_loops)
+def mark_breaks(breaks: Flags, chosen: Ints, firsts: Ints, offsets: Ints) -> None:
+    """Mark in place a break ``offsets[b, i]`` below ``firsts[b]``, in the deck ``chosen[i]``."""
+    breaks[firsts[:, None] + offsets, chosen] = True
 
 
 def _reverse_loops(breaks: Flags, sources: Ints) -> None:

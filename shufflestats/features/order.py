@@ -5,22 +5,44 @@ import math
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.engine.backend import with_kernel
+from shufflestats.engine.backend import kernel_helper, with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.exact import fair
 from shufflestats.features.feature import Feature
 
+# A row is too short for the processor to take many cards at once. So kernels flag the cards of
+# the whole batch as one long row, and then add up each deck's flags this many at a time.
+_FLAGS_AT_ONCE = 64
+
+
+@kernel_helper
+def _room_for_flags(decks: Decks) -> Ints:
+    return np.zeros(decks.size + _FLAGS_AT_ONCE, dtype=np.uint8)
+
+
+@kernel_helper
+def _flags_by_deck(flags: Ints, trials: int, n: int, counted: int) -> Ints:
+    """Add up the first `counted` of each deck's `n` flags."""
+    out = np.zeros(trials, dtype=np.int64)
+    for top in range(0, counted, _FLAGS_AT_ONCE):
+        is_counted = (np.arange(top, top + _FLAGS_AT_ONCE) < counted).astype(np.uint8)
+        for trial in range(trials):
+            first = np.uint64(trial * n + top)
+            count = np.uint8(0)
+            for place in range(_FLAGS_AT_ONCE):
+                count = np.uint8(count + (flags[first + np.uint64(place)] & is_counted[place]))
+            out[trial] += count
+    return out
+
 
 def _descents_loops(rows: Decks) -> Ints:
-    out = np.empty(len(rows), dtype=np.int64)
-    for trial in range(len(rows)):
-        above = rows[trial, :-1]
-        below = rows[trial, 1:]
-        count = 0
-        for place in range(len(above)):
-            count += above[place] > below[place]
-        out[trial] = count
-    return out
+    trials, n = rows.shape
+    above = rows.ravel()
+    below = above[1:]
+    flags = _room_for_flags(rows)
+    for place in range(len(below)):
+        flags[place] = above[place] > below[place]
+    return _flags_by_deck(flags, trials, n, n - 1)
 
 
 @with_kernel(_descents_loops)
@@ -55,16 +77,14 @@ def final_ascent(rows: Decks) -> Ints:
 
 
 def _valleys_loops(decks: Decks) -> Ints:
-    out = np.empty(len(decks), dtype=np.int64)
-    for trial in range(len(decks)):
-        above = decks[trial, :-2]
-        middle = decks[trial, 1:-1]
-        below = decks[trial, 2:]
-        count = 0
-        for place in range(len(middle)):
-            count += (middle[place] < above[place]) & (middle[place] < below[place])
-        out[trial] = count
-    return out
+    trials, n = decks.shape
+    above = decks.ravel()
+    middle = above[1:]
+    below = above[2:]
+    flags = _room_for_flags(decks)
+    for place in range(len(below)):
+        flags[place] = middle[place] < min(above[place], below[place])
+    return _flags_by_deck(flags, trials, n, n - 2)
 
 
 @with_kernel(_valleys_loops)
@@ -76,15 +96,14 @@ def valleys(decks: Decks) -> Ints:
 
 
 def _neighbours_loops(decks: Decks) -> Ints:
-    out = np.empty(len(decks), dtype=np.int64)
-    for trial in range(len(decks)):
-        above = decks[trial, :-1]
-        below = decks[trial, 1:]
-        count = 0
-        for place in range(len(above)):
-            count += abs(np.int32(above[place]) - np.int32(below[place])) == 1
-        out[trial] = count
-    return out
+    trials, n = decks.shape
+    above = decks.ravel()
+    below = above[1:]
+    flags = _room_for_flags(decks)
+    for place in range(len(below)):
+        gap = max(above[place], below[place]) - min(above[place], below[place])
+        flags[place] = decks.dtype.type(gap) == 1
+    return _flags_by_deck(flags, trials, n, n - 1)
 
 
 @with_kernel(_neighbours_loops)

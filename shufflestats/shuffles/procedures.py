@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,6 +26,11 @@ from shufflestats.shuffles.zones import near_equal
 CASINO_STEPS = Riffle() * 2 >> Strip() >> Riffle() >> Cut()
 
 
+@lru_cache(maxsize=16)
+def _simplified_casino(n: int) -> Shuffle:
+    return simplify(CASINO_STEPS, n)
+
+
 @dataclass(frozen=True)
 class Casino(Series):
     """A poker dealer's procedure: riffle*2, strip, riffle, cut.
@@ -39,7 +45,7 @@ class Casino(Series):
     _assumed = True  # Its strip is.
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
-        return simplify(CASINO_STEPS, decks.shape[1]).apply(decks, rng)
+        return _simplified_casino(decks.shape[1]).apply(decks, rng)
 
     def _parts(self) -> tuple[Part, ...]:
         return (Part(CASINO_STEPS),)

@@ -11,6 +11,7 @@ from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, choice, span, whole_number
 from shufflestats.engine.draws import between, uniform_below
+from shufflestats.engine.packets import mark_breaks
 from shufflestats.shuffles.base import FixedModel
 from shufflestats.shuffles.laws import (
     every_choice,
@@ -53,13 +54,14 @@ class Strip(PacketModel):
 
     def _breaks(self, rng: np.random.Generator, n: int, trials: int) -> Flags:
         breaks = np.zeros((n, trials), dtype=np.bool_)
-        counts = between(rng, *self._packet_range(), trials)
-        for count in np.flatnonzero(np.bincount(counts)).tolist():
+        low, high = self._packet_range()
+        counts = between(rng, low, high, trials)
+        for count in range(low, high + 1):
             chosen = np.flatnonzero(counts == count)
             ranges = _break_ranges(count, n)
             firsts = np.array([allowed.start for allowed in ranges], dtype=np.intp)
-            places = firsts[:, None] + uniform_below(rng, tuple(map(len, ranges)), len(chosen))
-            breaks.reshape(-1)[places * trials + chosen] = True
+            offsets = uniform_below(rng, tuple(map(len, ranges)), len(chosen))
+            mark_breaks(breaks, chosen, firsts, offsets)
         return breaks
 
     def _every_parting(self, n: int) -> tuple[Flags, Floats]:

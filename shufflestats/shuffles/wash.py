@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted, in_seconds
 from shufflestats.core.limits import MAX_STEPS
@@ -19,7 +20,7 @@ from shufflestats.shuffles.computer import FisherYates
 # Whole-number coordinates make ties exact. This side keeps the cards of the largest deck apart.
 TABLE_SIDE = 12_000
 SECONDS_A_STROKE = 0.12
-_DIRECTIONS = np.array([[1, -1, 0, 0], [0, 0, 1, -1]], dtype=np.int16)
+_STROKES_AT_ONCE = 10
 
 
 class _Default(int):
@@ -101,20 +102,28 @@ class Wash(Model):
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
         trials, n = decks.shape
-        reach = round(self.palm * TABLE_SIDE / 2)
-        pushes = _DIRECTIONS * np.int16(round(self.push * TABLE_SIDE))
         points = np.full((2, n, trials), TABLE_SIDE // 2, dtype=np.int16)
         points[0] = ((2 * np.arange(n) + 1) * TABLE_SIDE // (2 * n))[:, None]
-        # The palm may overhang the edge, so that every point is as likely to be covered.
-        places = TABLE_SIDE + 2 * reach + 1
-        for _ in range(self.strokes):
+        for done in range(0, self.strokes, _STROKES_AT_ONCE):
             stop_if_cancelled()
-            spots = uniform_labels(rng, places, 2, trials).astype(np.int16) - np.int16(reach)
-            pushed = np.take(pushes, uniform_labels(rng, 4, 1, trials)[0], axis=1)
-            stroke(points, spots, pushed, coins(rng, 0.5, n, trials), reach, TABLE_SIDE)
+            self._smoosh(points, min(_STROKES_AT_ONCE, self.strokes - done), rng)
         tie_breaks = FisherYates().apply(new_decks(trials, n), rng)
         keys = points[0].T.astype(np.int32) * n + tie_breaks
         return gather(decks, np.ascontiguousarray(np.argsort(keys, axis=1), dtype=np.uint16))
+
+    def _smoosh(self, points: Ints, strokes: int, rng: np.random.Generator) -> None:
+        """Make so many `strokes`, moving the `points` in place."""
+        _, n, trials = points.shape
+        reach = round(self.palm * TABLE_SIDE / 2)
+        # The palm may overhang the edge, so that every point is as likely to be covered.
+        places = uniform_labels(rng, TABLE_SIDE + 2 * reach + 1, 2 * strokes, trials)
+        spots = places.astype(np.int16).reshape(strokes, 2, trials) - np.int16(reach)
+        signs = 2 * coins(rng, 0.5, strokes, trials).astype(np.int16) - 1
+        is_sideways = coins(rng, 0.5, strokes, trials)
+        lengths = signs * np.int16(round(self.push * TABLE_SIDE))
+        pushes = np.stack([lengths * is_sideways, lengths * ~is_sideways], axis=1)
+        for spot, push in zip(spots, pushes, strict=True):
+            stroke(points, spot, push, coins(rng, 0.5, n, trials), reach, TABLE_SIDE)
 
     def _size(self) -> tuple[int, int]:
         return max(self.strokes, 1), 0

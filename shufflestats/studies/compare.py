@@ -144,8 +144,8 @@ def compare(
     >>> print(table[["distance", "upper", "seen", "verdict"]].round(2).to_string(index_names=False))
                   distance  upper  seen         verdict
     fisher_yates      0.00   0.00  0.00   no bias found
-    riffle*7          0.33   0.33  0.31  clearly biased
-    mash*7            1.00   1.00  0.11   far from fair
+    riffle*7          0.33   0.33  0.33  clearly biased
+    mash*7            1.00   1.00  0.12   far from fair
     """
     setting = Setting.of(deck, start, game, move_seconds)
     aim = threshold_for_game(threshold, setting.game is not None)

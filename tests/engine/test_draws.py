@@ -61,12 +61,12 @@ def test_a_coin_that_its_word_leaves_open_is_settled_by_a_float(backend, monkeyp
 
 
 def test_the_generators_in_lanes_are_numpys_sfc64(backend):
-    states = np.random.default_rng(1).integers(0, 2**64, (3, GENERATORS), dtype=np.uint64)
+    states = np.random.default_rng(1).integers(0, 2**64, (GENERATORS, 3), dtype=np.uint64)
     words = sfc64_words(states, 30)
     generator = np.random.SFC64()
-    for lane in (0, 1, 500, GENERATORS - 1):
+    for lane in range(GENERATORS):
         state = generator.state
-        state["state"]["state"] = np.array([*states[:, lane], 0], dtype=np.uint64)
+        state["state"]["state"] = np.array([*states[lane], 0], dtype=np.uint64)
         generator.state = state
         assert words[:, lane].tolist() == generator.random_raw(30).tolist()
 

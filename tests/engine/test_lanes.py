@@ -7,15 +7,28 @@ import sys
 import numpy as np
 import pytest
 
-from shufflestats.engine import instructions
+from shufflestats.engine import gathers, instructions, packets
 from shufflestats.engine.backend import VARIABLE
 from shufflestats.engine.gathers import gather, rearrange
 from shufflestats.engine.moves import swap_upward
 from shufflestats.engine.packets import interleave, packet_breaks, reverse_packets, weave
 from shufflestats.engine.surface import stroke
+from shufflestats.features.gaps import step_counts
+from shufflestats.features.places import wave_sums
+from tests.helpers import BACKENDS
 
 SHAPES = [(15, 52), (16, 32), (17, 31), (17, 33), (300, 52), (33, 64), (18, 65), (20, 96)]
 SHAPES += [(17, 110), (17, 111), (17, 255), (17, 256), (17, 257)]
+
+
+@pytest.fixture(params=[*BACKENDS, "kernels that failed to load"])
+def backend(request, monkeypatch):
+    if request.param in BACKENDS:
+        monkeypatch.setenv(VARIABLE, request.param)
+        return
+    monkeypatch.setenv(VARIABLE, "numpy")
+    for module in (gathers, packets):
+        monkeypatch.setattr(module, "kernels_in_use", lambda: True)
 
 
 @pytest.fixture
@@ -57,12 +70,12 @@ def test_swaps_from_the_bottom_up(trials, n, backend, rng):
     assert swap_upward(decks, partners).tolist() == expected
 
 
-@pytest.mark.parametrize("packets", [3, 8, 9, 256])
+@pytest.mark.parametrize("piles", [3, 8, 9, 256])
 @pytest.mark.parametrize(("trials", "n"), SHAPES)
-def test_interleaving_packets(trials, n, packets, backend, rng):
+def test_interleaving_packets(trials, n, piles, backend, rng):
     decks = mixed_decks(rng, trials, n)
-    labels = rng.integers(packets, size=(n, trials), dtype=np.uint8)
-    woven = interleave(decks, labels, packets)
+    labels = rng.integers(piles, size=(n, trials), dtype=np.uint8)
+    woven = interleave(decks, labels, piles)
     for deck, result, label in zip(decks.tolist(), woven.tolist(), labels.T, strict=True):
         assert [result[place] for place in sorted(range(n), key=label.__getitem__)] == deck
 
@@ -106,6 +119,29 @@ def test_a_stroke_at_the_ends_of_its_ranges(reach, push, backend, rng):
     expected = np.where(follows, np.clip(wide + pushes[:, None], 0, side), wide)
     stroke(points, spots, pushes, gripped, reach, side)
     assert np.array_equal(points, expected)
+
+
+@pytest.mark.parametrize("lag", [1, 3, 31])
+@pytest.mark.parametrize(("trials", "n"), [(17, 32), (300, 52), (17, 128), (17, 129)])
+def test_steps_are_counted_in_any_groups(trials, n, lag, backend, rng):
+    rows = mixed_decks(rng, trials, n)
+    rows[:2, [0, lag]] = [[0, n - 1], [n - 1, 0]]
+    for reach in (n - 1, n):
+        group_of = rng.integers(4, size=2 * reach + 1, dtype=np.uint8)
+        groups = group_of[reach + rows[:, lag:].astype(int) - rows[:, :-lag]]
+        expected = [(groups == group).sum(axis=1) for group in range(4)]
+        assert np.array_equal(step_counts(rows, lag, group_of, 4), expected)
+
+
+@pytest.mark.parametrize(("trials", "n"), [(300, 52), (2, 10_000)])
+def test_waves_of_full_height(trials, n, backend, rng):
+    decks = mixed_decks(rng, trials, n)
+    decks[0] = np.arange(n)
+    heights = rng.choice([-127, -1, 0, 127], (n, 3)).astype(np.int32)
+    half, cosine, sine = heights.astype(np.int64).T
+    whole = cosine[decks] @ cosine
+    turned = [whole + sine[decks] @ sine, cosine[decks] @ sine - sine[decks] @ cosine]
+    assert np.array_equal(wave_sums(decks, heights, heights), [half[decks] @ half, whole, *turned])
 
 
 @pytest.mark.slow
