@@ -9,7 +9,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),--allow-root)
 # Many images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lab test test-slow doctest lint format bench mixing-table games-table audit-tables notebooks pictures
+.PHONY: demo lab test test-slow doctest lint format bench bench-release mixing-table games-table audit-tables notebooks pictures
 
 demo: .venv/installed
 	$(BIN)/shufflestats compare --seed 1
@@ -40,6 +40,13 @@ format: .venv/installed-dev
 bench: .venv/installed
 	$(INSTALL) eval7
 	$(BIN)/python -m benchmarks
+
+# Needs the repository's history. Another commit: make bench-release RELEASE=main~9
+RELEASE ?= def8d28
+bench-release: .venv/installed
+	rm -rf build/release
+	$(INSTALL) --no-deps --target build/release "git+file://$(CURDIR)@$$(git rev-parse $(RELEASE))"
+	$(BIN)/python -m benchmarks.release build/release
 
 mixing-table: .venv/installed
 	$(BIN)/python docs/make_mixing_table.py

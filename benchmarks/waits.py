@@ -1,0 +1,109 @@
+"""The work that people wait for, and how much faster it must be than in release def8d28.
+
+This module also runs against that release, so it uses the public interface alone.
+"""
+
+import tempfile
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+ONE_THREAD = {"rng": 1, "workers": 1}
+DECKS = 200_000
+MILLION = 1_000_000
+MAGIC = "land:24,spell:36"
+PLAN = Path(__file__).parents[1] / "reports" / "techniques.toml"
+SINCE_ADDED = ("human_riffle", "human_riffle*7")
+
+
+@dataclass(frozen=True)
+class Wait:
+    """One piece of work.
+
+    Attributes
+    ----------
+    work : function
+        Given the package, does it.
+    decks : int
+        What its time is divided by: its decks, or 1 for work that is timed whole.
+    speedup : float
+        How many times as fast as the release it must be; 0 for no target.
+    released : float
+        The release's time, in decks of the yardstick, as ``make bench-release`` prints it.
+    """
+
+    work: Callable[[ModuleType], object]
+    decks: int = 1
+    speedup: float = 0
+    released: float = 0
+
+    @property
+    def rounds(self) -> int:
+        """How often to time it: often enough for short work to find the machine quiet once."""
+        if self.decks == 1:
+            return 3
+        return 15 if self.decks <= DECKS or self.speedup else 5
+
+
+def _simulating(routine: str, decks: int, speedup: float = 0, released: float = 0) -> Wait:
+    return Wait(lambda ss: ss.simulate(routine, decks, **ONE_THREAD), decks, speedup, released)
+
+
+def _analyze(ss: ModuleType, decks: int, **options: object) -> object:
+    return ss.analyze("riffle*7", decks, **options, **ONE_THREAD)
+
+
+def _analyzing(analyzer: str, deck: int | str = 52) -> Wait:
+    return Wait(partial(_analyze, decks=MILLION, analyzers=analyzer, deck=deck), MILLION)
+
+
+def _report(ss: ModuleType, without: tuple[str, ...] = ()) -> None:
+    plan = tomllib.loads(PLAN.read_text("utf-8"))
+    for table in (plan, *plan["mixing"]):
+        table["routines"] = [routine for routine in table["routines"] if routine not in without]
+    with tempfile.TemporaryDirectory() as folder:
+        ss.write_report(plan, folder, workers=1)
+
+
+def _fit(ss: ModuleType) -> object:
+    return ss.fit(ss.simulate("human_riffle", 100, rng=1), **ONE_THREAD).curve
+
+
+def _anneal(ss: ModuleType) -> object:
+    return ss.distance("human_riffle*7", **ONE_THREAD)
+
+
+FISHER_YATES = "`fisher_yates`"
+# Fisher-Yates alone has its target against the yardstick itself.
+FISHER_YATES_RATE = 8
+WAITS = {
+    FISHER_YATES: _simulating("fisher_yates", DECKS),
+    "`mash*7`": _simulating("mash*7", DECKS, 1.6),
+    "`human_riffle*7`": _simulating("human_riffle*7", DECKS, 1.6),
+    "`overhand*10`": _simulating("overhand*10", DECKS, 1.6),
+    "`casino`": _simulating("casino", DECKS, 1.6),
+    "`wash`": _simulating("wash", 10_000, 2),
+    "`analyze` riffle\\*7, a million decks": Wait(partial(_analyze, decks=MILLION), MILLION, 1.3),
+    "the same, its default 10,000": Wait(partial(_analyze, decks=10_000), 10_000, 1.3),
+    "with `bridge` alone": _analyzing("bridge"),
+    "`zones`": _analyzing("zones"),
+    "`guessing`": _analyzing("guessing"),
+    "`new_age`": _analyzing("new_age"),
+    "`hole_cards`": _analyzing("hole_cards"),
+    "`key_card`": _analyzing("key_card"),
+    "`opening_hand`, 60 cards": _analyzing("opening_hand", MAGIC),
+    "`clump`, 60 cards": _analyzing("clump", MAGIC),
+    "`draws`, 60 cards": _analyzing("draws", MAGIC),
+    "the annealer: `distance` human_riffle\\*7": Wait(_anneal),
+    "`fit` to 100 riffles, with its curves": Wait(_fit),
+    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2),
+    "the report of today's demo": Wait(_report, 1, 2),
+}
+
+
+def time_text(seconds: float, wait: Wait) -> str:
+    """Return the time of the work as a whole, or for each of its decks."""
+    return f"{seconds:.2f} s" if wait.decks == 1 else f"{1e9 * seconds / wait.decks:,.0f} ns"
