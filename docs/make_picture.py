@@ -6,9 +6,10 @@ import matplotlib.pyplot as plt
 
 import shufflestats as ss
 
-figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.9), layout="constrained")
-figure.get_layout_engine().set(wspace=0.08)
+ROUTINES = ["riffle*12", "riffle*7", "human_riffle*6", "mash*7"]
+
+figure, (left, right) = plt.subplots(1, 2, figsize=(11, 2.9), layout="constrained")
+figure.get_layout_engine().set(wspace=0.06)
 ss.stripes("riffle*7", rng=1).plot(left)
-for routine in ("riffle", "human_riffle", "mash"):
-    ss.mixing(routine, 12, rng=1).plot(right)
+ss.compare(ROUTINES, rng=1).plot(right)
 figure.savefig(Path(__file__).with_name("riffles.png"), dpi=90)

@@ -22,7 +22,8 @@ def blocks(page, language):
 
 
 def commands(page):
-    return [shlex.split(line, comments=True) for line in "".join(blocks(page, "sh")).splitlines()]
+    lines = "".join(blocks(page, "sh")).splitlines()
+    return [shlex.split(line, comments=True) for line in lines if not line.startswith("#")]
 
 
 def new_commands(page):
@@ -49,6 +50,19 @@ def test_every_command_runs(page, tmp_path, monkeypatch, figures):
         statuses = (0, 1) if arguments[0] == "audit" else (0,)
         assert result.exit_code in statuses, (arguments, result.stderr)
         assert "Traceback" not in result.stderr
+
+
+@pytest.mark.slow
+def test_the_readmes_table_is_its_first_commands_and_is_a_true_ranking():
+    readme = ROOT / "README.md"
+    _, *arguments = commands(readme)[0]
+    printed = CliRunner().invoke(main, arguments).stdout
+    rows = re.findall(r"(?m)^\| `(.+?)` \|.*\| ([\d. to]+) \|$", readme.read_text("utf-8"))
+    assert [routine for routine, _ in rows] == arguments[1:-2]
+    for routine, distance in rows:
+        assert re.search(rf"(?m)^{re.escape(routine)} .*  {distance}  ", printed)
+    ends = [float(end) for _, distance in rows for end in distance.split(" to ")]
+    assert ends == sorted(set(ends))
 
 
 def anchors(page):

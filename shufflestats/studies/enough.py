@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
-from shufflestats.core.terms import DISTANCE
 from shufflestats.core.values import real_number
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.stats.pvalues import ALPHA
@@ -15,7 +14,6 @@ CLASSIC_THRESHOLD = 0.5
 # For what a game sees: no chance is off by more than 2 in 100.
 GAME_THRESHOLD = 0.02
 NONE_ENOUGH = "no number is shown to be enough"
-WHAT_DISTANCE_IS = DISTANCE.meaning
 RANGES_NOTE = f"A single distance is exact, and the ranges are {1 - ALPHA:.0%} confident together."
 # A distance of exactly a half must not pass for less by rounding.
 BELOW = 1 - 1e-10
