@@ -9,7 +9,8 @@ import numpy as np
 from shufflestats.core.arrays import Ints
 from shufflestats.engine.backend import kernels_in_use, with_kernel
 from shufflestats.engine.batch import Decks
-from shufflestats.engine.instructions import BLOCK, TILE, gather_row, transpose_tile
+from shufflestats.engine.instructions import gather_row, transpose_tile
+from shufflestats.engine.llvm import BLOCK, TILE
 
 _MOST_BYTE_POSITIONS = 256
 # So many rows of sources stay in the processor's cache while it goes from deck to deck.

@@ -12,7 +12,7 @@ from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, choice, span, whole_number
 from shufflestats.engine.batch import Decks, index_dtype, new_decks
 from shufflestats.engine.draws import between
-from shufflestats.engine.packets import deal
+from shufflestats.engine.piles import deal
 from shufflestats.games.start import Start
 from shufflestats.shuffles import FisherYates
 

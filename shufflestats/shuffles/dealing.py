@@ -10,7 +10,7 @@ from shufflestats.core.limits import MAX_CARDS, MAX_SHELVES
 from shufflestats.core.values import choice, whole_number
 from shufflestats.engine.batch import Decks, card_positions, new_decks
 from shufflestats.engine.draws import uniform_labels
-from shufflestats.engine.packets import deal
+from shufflestats.engine.piles import deal
 from shufflestats.shuffles.base import Model, Shuffle, log2_factorial
 from shufflestats.shuffles.computer import FisherYates
 from shufflestats.shuffles.interleavings import a_shuffle_log_probs

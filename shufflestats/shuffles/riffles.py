@@ -11,7 +11,8 @@ from shufflestats.core.limits import MAX_PILES
 from shufflestats.core.values import real_number, whole_number
 from shufflestats.engine.batch import Decks, index_dtype, new_decks
 from shufflestats.engine.draws import between, coins, uniform_labels
-from shufflestats.engine.packets import alternate, interleave, weave
+from shufflestats.engine.packets import alternate, weave
+from shufflestats.engine.piles import interleave
 from shufflestats.shuffles.base import Model, Shuffle
 from shufflestats.shuffles.computer import FisherYates
 from shufflestats.shuffles.interleavings import (

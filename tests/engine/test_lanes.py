@@ -7,11 +7,12 @@ import sys
 import numpy as np
 import pytest
 
-from shufflestats.engine import gathers, instructions, packets
+from shufflestats.engine import gathers, instructions, piles
 from shufflestats.engine.backend import VARIABLE
 from shufflestats.engine.gathers import gather, rearrange
 from shufflestats.engine.moves import swap_upward
-from shufflestats.engine.packets import interleave, packet_breaks, reverse_packets, weave
+from shufflestats.engine.packets import packet_breaks, reverse_packets, weave
+from shufflestats.engine.piles import interleave
 from shufflestats.engine.surface import stroke
 from shufflestats.features.gaps import step_counts
 from shufflestats.features.places import wave_sums
@@ -27,7 +28,7 @@ def backend(request, monkeypatch):
         monkeypatch.setenv(VARIABLE, request.param)
         return
     monkeypatch.setenv(VARIABLE, "numpy")
-    for module in (gathers, packets):
+    for module in (gathers, piles):
         monkeypatch.setattr(module, "kernels_in_use", lambda: True)
 
 
@@ -70,12 +71,12 @@ def test_swaps_from_the_bottom_up(trials, n, backend, rng):
     assert swap_upward(decks, partners).tolist() == expected
 
 
-@pytest.mark.parametrize("piles", [3, 8, 9, 256])
+@pytest.mark.parametrize("packets", [3, 8, 9, 256])
 @pytest.mark.parametrize(("trials", "n"), SHAPES)
-def test_interleaving_packets(trials, n, piles, backend, rng):
+def test_interleaving_packets(trials, n, packets, backend, rng):
     decks = mixed_decks(rng, trials, n)
-    labels = rng.integers(piles, size=(n, trials), dtype=np.uint8)
-    woven = interleave(decks, labels, piles)
+    labels = rng.integers(packets, size=(n, trials), dtype=np.uint8)
+    woven = interleave(decks, labels, packets)
     for deck, result, label in zip(decks.tolist(), woven.tolist(), labels.T, strict=True):
         assert [result[place] for place in sorted(range(n), key=label.__getitem__)] == deck
 
