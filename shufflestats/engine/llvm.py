@@ -36,14 +36,17 @@ def sample_of_assembly(triple: str, processor: str, features: str) -> str:
 
 
 def emit_count(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    """Count the set bits of a word."""
     return builder.ctpop(operands[0])
 
 
 def emit_compress(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    """Pack the bits of a word that a mask selects. It needs BMI2."""
     return _call(builder, "llvm.x86.bmi.pext.64", *operands)
 
 
 def emit_transpose(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    """Copy one square tile of bytes, with rows and columns swapped."""
     table, out = _byte_tables(context, builder, signature.args[:2], operands[:2])
     row, column = operands[2:]
     steps = [row.type(step) for step in range(TILE)]
@@ -63,6 +66,7 @@ def emit_transpose(context: Any, builder: Any, signature: Any, operands: Any) ->
 
 
 def emit_gather(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    """Move the cards of one deck by table look-up. It needs AVX2."""
     decks, sources, out = _byte_tables(context, builder, signature.args[:3], operands[:3])
     trial = operands[3]
     n = decks.columns
