@@ -12,6 +12,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from shufflestats.core.errors import ShuffleStatsError, warn_caller
 from shufflestats.core.values import choice
 from shufflestats.engine import instructions
+from shufflestats.engine.kernel_cache import CheckedFiles
 
 VARIABLE = "SHUFFLESTATS_BACKEND"
 
@@ -40,9 +41,13 @@ def expect_cards(cards: int) -> None:
 
 @cache
 def _numba() -> Any:
-    """Return numba, or None if it is not installed or fails to load."""
+    """Return numba, or None if it is not installed, is switched off or fails to load."""
     try:
         import numba
+
+        # As plain Python, a kernel would be slow, and its small integers would overflow.
+        if numba.config.DISABLE_JIT:
+            return None
     except Exception as error:  # Its shared libraries raise OSError, and others what they like.
         is_absent = isinstance(error, ModuleNotFoundError) and error.name == "numba"
         if not is_absent:
@@ -64,7 +69,7 @@ def active_backend() -> str:
     if _numba() is not None:
         return "numba"
     if forced:
-        raise ShuffleStatsError(f"{VARIABLE} asks for numba, which cannot be imported")
+        raise ShuffleStatsError(f"{VARIABLE} asks for numba, which cannot be imported or is off")
     return "numpy"
 
 
@@ -115,7 +120,7 @@ class Twin(Generic[P, R]):
             if self._kernel is None:
                 self._kernel = kernel = _compile(self._loops)
                 first: R = kernel(*args, **kwargs)
-                if hasattr(kernel, "stats") and kernel.stats.cache_hits:
+                if kernel.stats.cache_hits:
                     _kernels_pay.set()
                 return first
         return self._kernel(*args, **kwargs)
@@ -124,7 +129,7 @@ class Twin(Generic[P, R]):
         """Use NumPy from now on, and clear the kernel's cache for the next run."""
         with _compiling:
             self._has_failed = True
-            with suppress(OSError):
+            with suppress(Exception):  # What stopped the kernel may stop this too.
                 # Having compiled nothing, a new dispatcher only empties the cache's index.
                 _compile(self._loops).recompile()
             if not _has_warned.is_set():
@@ -137,18 +142,25 @@ def _is_from_numba(error: Exception) -> bool:
 
     A running kernel leaves no frames in a traceback. It may have changed its arguments by then.
     """
-    frames = traceback.walk_tb(error.__traceback__)
-    return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in frames)
+    return any(
+        frame.f_code is _compile.__code__
+        or frame.f_globals.get("__name__", "").startswith("numba.")
+        for frame, _ in traceback.walk_tb(error.__traceback__)
+    )
 
 
 def _compile(loops: Callable[..., Any]) -> Any:
+    numba = _numba()
     _teach_instructions()
     while _new_helpers:
-        _numba().extending.register_jitable(_new_helpers.pop())
+        numba.extending.register_jitable(_new_helpers.pop())
     try:
-        return _numba().njit(loops, nogil=True, cache=True)
+        kernel = numba.njit(loops, nogil=True, cache=True)
     except RuntimeError:  # No folder is writable for the cache.
-        return _numba().njit(loops, nogil=True)
+        return numba.njit(loops, nogil=True)
+    stored = kernel._cache
+    stored._cache_file = CheckedFiles(stored._cache_file, numba.core.serialize.dumps)
+    return kernel
 
 
 def with_kernel(loops: Callable[..., Any]) -> Callable[[Callable[P, R]], Twin[P, R]]:

@@ -124,6 +124,21 @@ def test_a_numba_that_fails_to_load_gives_way_to_numpy(error, warns, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("source", ["", "class config: DISABLE_JIT = 0"])
+def test_a_numba_that_imports_but_lacks_parts_gives_way_to_numpy(source, tmp_path):
+    (tmp_path / "numba.py").write_text(source)
+    done = run_python(f"import sys; sys.path.insert(0, {str(tmp_path)!r})" + LARGE_RUN)
+    assert done.stdout.strip() == digest_of_large_run()
+    assert done.stderr.count("Going on in NumPy") == 1
+
+
+@pytest.mark.slow
+def test_a_numba_that_is_switched_off_gives_way_to_numpy():
+    done = run_python(LARGE_RUN, NUMBA_DISABLE_JIT="1")
+    assert (done.stdout.strip(), done.stderr) == (digest_of_large_run(), "")
+
+
+@pytest.mark.slow
 def test_a_damaged_kernel_cache_gives_way_to_numpy_and_is_made_anew(tmp_path):
     pytest.importorskip("numba")
 
@@ -133,13 +148,34 @@ def test_a_damaged_kernel_cache_gives_way_to_numpy_and_is_made_anew(tmp_path):
         return done.stderr.count("Going on in NumPy")
 
     assert run() == 0
-    for suffix, kept in (("nbi", 0), ("nbi", 60), ("nbc", 2_000)):
+    damages = [
+        ("nbi", lambda data: b""),
+        ("nbi", lambda data: data[:60]),
+        ("nbc", lambda data: data[:2_000]),
+        ("nbc", lambda data: data[:4_096] + bytes(4_096) + data[8_192:]),  # A lost disk block.
+    ]
+    for suffix, damage in damages:
         files = list(tmp_path.rglob(f"*.{suffix}"))
         assert len(files) > 1
         for file in files:
-            file.write_bytes(file.read_bytes()[:kept])
+            file.write_bytes(damage(file.read_bytes()))
         assert run() == 1
         assert run() == 0
+
+
+def halve(number):
+    return number / 2
+
+
+def test_a_kernel_stored_for_other_types_is_not_taken(monkeypatch, tmp_path):
+    numba = pytest.importorskip("numba")
+    monkeypatch.setenv(VARIABLE, "numba")
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    twin = with_kernel(halve)(halve)
+    assert (twin(3), twin(3.5)) == (1.5, 1.75)
+    for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    assert with_kernel(halve)(halve)(3.5) == 1.75
 
 
 def refuse(counts):
