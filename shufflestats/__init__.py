@@ -9,6 +9,9 @@ Examples
 24.7
 """
 
+import sys as _sys
+from types import ModuleType as _ModuleType
+
 import lazy_loader as _lazy_loader
 
 # Python binds a subpackage's name here when it first imports it, which would hide a public
@@ -19,3 +22,7 @@ del distance, explore
 
 # The names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)
+
+# lazy_loader guards those names with a class of module that cloudpickle refuses. Dask and joblib
+# could then send no function that uses this package.
+_sys.modules[__name__].__class__ = _ModuleType

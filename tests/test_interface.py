@@ -1,11 +1,13 @@
 """Programs written against the release keep working: names may be added, and nothing else."""
 
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
 
 import click
+import cloudpickle
 import pytest
 
 import shufflestats as ss
@@ -18,6 +20,11 @@ OPEN_DEFAULTS = {
     "shufflestats.Mixing.answer() lost: threshold=0.5",
     "shufflestats.Mixing.to_dict() lost: threshold=0.5",
 }
+
+
+def test_a_function_that_uses_the_package_can_be_sent_to_a_worker():
+    sent = pickle.loads(cloudpickle.dumps(lambda: ss.simulate("faro", 1, deck=4).tolist()))
+    assert sent() == [[0, 2, 1, 3]]
 
 
 def test_every_released_name_signature_and_flag_is_kept():

@@ -1,5 +1,6 @@
 """Sending the user's own code to workers that do not have its files."""
 
+import functools
 import io
 import pickle
 import sys
@@ -12,23 +13,31 @@ from shufflestats.cli.loading import own_packages
 from shufflestats.core.errors import ShuffleStatsError
 
 _ABOUT_THE_IMPORT = ("__builtins__", "__loader__", "__spec__")
+_CachedFunction = type(functools.cache(len))
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles the user's modules by value, even those that import each other."""
 
     def reducer_override(self, value: object) -> Any:
-        if isinstance(value, ModuleType) and _is_sent(value):
+        if isinstance(value, ModuleType) and _is_sent(value.__name__):
             # cloudpickle would make the module from its contents, and so never leave a cycle.
             contents = {
                 name: item for name, item in vars(value).items() if name not in _ABOUT_THE_IMPORT
             }
             return ModuleType, (value.__name__,), contents
+        if isinstance(value, _CachedFunction) and _is_sent(value.__module__):
+            # It would go by name. The worker gets the function, with an empty cache of its own.
+            return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
 
-def _is_sent(module: ModuleType) -> bool:
-    return module.__name__.partition(".")[0] in cloudpickle.list_registry_pickle_by_value()
+def _cached(function: Any, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _is_sent(module: str) -> bool:
+    return module.partition(".")[0] in cloudpickle.list_registry_pickle_by_value()
 
 
 def send_own_code() -> None:

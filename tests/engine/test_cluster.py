@@ -68,7 +68,12 @@ def test_the_command_sends_the_users_own_classes(client, tmp_path, monkeypatch):
 
 OWN_CODE = {
     "places.py": "import sizes\nTOP = 0\n",
-    "sizes.py": "import places\ndef top(decks): return decks[:, places.TOP]\n",
+    "sizes.py": (
+        "import functools, places\n"
+        "@functools.cache\n"
+        "def place(depth): return place(depth - 1) if depth else places.TOP\n"
+        "def top(decks): return decks[:, place(2)]\n"
+    ),
     "kit/__init__.py": "",
     "kit/turns.py": "def flip(decks): return decks[:, ::-1]\n",
     "kit/mine.py": (
