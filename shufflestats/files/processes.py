@@ -23,10 +23,14 @@ def split_command(command: str) -> list[str]:
 
 
 def _split_as_windows_does(command: str) -> list[str]:
-    """Split at blanks outside double quotes. Backslashes are special only before a quote."""
+    """Split at blanks outside double quotes. Backslashes are special only before a quote.
+
+    Within quotes, two quotes stand for one.
+    """
     words: list[str] = []
     is_in_word = False
     is_quoted = False
+    closed_at = None
     for token in _WINDOWS_TOKEN.finditer(command):
         if token[0].isspace() and not is_quoted:
             is_in_word = False
@@ -41,8 +45,13 @@ def _split_as_windows_does(command: str) -> list[str]:
         words[-1] += "\\" * backslashes
         if is_escaped:
             words[-1] += '"'
+        elif is_quoted:
+            is_quoted = False
+            closed_at = token.end()
         else:
-            is_quoted = not is_quoted
+            is_quoted = True
+            if closed_at == token.end() - 1:
+                words[-1] += '"'
     if is_quoted:
         raise ValueError("No closing quotation")
     return words

@@ -35,6 +35,7 @@ def windows(monkeypatch, tmp_path):
         (r'"C:\Program Files\a.exe"  .\b\ c', [r"C:\Program Files\a.exe", ".\\b\\", "c"]),
         (r'a --name="two words" ""', ["a", "--name=two words", ""]),
         (r'py -c "print(\"a b\")"', ["py", "-c", 'print("a b")']),
+        ('py -c "print(""a b"")"', ["py", "-c", 'print("a b")']),
         (r'\\host\a "C:\a b\\" it' + "'s", [r"\\host\a", "C:\\a b\\", "it's"]),
     ],
 )
