@@ -19,6 +19,7 @@ from shufflestats.core.exhibits import Picture, pictures_among
 from shufflestats.core.result import Result
 from shufflestats.explore.series import Series
 from shufflestats.plots.fonts import make_legible
+from shufflestats.plots.key import Snapshot
 from shufflestats.plots.kinds import draw_kind
 from shufflestats.plots.margins import fill_figure
 from shufflestats.plots.style import short_label
@@ -59,7 +60,7 @@ def _main_picture(result: Result) -> Picture:
 
 
 def _blank(width: float, height: float) -> Figure:
-    figure = Figure((width, height), _DOTS_PER_INCH)
+    figure = Snapshot((width, height), _DOTS_PER_INCH)
     figure.set_layout_engine("none")  # A user's settings may ask for one.
     FigureCanvasAgg(figure)
     return figure

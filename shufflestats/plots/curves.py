@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrM
 from numpy.typing import ArrayLike
 
 from shufflestats.core.arrays import Floats
-from shufflestats.plots.colours import SECOND, SERIES, ink, opacity, paper, tint
+from shufflestats.plots.colours import SERIES, ink, opacity, paper, tint
 from shufflestats.plots.style import axes_or_new, finish, short_label
 from shufflestats.plots.ticks import name_ticks
 
@@ -126,7 +126,7 @@ def _signed_square(values: ArrayLike) -> Floats:
 
 def mark_step(ax: Axes, step: int, label: str) -> Axes:
     """Draw a line across a curve at one number of repeats."""
-    ax.axvline(step, color=SECOND, lw=1.3, ls=":", label=f" {short_label(label, 24)}")
+    ax.axvline(step, color=ink(ax), lw=1.3, ls=":", label=f" {short_label(label, 24)}")
     return ax
 
 

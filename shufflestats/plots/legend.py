@@ -19,6 +19,8 @@ _MOST_COLUMNS = 4
 # The legend's type gets smaller, down to the last of these, if it would take more of the height.
 _SCALES = (1, 0.85, 0.72, 0.6)
 _MOST_OF_THE_HEIGHT = 0.4
+# In a grid, pictures that are drawn later may still narrow the axes.
+_WIDEST_CENTRED = 0.8
 # In units of the type's size.
 _HANDLE = 1.5
 _AFTER_HANDLE = 0.6
@@ -61,7 +63,7 @@ def legend_below(ax: Axes, margins: Margins) -> tuple[float, frozenset[str]]:
         handles = [*handles[:kept], Line2D([], [], linestyle="none")]
         columns = _most_columns(widths, width, em)
 
-    is_centred = _width(widths, columns, em) <= axes_width
+    is_centred = _width(widths, columns, em) <= _WIDEST_CENTRED * axes_width
     inches_down = (margins.bottom + _ABOVE * em) / ax.figure.dpi
     legend = ax.legend(
         handles,

@@ -16,6 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from shufflestats.core.exhibits import CUSTOM, Picture
+from shufflestats.plots.key import Snapshot
 from shufflestats.plots.kinds import KINDS, draw_kind
 from shufflestats.plots.margins import fill_figure, lone_axes
 from shufflestats.plots.palette import paletted
@@ -40,7 +41,7 @@ def png_of(picture: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> by
     frames = [tables[name] for name in picture["tables"]]
     kind = picture["kind"]
     with default_settings():
-        figure = Figure(_inches(kind, frames), _DOTS_PER_INCH)
+        figure = Snapshot(_inches(kind, frames), _DOTS_PER_INCH)
         canvas = ReportCanvas(figure)
         ax = lone_axes(figure)
         # A letter that no font has needs no warning: the page has the same words as text.

@@ -76,6 +76,12 @@ def test_a_colouring_that_the_deck_lacks_is_refused(color_by, message):
         ss.stripes("riffle", deck=LANDS, color_by=color_by)
 
 
+def test_a_users_figure_gets_a_colorbar_that_they_can_change():
+    for plot in (ss.stripes("riffle").plot, ss.analyze("riffle", 50).position.plot_table):
+        ax = plot(Figure().add_subplot())
+        assert ax.figure.axes == [ax, ax.images[0].colorbar.ax]
+
+
 def test_the_fair_row_keeps_its_key_and_is_shown_as_one_random_deck():
     result = ss.stripes("riffle", rng=1)
     assert result.table.index.tolist() == ["start", "1. riffle", "a fair deck"]
