@@ -31,7 +31,8 @@ class Term:
 
 DISTANCE = Term(
     "distance",
-    "the most that the shuffle changes any chance, from 0 (fair) to 1 (total variation)",
+    "the most that the shuffle changes any chance, from 0 (fair) to 1 (total variation). For one "
+    "game or check, only the chances that it sees count",
     r"distances?|[\d.]+ (?:of|from) fair",
 )
 TERMS = (
@@ -49,6 +50,10 @@ TERMS = (
         r"p(?= [=<] )|p-values?",
     ),
     Term("analyzer", "one measurement of shuffled decks", "analyzers?"),
+    Term(
+        "annealing",
+        "a simulation that estimates how likely a shuffle is to give one particular order",
+    ),
     Term("yardstick", "the one figure that the shuffle is judged by"),
     # What is read off a deck
     Term(

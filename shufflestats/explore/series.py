@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+from shufflestats.analyzers.kinds import OpeningHand
 from shufflestats.analyzers.poker import Poker
-from shufflestats.cards.spec import DeckSpec
+from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.explore.calls import Call
@@ -98,11 +99,13 @@ class Conditions:
         return None if start == FIXED else str(start)
 
     def hands(self) -> list[str]:
-        """Return the analyzer of the cards as they are dealt: poker, or the game's own, or none."""
+        """Return the analyzer of the cards as they are dealt, if the deck or game has one."""
         setting = self.setting
         seen = list(setting.battery(None).analyzers.values())
         if setting.game is None:
-            return [str(analyzer) for analyzer in seen if isinstance(analyzer, Poker)]
+            if has_repeats(setting.spec) and len(setting.spec) >= OpeningHand.cards:
+                seen.append(OpeningHand())
+            return [str(one) for one in seen if isinstance(one, Poker | OpeningHand)][:1]
         return [str(next((one for one in seen if isinstance(one, Poker)), seen[0]))]
 
 

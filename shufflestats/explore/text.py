@@ -21,6 +21,10 @@ _HOW_TO_READ = (
     "alone speckles the map of where cards end. Only an upper bound on the distance can show that "
     "a routine is enough."
 )
+_PICK_A_GAME = (
+    "That does not say what is enough for play. For that, pick a Game: it has a stricter standard, "
+    "and sees more."
+)
 
 
 def verdict(curve: Mixing, repeats: int) -> GameVerdict:
@@ -29,12 +33,25 @@ def verdict(curve: Mixing, repeats: int) -> GameVerdict:
     enough = curve.enough(threshold)
     if enough is not None and repeats >= enough:
         return GameVerdict.ENOUGH
-    if repeats < curve.at_least(threshold) or curve.table["lower"][repeats] >= threshold:
+    if repeats < curve.at_least(threshold):
         return GameVerdict.NOT_ENOUGH
-    return GameVerdict.UNSURE
+    return GameVerdict.of(*_bounds(curve, repeats), threshold)
 
 
-def summary(routines: Sequence[Series], repeats: int) -> list[Block]:
+def _bounds(curve: Mixing, repeats: int) -> tuple[float, float]:
+    lower = curve.table["exact"].fillna(curve.table["lower"])
+    return lower[repeats], curve.table["upper"][repeats]
+
+
+def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[Block]]:
+    """Return what stands above the picture and below it, with each term explained once."""
+    glossary = Glossary()
+    above = glossary.explained(_summary(routines, repeats))
+    below = glossary.explained(_details(routines, repeats))
+    return list(above), list(below)
+
+
+def _summary(routines: Sequence[Series], repeats: int) -> list[Block]:
     """Return each routine's distance after so many repeats, and what must be read with it."""
     lines = [_distance_line(series, repeats) for series in routines]
     lines.append(_scope(routines[0], repeats))
@@ -48,7 +65,7 @@ def _scope(series: Series, repeats: int) -> str:
         return f"{game_standard(GAME_THRESHOLD)} {GAME_SCOPE}"
     scope = f"{standard_text(CLASSIC_THRESHOLD)} {RANGES_NOTE}"
     if series.analyses[repeats].repeated_cards:
-        scope += " Only the kinds of the cards count in the distance."
+        return f"{_PICK_A_GAME}\n{scope}"
     return scope
 
 
@@ -57,17 +74,24 @@ def _distance_line(series: Series, repeats: int) -> str:
     curve = series.curve
     if curve is None:
         return f"{name}: its distance from fair is not measured yet."
-    lower = curve.table["exact"].fillna(curve.table["lower"])[repeats]
-    upper = curve.table["upper"][repeats]
+    lower, upper = _bounds(curve, repeats)
     distance = interval_text(lower, upper)
     if lower == upper:
         distance += " (exact)"
     game = series.conditions.setting.game
-    purpose = "" if game is None else f" for {game.title}"
-    return f"{name} is {verdict(curve, repeats)}{purpose}. Its distance from fair is {distance}."
+    purpose = ""
+    if game is not None:
+        purpose = f" for {game.title}"
+    elif series.analyses[repeats].repeated_cards:
+        purpose = " to mix the kinds from this one start"
+    found = verdict(curve, repeats)
+    line = f"{name} is {found}{purpose}. Its distance from fair is {distance}."
+    if found is GameVerdict.UNSURE and game is not None:
+        line += " More decks may settle it: give ss.explore a larger trials=."
+    return line
 
 
-def details(routines: Sequence[Series], repeats: int) -> list[Block]:
+def _details(routines: Sequence[Series], repeats: int) -> list[Block]:
     """Return how to read the picture, and then each routine's answer and figures."""
     notes = [_HOW_TO_READ]
     if not routines[0].conditions.hands():
@@ -77,6 +101,6 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
         analysis = series.analyses[repeats]
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
-            blocks.append(series.curve.declare_text()[0])
+            blocks.append(f"Repeats: {series.curve.answer()}.")
         blocks += [analysis.declare_text()[0], analysis.declare_grids()[0]]
-    return Glossary().explained(blocks)
+    return blocks

@@ -20,7 +20,7 @@ from shufflestats.explore.calls import Call, script
 from shufflestats.explore.figure import as_png, rows_of_figures
 from shufflestats.explore.page import Page
 from shufflestats.explore.series import MOST_STEPS, Conditions, Series, naming
-from shufflestats.explore.text import details, summary
+from shufflestats.explore.text import words
 from shufflestats.games.presets import GAMES
 from shufflestats.games.start import STARTS
 
@@ -193,10 +193,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             calls: dict[str, Call] = {}
             for prefix, series in zip(_PREFIXES, routines, strict=False):
                 calls |= {prefix + name: call for name, call in series.calls(repeats).items()}
+            summary, details = words(routines, repeats)
             page = Page(
-                summary=[*summary(routines, repeats), *self._warnings],
+                summary=[*summary, *self._warnings],
                 png=self._png(repeats),
-                details=details(routines, repeats),
+                details=details,
                 code=script(calls),
             )
             self._show(page)

@@ -8,6 +8,7 @@ from typing import Any
 
 from shufflestats.core.exhibits import Chapter, Note, Section
 from shufflestats.core.glosses import Glosses
+from shufflestats.core.layout import Block
 from shufflestats.core.version import __version__
 from shufflestats.report.draft import Draft
 from shufflestats.report.stored import FORMAT, Report, from_data
@@ -71,9 +72,11 @@ def _chapters(results: Sequence[Reportable], curves: CurveCache | None) -> list[
 
 
 def _answer(chapters: Sequence[Chapter]) -> Section:
-    answers = [block for chapter in chapters for block in chapter.answer]
-    fine_print = dict.fromkeys(text for chapter in chapters for text in chapter.fine_print)
-    return Section("The answer", [*answers, Glosses("\n".join(fine_print))])
+    """Return each answer over its own fine print, since their standards of enough may differ."""
+    blocks: list[Block] = []
+    for chapter in chapters:
+        blocks += [*chapter.answer, Glosses("\n".join(chapter.fine_print))]
+    return Section("The answer", blocks)
 
 
 def _method(chapters: Sequence[Chapter], seeds: list[int], versions: Mapping[str, str]) -> Section:

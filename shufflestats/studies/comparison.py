@@ -31,7 +31,11 @@ from shufflestats.stats.figures import FAIR_DECK, fair_row_of
 from shufflestats.stats.pvalues import TOO_FEW_TRIALS
 from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.battery import headline_of
-from shufflestats.studies.comparison_answer import enough_sentences, whole_deck_ranking
+from shufflestats.studies.comparison_answer import (
+    enough_sentences,
+    in_report_order,
+    whole_deck_ranking,
+)
 from shufflestats.studies.enough import CLASSIC_THRESHOLD, RANGES_NOTE, interval_text, standard_text
 from shufflestats.studies.game_text import seconds_cell, with_seconds
 from shufflestats.studies.model_notes import SECONDS_NOTE, notes_on_models
@@ -284,16 +288,17 @@ class Comparison(Run, Reportable):
             *self._findings(),
             self._note(),
         ]
+        ranking = in_report_order(self._standings)
         entries = [
             Entry(self._routines[one.routine], self.analyses[one.routine], _in_a_sentence(one))
-            for one in self._standings
+            for one in ranking
         ]
         lead = f"On {counted(self.cards, 'card')}, from {self._start()}:"
         return Chapter(
             title="How well do these routines shuffle?",
             answer=[Bullets(lead, enough_sentences(self._standings))],
             fine_print=[standard_text(CLASSIC_THRESHOLD), *notes_on_models(self.analyses.values())],
-            overview=[Section(f"Ranking{on_deck}", whole_deck_ranking(self._standings))],
+            overview=[Section(f"Ranking{on_deck}", whole_deck_ranking(ranking))],
             sections=[Section(f"What the decks show{on_deck}", evidence)],
             appendix=[
                 Section(f"Each routine{on_deck}", [PICTURES_GUIDE]),

@@ -4,19 +4,22 @@ import math
 from collections.abc import Sequence
 
 from shufflestats.core.layout import Block, in_seconds
-from shufflestats.studies.enough import BELOW, CLASSIC_THRESHOLD, interval_text
-from shufflestats.studies.game_text import seconds_cell
+from shufflestats.distance.interval import NEARLY_ONE
+from shufflestats.studies.enough import CLASSIC_THRESHOLD, interval_text
+from shufflestats.studies.game_text import GameVerdict, seconds_cell
 from shufflestats.studies.ranking import Standing, Verdict, ranking_of
 
-_CUTOFF = BELOW * CLASSIC_THRESHOLD
+
+def _verdict(standing: Standing) -> GameVerdict:
+    return GameVerdict.of(standing.lower, standing.upper, CLASSIC_THRESHOLD)
 
 
 def _is_enough(standing: Standing) -> bool:
-    return standing.upper < _CUTOFF
+    return _verdict(standing) is GameVerdict.ENOUGH
 
 
 def _is_too_little(standing: Standing) -> bool:
-    return standing.lower >= _CUTOFF
+    return _verdict(standing) is GameVerdict.NOT_ENOUGH
 
 
 def _names(standings: Sequence[Standing]) -> str:
@@ -57,6 +60,15 @@ def _enough_cell(standing: Standing) -> str:
     if standing.verdict is Verdict.UNSHUFFLED:
         return "no: unshuffled"
     return "no" if _is_too_little(standing) else "not shown"
+
+
+def in_report_order(standings: Sequence[Standing]) -> list[Standing]:
+    """Return the routines that are enough, then those in doubt, and then those that are not."""
+
+    def rank(one: Standing) -> tuple[int, float, float]:
+        return list(GameVerdict).index(_verdict(one)), min(one.upper, NEARLY_ONE), one.lower
+
+    return sorted(standings, key=rank)
 
 
 def whole_deck_ranking(standings: Sequence[Standing]) -> list[Block]:

@@ -172,7 +172,7 @@ def _of_game(
         upper_method=max((one.upper for one in intervals), key=attrgetter("value")).reason,
         seen=found.lower,
         game=str(game),
-        verdict=GameVerdict.of(found, meter.threshold).value,
+        verdict=GameVerdict.of(found.lower, found.upper, meter.threshold).value,
         threshold=meter.threshold,
         table=sights_table(found),
         binds=found.binding,

@@ -42,7 +42,7 @@ class GameStanding(Bounded):
         cls, routine: str, seconds: float, distance: GameDistance, threshold: float
     ) -> "GameStanding":
         """Return the standing of a routine, where `threshold` is the distance that is enough."""
-        verdict = GameVerdict.of(distance, threshold)
+        verdict = GameVerdict.of(distance.lower, distance.upper, threshold)
         return cls(routine, distance.lower, distance.upper, seconds, distance, verdict)
 
     @property

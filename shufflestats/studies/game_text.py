@@ -37,18 +37,18 @@ GAME_METHOD = (
 
 
 class GameVerdict(StrEnum):
-    """What a game's interval shows of a routine."""
+    """What an interval of its distance shows of a routine."""
 
     ENOUGH = "enough"
     UNSURE = "not shown to be enough"
     NOT_ENOUGH = "not enough"
 
     @classmethod
-    def of(cls, distance: GameDistance, threshold: float) -> "GameVerdict":
-        """Return the verdict where `threshold` is the distance that counts as enough."""
-        if distance.upper < BELOW * threshold:
+    def of(cls, lower: float, upper: float, threshold: float) -> "GameVerdict":
+        """Return the verdict where a distance below `threshold` counts as enough."""
+        if upper < BELOW * threshold:
             return cls.ENOUGH
-        return cls.NOT_ENOUGH if distance.lower >= threshold else cls.UNSURE
+        return cls.NOT_ENOUGH if lower >= BELOW * threshold else cls.UNSURE
 
 
 def with_seconds(routine: str, seconds: float) -> str:

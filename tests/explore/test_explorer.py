@@ -193,6 +193,18 @@ def test_a_low_lower_bound_is_never_called_enough(undrawn):
     assert "assumed, not measured: mash" in words(explorer)
 
 
+def test_an_exact_half_is_not_enough(undrawn):
+    explorer = ss.explore("faro(in)", deck="a:1,b:1", **SMALL)
+    assert "faro(in)*3 is not enough. Its distance from fair is 0.500 (exact)" in words(explorer)
+
+
+def test_a_deck_of_kinds_with_no_game_is_not_passed_as_fit_for_play(undrawn):
+    explorer = ss.explore("riffle*4", deck="land:24,spell:36", steps=1, trials=2_000, rng=1)
+    assert "is enough to mix the kinds from this one start" in words(explorer)
+    assert "pick a Game" in words(explorer)
+    assert "opening_hand" in explorer.results["analysis"]
+
+
 def test_the_verdict_follows_the_bounds():
     bounds = {"exact": math.nan, "lower": [0.9, 0.4, 0.0, 0.0], "upper": [1, 1, 0.6, 0.4]}
     table = pd.DataFrame(bounds, range(1, 5))

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import shufflestats as ss
-from shufflestats.studies.comparison_answer import enough_sentences
+from shufflestats.studies.comparison_answer import enough_sentences, in_report_order
 from shufflestats.studies.ranking import Bounded, Standing, Verdict, place_text
 
 
@@ -42,6 +42,23 @@ def test_only_an_upper_bound_makes_a_routine_enough():
     ]
     assert enough_sentences([half, unknown])[0] == "No routine here is shown to be enough."
     assert enough_sentences([half]) == ["No routine here is enough."]
+
+
+def test_a_routine_that_is_not_enough_never_stands_above_one_that_may_be():
+    bounds = [(0, 0), (0.1, 0.45), (0.45, 0.55), (0, 1), (0.4, 1), (0.5, 0.52), (0.7, 1), (1, 1)]
+    ranking = [standing(str(pair), *pair) for pair in bounds]
+    assert in_report_order(ranking[::-1]) == ranking
+
+
+@pytest.mark.usefixtures("blank_pictures")
+def test_each_standard_of_enough_stands_under_its_own_answer(tmp_path):
+    plan = {"routines": ["faro"], "trials": 20, "analyzers": "rising", "curves": False}
+    plan["mixing"] = [{"routines": ["faro"], "steps": 2, "game": "holdem"}]
+    ss.write_report(plan, tmp_path)
+    page = (tmp_path / "report.md").read_text()
+    phrases = ["No routine here is enough", "within 0.5 of fair", "holdem", "Enough for a game"]
+    places = [page.index(phrase) for phrase in phrases]
+    assert places == sorted(places)
 
 
 @pytest.mark.usefixtures("blank_pictures")
