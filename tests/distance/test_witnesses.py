@@ -63,7 +63,7 @@ def test_the_stated_resolution_is_enough():
         ("overhand*60", 52, ["slow waves", "learned mix"], 0.45),
         ("mash*6", 52, ["learned mix"], 0.25),
         ("riffle", "26x2", ["clumps", "learned mix"], 0.9),
-        ("riffle*3", "6x52", ["rising sequences", "learned mix"], 0.9),
+        ("riffle*3", "6x52", ["rising sequences", "neighbours kept", "learned mix"], 0.9),
         ("overhand*3", "land:24,spell:36", ["neighbours kept", "learned mix", "clumps"], 0.9),
     ],
 )

@@ -121,7 +121,8 @@ def test_deals_are_tested_by_seat():
 
 @pytest.mark.slow
 def test_deals_that_are_a_little_flat_show_in_their_patterns():
-    assert "suit patterns" in odd_tests(flat_deals(2_000))
+    # 2,000 deals show it about one time in two, so five times as many leave no room for luck.
+    assert "suit patterns" in odd_tests(flat_deals(10_000))
 
 
 def test_hands_of_kinds_that_come_twice_running():
