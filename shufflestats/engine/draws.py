@@ -7,6 +7,7 @@ from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import SpanLike, span
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import index_dtype
+from shufflestats.engine.instructions import use_widest_vectors
 from shufflestats.engine.words import random_words
 
 # A width of word serves if it is sure to have at most this share of the trials drawn again.
@@ -16,6 +17,7 @@ _MOST_GUIDE_CELLS = 4_096
 
 
 def _scale_loops(words: Ints, bounds: Ints, thresholds: Ints, out: Ints) -> Flags:
+    use_widest_vectors()
     # Cut back to these types, the products are worked out many at a time.
     narrow = words.dtype.type
     wide = bounds.dtype.type

@@ -60,6 +60,10 @@ def gather_row(decks: Ints, sources: Ints, out: Ints, trial: int) -> None:
         out[trial, position] = decks[trial, sources[trial, position]]
 
 
+def use_widest_vectors() -> None:
+    """Let the calling kernel use all of AVX-512. On Intel's processors, LLVM would use half."""
+
+
 def teach(numba: Any) -> None:
     """Let kernels call the functions of this module."""
     extending = numba.extending
@@ -77,6 +81,9 @@ def teach(numba: Any) -> None:
         lambda context: lambda table, out, row, column: _if_bytes(numba, table, out)
     )
     extending.lower_builtin(transpose_tile, array, array, index, index)(llvm.emit_transpose)
+
+    extending.type_callable(use_widest_vectors)(lambda context: lambda: numba.void)
+    extending.lower_builtin(use_widest_vectors)(llvm.emit_widest)
 
     has_bmi2 = "shlx" in sample
     if has_bmi2 and processor not in _SLOW_TO_COMPRESS:

@@ -45,6 +45,13 @@ def emit_compress(context: Any, builder: Any, signature: Any, operands: Any) -> 
     return _call(builder, "llvm.x86.bmi.pext.64", *operands)
 
 
+def emit_widest(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    """Mark the function as one whose loops may take 512 bits at a time."""
+    # llvmlite's own method takes only the attributes that every processor knows.
+    set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+    return context.get_dummy_value()
+
+
 def emit_transpose(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
     """Copy one square tile of bytes, with rows and columns swapped."""
     table, out = _byte_tables(context, builder, signature.args[:2], operands[:2])

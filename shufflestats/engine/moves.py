@@ -6,6 +6,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.engine.gathers import rearrange, suits_byte_lanes
+from shufflestats.engine.instructions import use_widest_vectors
 
 # Swaps within one deck wait on each other; going across a few decks lets them overlap.
 _CARDS_AT_ONCE = 6_000
@@ -50,6 +51,7 @@ def sweep_swaps(decks: Decks, positions: Ints, partners: Ints) -> Decks:
 
 
 def _follow_loops(partners: Ints) -> Ints:
+    use_widest_vectors()
     n = len(partners) + 1
     trials = partners.shape[1]
     sources = np.empty((n, trials), dtype=np.uint8)

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from shufflestats.core.arrays import Ints
 from shufflestats.engine.backend import with_kernel
+from shufflestats.engine.instructions import use_widest_vectors
 
 # These two are part of what a seed means: see `STREAM_VERSION`.
 GENERATORS = 32
@@ -14,6 +15,7 @@ _FEWEST_WORDS = 4_096
 
 
 def _sfc64_loops(states: Ints, count: int) -> Ints:
+    use_widest_vectors()
     # One generator's words wait on each other, but the processor can step several at once.
     words = np.empty((count, GENERATORS), dtype=np.uint64)
     state = np.empty((3, GENERATORS), dtype=np.uint64)
