@@ -12,6 +12,7 @@ print(
     f"Python {platform.python_version()}, NumPy {version('numpy')}, {backend} {version(backend)} "
     f"back end, {platform.machine()}."
 )
+speed.waits()
 speed.rates()
 bounds.times()
 games.times()

@@ -17,10 +17,19 @@ def seconds(work: Work) -> float:
     return time.perf_counter() - start
 
 
+def _times(works: Sequence[Work], rounds: int) -> list[list[float]]:
+    """Return each round's times. Taking the works in turn spreads noise; a first round warms up."""
+    return [list(map(seconds, works)) for _ in range(1 + rounds)][1:]
+
+
 def best_times(works: Sequence[Work], rounds: int = 5) -> list[float]:
-    """Return the least time of each. Taking them in turn spreads noise; a first round warms up."""
-    times = [list(map(seconds, works)) for _ in range(1 + rounds)]
-    return np.min(times[1:], axis=0).tolist()
+    """Return the least time of each."""
+    return np.min(_times(works, rounds), axis=0).tolist()
+
+
+def median_times(works: Sequence[Work], rounds: int) -> list[float]:
+    """Return the median time of each."""
+    return np.median(_times(works, rounds), axis=0).tolist()
 
 
 def yardstick(decks: int, cards: int = 52) -> Work:

@@ -5,12 +5,18 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 
 from benchmarks import measure
 from benchmarks.measure import heading, row, seconds, yardstick
-from benchmarks.waits import FISHER_YATES, FISHER_YATES_RATE, WAITS, time_text
-
-YARDSTICK_DECKS = 200_000
+from benchmarks.waits import (
+    FISHER_YATES,
+    FISHER_YATES_RATE,
+    WAITS,
+    YARDSTICK_DECKS,
+    decks_text,
+    time_text,
+)
 
 
 def _use(folder: Path) -> None:
@@ -36,14 +42,17 @@ def _process(folder: Path) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, get_context("spawn"), _use, (folder.resolve(),))
 
 
-def _best_times(label: str, *processes: ProcessPoolExecutor) -> list[float | None]:
-    """Return the least time of a yardstick deck, and of the work in each process, taken in turn."""
+def _median_times(label: str, *processes: ProcessPoolExecutor) -> list[float | None]:
+    """Return the median time of a yardstick deck, and of the work in each process, in turn.
+
+    On a busy machine, the least time would go to whichever side met its one quiet moment.
+    """
     permute = yardstick(YARDSTICK_DECKS)
     times = []
     for _ in range(1 + WAITS[label].rounds):  # The first round warms up.
         works = [process.submit(_seconds, label).result() for process in processes]
         times.append([seconds(permute) / YARDSTICK_DECKS, *works])
-    return [None if None in column else min(column) for column in zip(*times[1:], strict=True)]
+    return [None if None in column else median(column) for column in zip(*times[1:], strict=True)]
 
 
 def main(release: str, *words: str) -> None:
@@ -53,13 +62,13 @@ def main(release: str, *words: str) -> None:
         for label, wait in WAITS.items():
             if words and not any(word in label for word in words):
                 continue
-            each, before, now = _best_times(label, old, new)
+            each, before, now = _median_times(label, old, new)
             unit = each * wait.decks
             if before is None:
-                row(label, "not in it", time_text(now, wait), "", "", f"{now / unit:.3g}")
+                row(label, "not in it", time_text(now, wait), "", "", decks_text(now / unit))
                 continue
             times = time_text(before, wait), time_text(now, wait), f"{before / now:.2f}×"
-            cells = *times, f"{before / unit:.3g}", f"{now / unit:.3g}"
+            cells = *times, decks_text(before / unit), decks_text(now / unit)
             if label == FISHER_YATES:
                 target = f"{FISHER_YATES_RATE}× the yardstick"
                 row(label, *cells, target=target, is_met=unit / now >= FISHER_YATES_RATE)

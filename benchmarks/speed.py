@@ -1,5 +1,6 @@
 """The engine's speed on 52 cards, as ratios within one run."""
 
+import math
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
@@ -9,7 +10,8 @@ from unittest import mock
 import numpy as np
 
 import shufflestats as ss
-from benchmarks.measure import Work, best_times, heading, row, yardstick
+from benchmarks.measure import Work, best_times, heading, median_times, row, yardstick
+from benchmarks.waits import WAITS, YARDSTICK_DECKS, decks_text, time_text
 from shufflestats.engine.backend import VARIABLE
 from shufflestats.shuffles.base import MODELS
 
@@ -36,26 +38,35 @@ def in_numpy(work: Work) -> None:
         work()
 
 
+def waits() -> None:
+    """Print the time of what people wait for, in decks of the yardstick."""
+    heading("what people wait for", "time", "in yardstick decks")
+    for label, wait in WAITS.items():
+        works = [yardstick(YARDSTICK_DECKS), partial(wait.work, ss)]
+        permuting, time = median_times(works, wait.rounds)
+        decks = time / wait.decks / (permuting / YARDSTICK_DECKS)
+        most = wait.most_yardstick_decks
+        target = decks_text(most) if most < math.inf else ""
+        row(label, time_text(time, wait), decks_text(decks), target=target, is_met=decks <= most)
+
+
 def rates() -> None:
     """Print each rate against NumPy's own shuffle."""
 
     def simulate(routine: str, decks: int = DECKS) -> Work:
         return partial(ss.simulate, routine, decks, **ONE_THREAD)
 
-    riffles = ss.simulate("human_riffle", 100, rng=1)
     analyze = partial(ss.analyze, "riffle*7", 4 * DECKS, analyzers=ANALYZERS, **ONE_THREAD)
     mixing = partial(ss.mixing, "riffle", 12, trials=200_000, method="simulate", **ONE_THREAD)
     audit = partial(ss.audit, simulate("fisher_yates", 100_000)(), **ONE_THREAD)
     cases: dict[str, tuple[Work, int, float]] = {
         "`Generator.permuted`, int64 rows": (yardstick(DECKS), DECKS, 0),
-        "`simulate` fisher_yates": (simulate("fisher_yates"), DECKS, 5),
         "`simulate` riffle\\*7": (simulate("riffle*7"), DECKS, 4),
         "the same, NumPy back end": (partial(in_numpy, simulate("riffle*7")), DECKS, 0.5),
         f"`analyze` riffle\\*7: {ANALYZERS}": (analyze, 4 * DECKS, 2),
         "`mixing` riffle: 12 steps of 200,000": (mixing, 2_400_000, 0.1),
         "`audit` of 100,000 decks": (audit, 100_000, 0),
         "`simulate` comparator_sort": (simulate("comparator_sort", 100_000), 100_000, 0),
-        "`simulate` wash": (simulate("wash", 10_000), 10_000, 0),
     }
     names = [model.name for model in MODELS if model.name not in NO_TARGET]
     models = {name: simulate(name + OPTIONS.get(name, "")) for name in names}
@@ -79,10 +90,6 @@ def rates() -> None:
     heading("other work", "time", "ratio")
     _poker()
     _threads()
-    fit = partial(ss.fit, riffles, **ONE_THREAD)
-    estimates, whole = best_times([fit, lambda: fit().curve], 1)
-    for label, time in (("`fit` to 100 riffles", estimates), ("with its curves", whole)):
-        row(label, f"{time:.2f} s", f"{time / each / 1e6:.1f} million yardstick decks")
 
 
 def shoe_rates() -> None:

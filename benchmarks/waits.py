@@ -3,6 +3,7 @@
 This module also runs against that release, so it uses the public interface alone.
 """
 
+import math
 import tempfile
 import tomllib
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from types import ModuleType
 
 ONE_THREAD = {"rng": 1, "workers": 1}
 DECKS = 200_000
+YARDSTICK_DECKS = 200_000
 MILLION = 1_000_000
 MAGIC = "land:24,spell:36"
 PLAN = Path(__file__).parents[1] / "reports" / "techniques.toml"
@@ -32,23 +34,29 @@ class Wait:
     speedup : float
         How many times as fast as the release it must be; 0 for no target.
     released : float
-        The release's time, in decks of the yardstick, as ``make bench-release`` prints it.
+        The release's time, in decks of the yardstick, as ``make bench-release`` printed it on the
+        machine of docs/performance.md.
     """
 
     work: Callable[[ModuleType], object]
     decks: int = 1
     speedup: float = 0
-    released: float = 0
+    released: float = math.nan
+
+    @property
+    def most_yardstick_decks(self) -> float:
+        """The target as a time in decks of the yardstick, which needs no release to check."""
+        return self.released / self.speedup if self.speedup else math.inf
 
     @property
     def rounds(self) -> int:
-        """How often to time it: often enough for short work to find the machine quiet once."""
+        """How often to time it: short work varies most, and costs least to repeat."""
         if self.decks == 1:
             return 3
-        return 15 if self.decks <= DECKS or self.speedup else 5
+        return 21 if self.decks <= DECKS or self.speedup else 7
 
 
-def _simulating(routine: str, decks: int, speedup: float = 0, released: float = 0) -> Wait:
+def _simulating(routine: str, decks: int, speedup: float, released: float) -> Wait:
     return Wait(lambda ss: ss.simulate(routine, decks, **ONE_THREAD), decks, speedup, released)
 
 
@@ -77,17 +85,19 @@ def _anneal(ss: ModuleType) -> object:
 
 
 FISHER_YATES = "`fisher_yates`"
-# Fisher-Yates alone has its target against the yardstick itself.
+# Fisher-Yates alone is set against the yardstick itself, which takes 1 deck's time.
 FISHER_YATES_RATE = 8
 WAITS = {
-    FISHER_YATES: _simulating("fisher_yates", DECKS),
-    "`mash*7`": _simulating("mash*7", DECKS, 1.6),
-    "`human_riffle*7`": _simulating("human_riffle*7", DECKS, 1.6),
-    "`overhand*10`": _simulating("overhand*10", DECKS, 1.6),
-    "`casino`": _simulating("casino", DECKS, 1.6),
-    "`wash`": _simulating("wash", 10_000, 2),
-    "`analyze` riffle\\*7, a million decks": Wait(partial(_analyze, decks=MILLION), MILLION, 1.3),
-    "the same, its default 10,000": Wait(partial(_analyze, decks=10_000), 10_000, 1.3),
+    FISHER_YATES: _simulating("fisher_yates", DECKS, FISHER_YATES_RATE, 1),
+    "`mash*7`": _simulating("mash*7", DECKS, 1.6, 2.44),
+    "`human_riffle*7`": _simulating("human_riffle*7", DECKS, 1.6, 2.71),
+    "`overhand*10`": _simulating("overhand*10", DECKS, 1.6, 1.78),
+    "`casino`": _simulating("casino", DECKS, 1.6, 0.619),
+    "`wash`": _simulating("wash", 10_000, 2, 60.3),
+    "`analyze` riffle\\*7, a million decks": Wait(
+        partial(_analyze, decks=MILLION), MILLION, 1.3, 0.58
+    ),
+    "the same, its default 10,000": Wait(partial(_analyze, decks=10_000), 10_000, 1.3, 11.8),
     "with `bridge` alone": _analyzing("bridge"),
     "`zones`": _analyzing("zones"),
     "`guessing`": _analyzing("guessing"),
@@ -99,9 +109,14 @@ WAITS = {
     "`draws`, 60 cards": _analyzing("draws", MAGIC),
     "the annealer: `distance` human_riffle\\*7": Wait(_anneal),
     "`fit` to 100 riffles, with its curves": Wait(_fit),
-    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2),
-    "the report of today's demo": Wait(_report, 1, 2),
+    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 31e6),
+    "the report of today's demo": Wait(_report, 1, 2, 41.5e6),
 }
+
+
+def decks_text(decks: float) -> str:
+    """Return a time in decks of the yardstick."""
+    return f"{decks / MILLION:.3g} million" if decks >= MILLION / 10 else f"{decks:.3g}"
 
 
 def time_text(seconds: float, wait: Wait) -> str:
