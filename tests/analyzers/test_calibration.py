@@ -44,6 +44,7 @@ def fair_pvalues(trials, runs, analyzers, deck=52):
         pytest.param(10_000, 300, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_every_pvalue_on_52_cards(trials, runs):
     for name, pvalues in fair_pvalues(trials, runs, EVERY_TEST).items():
         assert_calibrated(pvalues)

@@ -217,6 +217,7 @@ GAMES = [
         pytest.param(10_000, 50, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_each_test_is_calibrated_and_rejects_its_control(analyzer, deck, control, trials, runs):
     def pvalue(routine, trials, seed):
         run = {"deck": deck, "analyzers": analyzer, "workers": 1}

@@ -139,6 +139,7 @@ def test_in_a_pseudo_terminal(keys, status):
     assert "Traceback" not in child.before
 
 
+@pytest.mark.slow
 def test_track_and_poker_test_commands(run):
     assert run("track", "2H", "faro(out)*3").stdout.endswith("After 3 steps: 2H at 9.\n")
     assert "AS at 1 and AH at" in run("track", "AS", "1", "--to", "1").stdout

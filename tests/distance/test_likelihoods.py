@@ -188,6 +188,7 @@ def test_an_estimate_has_the_exact_ratio_as_its_mean(steps, deck, method):
     assert matches_brute_force(ratio, steps, deck, effort)
 
 
+@pytest.mark.slow
 def test_annealing_is_unbiased_however_few_its_steps():
     steps = [ss.ClumpyRiffle(0.35), ss.HumanRiffle(spread=0.3), RIFFLE]
     for effort in (1, 3):

@@ -14,6 +14,7 @@ from tests.files.writers import names_of, saved_at_random
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_fair_records_come_back_exactly_or_are_refused(seeds):
     refused = 0
     for seed in seeds:

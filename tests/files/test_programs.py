@@ -59,6 +59,7 @@ def test_a_program_that_fails_is_reported(command, message):
 
 
 @pytest.mark.parametrize("seed", [1, None])
+@pytest.mark.slow
 def test_a_program_that_starts_from_a_fixed_seed_is_told_of_above_its_verdict(seed):
     records = ss.read_command(python(f"random.seed({seed})\nfor _ in range(50): {DECK}"))
     result = ss.audit(records, alpha=1e-6, rng=1)

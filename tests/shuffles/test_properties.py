@@ -105,6 +105,7 @@ def assert_permutes_alike(routine, n, seed, trials=5):
 @pytest.mark.parametrize("name", MODEL_STRATEGIES)
 @settings(max_examples=15)
 @given(data=st.data())
+@pytest.mark.slow
 def test_each_model_permutes(name, data):
     model = data.draw(MODEL_STRATEGIES[name])
     # A model with no options is drawn only once, so it gets all its decks in one batch.

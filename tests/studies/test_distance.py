@@ -93,6 +93,7 @@ def test_a_known_likelihood_gives_both_sides(routine, deck, reference):
     assert result.lower - REFERENCE_ERROR < reference < result.upper + REFERENCE_ERROR
 
 
+@pytest.mark.slow
 def test_seven_real_riffles_are_within_a_half():
     result = distance("human_riffle*7")
     assert 0.33 < result.lower < result.upper < 0.5

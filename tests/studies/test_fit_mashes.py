@@ -30,6 +30,7 @@ def as_file(lines):
     return io.StringIO("\n".join(lines))
 
 
+@pytest.mark.slow
 def test_the_recorded_mashes_give_back_the_defaults(real_data):
     fit = ss.fit(real_data / "carrino_mashes.txt", model="human_mash", rng=1)
     assert (fit.shuffles, dict(fit.sizes)) == (9, {100: 5, 40: 4})
@@ -90,6 +91,7 @@ def test_several_sizes_are_fitted_together(model):
     assert (widths < 0.7 * fit.table["estimate"]).all()
 
 
+@pytest.mark.slow
 def test_whole_decks_of_several_sizes_are_read_like_strings():
     decks = [
         deck for n in (40, 60) for deck in ss.simulate("human_mash", 2, deck=n, rng=n).tolist()
@@ -121,6 +123,7 @@ def test_broken_lines_are_not_taken_for_other_decks(spoilt):
         ss.fit(as_file(spoilt(strings("human_riffle", 9, 60, 1))))
 
 
+@pytest.mark.slow
 def test_a_lone_size_is_pointed_out_and_near_sizes_are_kept():
     lines = [
         line

@@ -77,6 +77,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("name", "records", "deck"), CASES, ids=[case[0] for case in CASES])
+@pytest.mark.slow
 def test_the_fault_is_named(name, records, deck):
     assert ss.audit(records(), deck=deck, rng=1).diagnosis == name
 

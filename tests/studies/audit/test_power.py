@@ -41,6 +41,7 @@ def test_faults_are_found_and_named_nine_times_in_ten(too_low):
 
 
 @each(CHEAP)
+@pytest.mark.slow
 def test_no_fault_is_always_missed(shuffler):
     # At nine in ten, five misses in a row have a chance of FALSE_ALARM.
     assert any(is_named(shuffler, run) for run in range(5))
