@@ -109,7 +109,7 @@ class Chapter:
     answer : sequence of blocks
         What the result says under "The answer".
     fine_print : sequence of str
-        What follows all the answers, such as what "enough" means. Each is printed once.
+        What stands under the answer, such as what "enough" means.
     method : sequence of str
         Paragraphs for "Method". One that several results give is printed once.
     overview, sections, appendix : sequence of Section

@@ -19,6 +19,10 @@ class Glosses(Note):
         return cls("\n".join(map(str, terms)))
 
 
+class FinePrint(Glosses):
+    """What an answer must be read with, such as its standard. It stands even if it stood before."""
+
+
 class Glossary:
     """Remembers what one reader has been told, so that nothing is explained twice."""
 
@@ -42,7 +46,8 @@ class Glossary:
                 continue
             lines = []
             if isinstance(part, Glosses):
-                lines = self._untold(part.splitlines())
+                untold = self._untold(part.splitlines())
+                lines = part.splitlines() if isinstance(part, FinePrint) else untold
                 # Those that the last part gave rise to follow the ones that were written for it.
                 if explained and isinstance(explained[-1], Glosses):
                     lines += str(explained.pop()).splitlines()

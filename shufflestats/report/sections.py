@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from shufflestats.core.exhibits import Chapter, Note, Section
-from shufflestats.core.glosses import Glosses
+from shufflestats.core.glosses import FinePrint
 from shufflestats.core.layout import Block
 from shufflestats.core.version import __version__
 from shufflestats.report.draft import Draft
@@ -75,7 +75,7 @@ def _answer(chapters: Sequence[Chapter]) -> Section:
     """Return each answer over its own fine print, since their standards of enough may differ."""
     blocks: list[Block] = []
     for chapter in chapters:
-        blocks += [*chapter.answer, Glosses("\n".join(chapter.fine_print))]
+        blocks += [*chapter.answer, FinePrint("\n".join(chapter.fine_print))]
     return Section("The answer", blocks)
 
 

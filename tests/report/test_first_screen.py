@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -53,12 +54,15 @@ def test_a_routine_that_is_not_enough_never_stands_above_one_that_may_be():
 @pytest.mark.usefixtures("blank_pictures")
 def test_each_standard_of_enough_stands_under_its_own_answer(tmp_path):
     plan = {"routines": ["faro"], "trials": 20, "analyzers": "rising", "curves": False}
-    plan["mixing"] = [{"routines": ["faro"], "steps": 2, "game": "holdem"}]
+    games = [{"game": "holdem"}, {"game": "bridge", "threshold": 0.3}, {"game": "magic"}]
+    plan["mixing"] = [{"routines": ["faro"], "steps": 2, **game} for game in games]
     ss.write_report(plan, tmp_path)
     page = (tmp_path / "report.md").read_text()
-    phrases = ["No routine here is enough", "within 0.5 of fair", "holdem", "Enough for a game"]
-    places = [page.index(phrase) for phrase in phrases]
-    assert places == sorted(places)
+    answer = page.split("\n## ")[1]
+    found = re.findall(
+        r"No routine here|holdem|bridge|magic|(?<=shown to be within )[\d.]+", answer
+    )
+    assert found == ["No routine here", "0.5", "holdem", "0.02", "bridge", "0.3", "magic", "0.02"]
 
 
 @pytest.mark.usefixtures("blank_pictures")
