@@ -9,6 +9,7 @@ from functools import cached_property
 
 from shufflestats.analyzers.kinds import OpeningHand
 from shufflestats.analyzers.poker import Poker
+from shufflestats.cards.names import CODES
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
@@ -103,7 +104,7 @@ class Conditions:
         setting = self.setting
         seen = list(setting.battery(None).analyzers.values())
         if setting.game is None:
-            if has_repeats(setting.spec) and len(setting.spec) >= OpeningHand.cards:
+            if _has_opening_hand(setting.spec):
                 seen.append(OpeningHand())
             return [str(one) for one in seen if isinstance(one, Poker | OpeningHand)][:1]
         return [str(next((one for one in seen if isinstance(one, Poker)), seen[0]))]
@@ -164,3 +165,9 @@ class Series:
             "analysis": self.analyses[repeats],
             "curve": self.curve,
         }
+
+
+def _has_opening_hand(spec: DeckSpec) -> bool:
+    """Tell whether a hand's count of the kind on top is of interest, as it is not in a shoe."""
+    is_playing_card = spec.numbers[0] < len(CODES)
+    return has_repeats(spec) and not is_playing_card and len(spec) >= OpeningHand.cards

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from shufflestats.cards.spec import has_repeats
 from shufflestats.core.glosses import Glossary
 from shufflestats.core.layout import Block, Heading
 from shufflestats.explore.series import Series
@@ -78,17 +79,19 @@ def _distance_line(series: Series, repeats: int) -> str:
     distance = interval_text(lower, upper)
     if lower == upper:
         distance += " (exact)"
-    game = series.conditions.setting.game
-    purpose = ""
-    if game is not None:
-        purpose = f" for {game.title}"
-    elif series.analyses[repeats].repeated_cards:
-        purpose = " to mix the kinds from this one start"
     found = verdict(curve, repeats)
-    line = f"{name} is {found}{purpose}. Its distance from fair is {distance}."
-    if found is GameVerdict.UNSURE and game is not None:
+    line = f"{name} is {found}{_purpose(series)}. Its distance from fair is {distance}."
+    if found is GameVerdict.UNSURE and series.conditions.game:
         line += " More decks may settle it: give ss.explore a larger trials=."
     return line
+
+
+def _purpose(series: Series) -> str:
+    """Return what the repeats are enough for, unless that is the order of the whole deck."""
+    setting = series.conditions.setting
+    if setting.game is not None:
+        return f" for {setting.game.title}"
+    return " to mix the kinds from this start" if has_repeats(setting.spec) else ""
 
 
 def _details(routines: Sequence[Series], repeats: int) -> list[Block]:
@@ -101,6 +104,6 @@ def _details(routines: Sequence[Series], repeats: int) -> list[Block]:
         analysis = series.analyses[repeats]
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
-            blocks.append(f"Repeats: {series.curve.answer()}.")
+            blocks.append(f"Repeats{_purpose(series)}: {series.curve._full_answer()}.")
         blocks += [analysis.declare_text()[0], analysis.declare_grids()[0]]
     return blocks

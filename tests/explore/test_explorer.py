@@ -200,9 +200,21 @@ def test_an_exact_half_is_not_enough(undrawn):
 
 def test_a_deck_of_kinds_with_no_game_is_not_passed_as_fit_for_play(undrawn):
     explorer = ss.explore("riffle*4", deck="land:24,spell:36", steps=1, trials=2_000, rng=1)
-    assert "is enough to mix the kinds from this one start" in words(explorer)
+    assert "is enough to mix the kinds from this start" in words(explorer)
+    assert "Repeats to mix the kinds from this start: 1 is enough" in words(explorer)
     assert "pick a Game" in words(explorer)
     assert "opening_hand" in explorer.results["analysis"]
+
+
+def test_a_shoe_has_no_opening_hand(undrawn):
+    explorer = ss.explore("riffle", deck="2x52", **SMALL)
+    assert "opening_hand" not in explorer.results["analysis"]
+
+
+def test_repeats_beyond_the_slider_are_left_in_doubt(undrawn):
+    explorer = ss.explore("riffle", game="magic", steps=3, trials=2_000, rng=1)
+    line = "Repeats for magic: 12 are enough, and 3 too few; 4 to 11 are in doubt."
+    assert line in words(explorer)
 
 
 def test_the_verdict_follows_the_bounds():
