@@ -26,14 +26,26 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 name: item for name, item in vars(value).items() if name not in _ABOUT_THE_IMPORT
             }
             return ModuleType, (value.__name__,), contents
-        if isinstance(value, _CachedFunction) and _is_sent(value.__module__):
+        if isinstance(value, _CachedFunction) and not _is_in_a_library(value):
             # It would go by name. The worker gets the function, with an empty cache of its own.
-            return _cached, (value.__wrapped__, value.cache_parameters())
+            return _cached, (value.__wrapped__, value.cache_parameters()), vars(value)
+        if type(value) is functools.cached_property:
+            # Before Python 3.12 it holds a lock, which cannot be pickled.
+            return functools.cached_property, (value.func,), {"attrname": value.attrname}
         return super().reducer_override(value)
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
+
+
+def _is_in_a_library(function: Any) -> bool:
+    """Tell whether a worker will find a function by its name, in a module that is not sent."""
+    try:
+        pickle.dumps(function)
+    except (pickle.PicklingError, AttributeError):
+        return False
+    return not _is_sent(function.__module__)
 
 
 def _is_sent(module: str) -> bool:

@@ -69,10 +69,16 @@ def test_the_command_sends_the_users_own_classes(client, tmp_path, monkeypatch):
 OWN_CODE = {
     "places.py": "import sizes\nTOP = 0\n",
     "sizes.py": (
-        "import functools, places\n"
+        "import functools, math, places\n"
+        "comb = functools.cache(math.comb)\n"
+        "index = functools.cache([5, 6, 7].index)\n"
         "@functools.cache\n"
-        "def place(depth): return place(depth - 1) if depth else places.TOP\n"
-        "def top(decks): return decks[:, place(2)]\n"
+        "def place(depth): return place(depth - 1) if depth else place.top\n"
+        "place.top = 0\n"
+        "class Depth:\n"
+        "    @functools.cached_property\n"
+        "    def cards(self): return comb(3, 2) + index(7)\n"
+        "def top(decks): return decks[:, places.TOP + place(2) + Depth().cards]\n"
     ),
     "kit/__init__.py": "",
     "kit/turns.py": "def flip(decks): return decks[:, ::-1]\n",
