@@ -213,10 +213,12 @@ def _cell(ax: Axes) -> Bbox:
     box = _given_box(ax)
     clear = pixels(ax, _POINTS_CLEAR)
     left, bottom, right, top = ax.figure.bbox.padded(-clear).extents
-    neighbours = [_given_box(other) for other in ax.figure.axes if other is not ax]
-    for other in neighbours:
+    for neighbour in ax.figure.axes:
+        if neighbour is ax:
+            continue
+        other = _given_box(neighbour)
         if other.x1 <= box.x0 + 1:
-            left = max(left, other.x1 + clear)
+            left = max(left, _right_edge(neighbour) + clear)
         if other.x0 >= box.x1 - 1:
             right = min(right, max(box.x1, other.x0 - pixels(ax, _POINTS_FOR_LABELS)))
         if other.y1 <= box.y0 + 1:
@@ -227,6 +229,15 @@ def _cell(ax: Axes) -> Bbox:
         if (extent := note.get_window_extent()).y1 <= box.y0:
             bottom = max(bottom, extent.y1)
     return Bbox.from_extents(left, bottom, right, top)
+
+
+def _right_edge(ax: Axes) -> float:
+    """Return where a neighbour ends, with any labels on its right, such as a colorbar has."""
+    # A shrinker would ask after its own neighbours in turn.
+    is_measurable = not isinstance(ax.get_axes_locator(), _Shrinker)
+    has_labels_there = str(ax.yaxis.get_label_position()) == "right"
+    whole = ax.get_tightbbox() if is_measurable and has_labels_there else None
+    return float((whole or _given_box(ax)).x1)
 
 
 def _given_box(ax: Axes) -> Bbox:

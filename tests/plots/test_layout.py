@@ -86,6 +86,19 @@ def test_it_still_fits_after_the_figure_is_changed(curve, change):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("is_tightened", [False, True])
+def test_a_plot_keeps_clear_of_the_colorbar_on_its_left(is_tightened):
+    figure = new_figure((9, 4))
+    left, right = figure.subplots(1, 2)
+    ss.analyze("riffle", 50, rng=1).position.plot_table(left)
+    ss.stripes("riffle*4", rng=1).plot(right)
+    if is_tightened:
+        figure.tight_layout()
+    saved(figure)
+    assert left.images[0].colorbar.ax.get_tightbbox().x1 <= right.get_tightbbox().x0
+
+
+@pytest.mark.slow
 def test_a_crowded_legend_fits_and_counts_what_it_leaves_out(curve):
     ax = new_figure((4, 3)).subplots()
     for number in range(60):
