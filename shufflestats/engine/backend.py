@@ -24,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _SECONDS_BEFORE_COMPILING = 0.2
 _CARDS_WORTH_COMPILING_FOR = 5_000_000
 
+_importing = threading.Lock()
 _compiling = threading.Lock()
 # Set once a run is large, or a kernel proves to be on disk already.
 _kernels_pay = threading.Event()
@@ -39,9 +40,16 @@ def expect_cards(cards: int) -> None:
         _kernels_pay.set()
 
 
-@cache
+@cache  # So that later calls take no lock, which a forked process could inherit held.
 def _numba() -> Any:
     """Return numba, or None if it is not installed, is switched off or fails to load."""
+    # A second thread would be handed the remains of an import that failed in the first.
+    with _importing:
+        return _import_numba()
+
+
+@cache
+def _import_numba() -> Any:
     try:
         import numba
 

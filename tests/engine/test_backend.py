@@ -117,7 +117,8 @@ def digest_of_large_run():
     ],
 )
 def test_a_numba_that_fails_to_load_gives_way_to_numpy(error, warns, tmp_path):
-    (tmp_path / "numba.py").write_text(f"raise {error}")
+    # It fails slowly, so that a second thread asks for it meanwhile.
+    (tmp_path / "numba.py").write_text(f"import time; time.sleep(0.5); raise {error}")
     done = run_python(f"import sys; sys.path.insert(0, {str(tmp_path)!r})" + LARGE_RUN)
     assert done.stdout.strip() == digest_of_large_run()
     assert done.stderr.count("Going on in NumPy") == warns
