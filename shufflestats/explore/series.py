@@ -103,11 +103,12 @@ class Conditions:
         """Return the analyzer of the cards as they are dealt, if the deck or game has one."""
         setting = self.setting
         seen = list(setting.battery(None).analyzers.values())
-        if setting.game is None:
-            if _has_opening_hand(setting.spec):
-                seen.append(OpeningHand())
-            return [str(one) for one in seen if isinstance(one, Poker | OpeningHand)][:1]
-        return [str(next((one for one in seen if isinstance(one, Poker)), seen[0]))]
+        poker = [str(one) for one in seen if isinstance(one, Poker)]
+        if poker:
+            return poker[:1]
+        if setting.game is not None:
+            return [str(seen[0])]
+        return [str(OpeningHand())] if _has_opening_hand(setting.spec) else []
 
 
 class Series:

@@ -55,17 +55,17 @@ def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[B
 def _summary(routines: Sequence[Series], repeats: int) -> list[Block]:
     """Return each routine's distance after so many repeats, and what must be read with it."""
     lines = [_distance_line(series, repeats) for series in routines]
-    lines.append(_scope(routines[0], repeats))
+    lines.append(_scope(routines[0]))
     lines += notes_on_models(series.analyses[repeats] for series in routines)
     return ["\n".join(lines)]
 
 
-def _scope(series: Series, repeats: int) -> str:
+def _scope(series: Series) -> str:
     """Return what "enough" means, and what it does not."""
     if series.conditions.game:
         return f"{game_standard(GAME_THRESHOLD)} {GAME_SCOPE}"
     scope = f"{standard_text(CLASSIC_THRESHOLD)} {RANGES_NOTE}"
-    if series.analyses[repeats].repeated_cards:
+    if has_repeats(series.conditions.setting.spec):
         return f"{_PICK_A_GAME}\n{scope}"
     return scope
 
