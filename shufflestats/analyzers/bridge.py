@@ -27,14 +27,10 @@ from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import fair_row_of
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
-from shufflestats.stats.pvalues import (
-    ALPHA,
-    detectable_shift,
-    family_pvalue,
-    histogram_pvalues,
-    holm,
-    pvalue_text,
-)
+from shufflestats.stats.multinomial import histogram_pvalues
+from shufflestats.stats.multiplicity import family_pvalue, holm
+from shufflestats.stats.power import ALPHA, detectable_shift
+from shufflestats.stats.pvalues import pvalue_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -18,7 +18,7 @@ from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features import games
 from shufflestats.features.feature import Feature
 from shufflestats.stats.intervals import widened_for
-from shufflestats.stats.pvalues import family_pvalue
+from shufflestats.stats.multiplicity import family_pvalue
 
 ANY_KIND = "any"
 _MOST_KINDS = 200

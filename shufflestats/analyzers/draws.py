@@ -19,7 +19,8 @@ from shufflestats.features import games
 from shufflestats.features.feature import Feature
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import share_interval, share_margin
-from shufflestats.stats.pvalues import family_pvalue, histogram_pvalues
+from shufflestats.stats.multinomial import histogram_pvalues
+from shufflestats.stats.multiplicity import family_pvalue
 
 _MOST_DRAWS = 10
 _LARGEST_HAND = 60

@@ -27,7 +27,8 @@ from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
-from shufflestats.stats.pvalues import detectable_shift, histogram_pvalues
+from shufflestats.stats.multinomial import histogram_pvalues
+from shufflestats.stats.power import detectable_shift
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

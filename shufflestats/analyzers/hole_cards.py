@@ -22,14 +22,10 @@ from shufflestats.features.hole_cards import IS_PAIR, class_law, class_names, ho
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import TAIL, share_interval, share_margin
-from shufflestats.stats.pvalues import (
-    ALPHA,
-    detectable_shift,
-    family_pvalue,
-    histogram_pvalues,
-    holm,
-    pvalue_text,
-)
+from shufflestats.stats.multinomial import histogram_pvalues
+from shufflestats.stats.multiplicity import family_pvalue, holm
+from shufflestats.stats.power import ALPHA, detectable_shift
+from shufflestats.stats.pvalues import pvalue_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

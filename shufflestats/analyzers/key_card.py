@@ -27,7 +27,8 @@ from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_and_variance, mean_margin, widened_for
 from shufflestats.stats.means import bounded_mean_pvalue, standard_errors_to_reject
-from shufflestats.stats.pvalues import ALPHA, TOO_FEW_TRIALS, family_pvalue
+from shufflestats.stats.multiplicity import family_pvalue
+from shufflestats.stats.power import ALPHA, TOO_FEW_TRIALS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

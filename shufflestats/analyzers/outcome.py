@@ -11,7 +11,8 @@ from shufflestats.core.layout import Block, Grid
 from shufflestats.core.result import Result
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import figures_table
-from shufflestats.stats.pvalues import ALPHA, pvalue_text
+from shufflestats.stats.power import ALPHA
+from shufflestats.stats.pvalues import pvalue_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

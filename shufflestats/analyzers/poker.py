@@ -27,15 +27,10 @@ from shufflestats.features.poker import category_law, poker_hand
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import share_interval
-from shufflestats.stats.pvalues import (
-    ALPHA,
-    TOO_FEW_TRIALS,
-    detectable_shift,
-    family_pvalue,
-    histogram_pvalues,
-    holm,
-    pvalue_text,
-)
+from shufflestats.stats.multinomial import histogram_pvalues
+from shufflestats.stats.multiplicity import family_pvalue, holm
+from shufflestats.stats.power import ALPHA, TOO_FEW_TRIALS, detectable_shift
+from shufflestats.stats.pvalues import pvalue_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

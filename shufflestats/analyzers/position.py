@@ -32,7 +32,7 @@ from shufflestats.stats.entropy import (
 )
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.permutation_table import detectable_error
-from shufflestats.stats.pvalues import TOO_FEW_TRIALS
+from shufflestats.stats.power import TOO_FEW_TRIALS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

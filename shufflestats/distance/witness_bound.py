@@ -24,7 +24,7 @@ from shufflestats.games.start import FIXED, Start
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates
 from shufflestats.stats.intervals import lower_confidence
-from shufflestats.stats.pvalues import POWER
+from shufflestats.stats.power import POWER
 
 LEARNED = "learned mix"
 

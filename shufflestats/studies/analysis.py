@@ -28,7 +28,9 @@ from shufflestats.games.start import FIXED, Start
 from shufflestats.plots import draw, draw_panels
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.figures import figures_table
-from shufflestats.stats.pvalues import ALPHA, family_pvalue, pvalue_text
+from shufflestats.stats.multiplicity import family_pvalue
+from shufflestats.stats.power import ALPHA
+from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of, pvalue_of
 from shufflestats.studies.model_notes import caveats_among, model_fields, notes_on_models
 from shufflestats.studies.reportable import (

@@ -20,7 +20,7 @@ from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.features.feature import Reading
 from shufflestats.stats.estimate import Estimate
-from shufflestats.stats.pvalues import holm
+from shufflestats.stats.multiplicity import holm
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from shufflestats.games.seconds import SecondsLike
 from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.analysis import Analysis, build_analysis
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
 from shufflestats.studies.comparison import Comparison

@@ -28,7 +28,7 @@ from shufflestats.plots import draw
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.figures import FAIR_DECK, fair_row_of
-from shufflestats.stats.pvalues import TOO_FEW_TRIALS
+from shufflestats.stats.power import TOO_FEW_TRIALS
 from shufflestats.studies.analysis import Analysis
 from shufflestats.studies.battery import headline_of
 from shufflestats.studies.comparison_answer import (

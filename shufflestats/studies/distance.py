@@ -27,7 +27,7 @@ from shufflestats.games.seconds import SecondsLike
 from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.distance_interval import Distance
 from shufflestats.studies.enough import readings_in_words, threshold_for_game
 from shufflestats.studies.game_distance import DistanceForGame

@@ -14,7 +14,7 @@ from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture,
 from shufflestats.core.layout import Block, Bullets, counted, in_seconds
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import rounded_down
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.enough import Readings, interval_text, reading_advice
 from shufflestats.studies.model_notes import SECONDS_NOTE, caveats_among, notes_on_models
 from shufflestats.studies.reportable import DISTANCE_METHOD, Reportable, ReportContext

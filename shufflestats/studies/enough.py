@@ -6,7 +6,7 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.core.values import real_number
 from shufflestats.stats.estimate import rounded_down, rounded_up
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.battery import Battery
 
 # The classic standard for a whole deck: the one by which seven riffles are enough.

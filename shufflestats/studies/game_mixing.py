@@ -18,7 +18,7 @@ from shufflestats.engine.progress import progress_bar
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.simplify import Folded
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.game_text import (
     GAME_METHOD,
     GAME_SCOPE,

@@ -10,7 +10,7 @@ from shufflestats.core.glosses import Glosses
 from shufflestats.core.layout import Bullets, in_seconds
 from shufflestats.core.terms import Term
 from shufflestats.distance.sights import Chance, GameDistance
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.enough import BELOW, interval_text
 
 _MEANINGS = {

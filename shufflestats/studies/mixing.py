@@ -26,7 +26,7 @@ from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.simplify import Folded
 from shufflestats.stats.estimate import Estimate
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.battery import Battery, headline_of, pvalue_of
 from shufflestats.studies.enough import (
     CLASSIC_THRESHOLD,

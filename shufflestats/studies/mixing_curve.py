@@ -27,7 +27,7 @@ from shufflestats.exact.repeats import Repeats
 from shufflestats.games.start import FIXED
 from shufflestats.plots import draw
 from shufflestats.stats.figures import fair_row_of
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.enough import (
     BELOW,
     NONE_ENOUGH,

@@ -12,7 +12,8 @@ from shufflestats.core.limits import MAX_TRIALS
 from shufflestats.core.values import whole_number
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.stats.intervals import mean_and_variance, share_interval
-from shufflestats.stats.pvalues import ALPHA, detectable_shift, pvalue_text
+from shufflestats.stats.power import ALPHA, detectable_shift
+from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.audit.finding import histogram_finding
 from shufflestats.studies.odds_result import percent
 

@@ -17,7 +17,7 @@ from shufflestats.core.exhibits import (
 from shufflestats.core.layout import Block, Grid, counted
 from shufflestats.core.result import Result
 from shufflestats.plots import draw
-from shufflestats.stats.pvalues import ALPHA, POWER
+from shufflestats.stats.power import ALPHA, POWER
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,8 +14,9 @@ from shufflestats.exact import fair, games
 from shufflestats.features.bridge import pattern_law, points_law
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
 from shufflestats.features.poker import category_law
-from shufflestats.stats import pvalues as significance
+from shufflestats.stats.multinomial import histogram_pvalues
 from shufflestats.stats.permutation_table import detectable_error, pearson_cumulants
+from shufflestats.stats.power import ALPHA, POWER, detectable_shift
 from tests.helpers import FALSE_ALARM, all_orders, assert_calibrated
 
 pytestmark = pytest.mark.usefixtures("no_entropy_band")
@@ -87,7 +88,7 @@ def test_the_histograms_of_long_runs(law, batches):
     pvalues = []
     for _ in range(batches):
         histograms = rng.multinomial(10_000, law, 20)
-        pvalues += significance.histogram_pvalues(histograms, law, rng).tolist()
+        pvalues += histogram_pvalues(histograms, law, rng).tolist()
     assert_calibrated(pvalues)
     assert np.sum(np.array(pvalues) <= 0.5) >= stats.binom.ppf(FALSE_ALARM, len(pvalues), 0.25)
 
@@ -159,16 +160,16 @@ def test_each_test_rejects_its_control(analyzer, routine, trials, deck):
 
 
 def assert_reliably_found(pvalues):
-    fewest = stats.binom.ppf(FALSE_ALARM, len(pvalues), significance.POWER)
-    assert np.sum(np.array(pvalues) <= significance.ALPHA) >= fewest
+    fewest = stats.binom.ppf(FALSE_ALARM, len(pvalues), POWER)
+    assert np.sum(np.array(pvalues) <= ALPHA) >= fewest
 
 
 def test_the_shift_that_could_be_missed_is_about_where_power_begins():
     law, values, trials = RISING_SEQUENCES.fair_law(52), np.arange(53), 5_000
     variance, rng = 53 / 12, np.random.default_rng(1)
-    tilted = law * np.exp(significance.detectable_shift(variance, trials) / variance * values)
+    tilted = law * np.exp(detectable_shift(variance, trials) / variance * values)
     samples = rng.multinomial(trials, tilted / tilted.sum(), 1_000)
-    assert_reliably_found(significance.histogram_pvalues(samples, law, rng))
+    assert_reliably_found(histogram_pvalues(samples, law, rng))
 
 
 @pytest.mark.parametrize("analyzer", ["poker", "poker(cards=7)"])
@@ -178,7 +179,7 @@ def test_the_change_in_poker_hands_that_could_be_missed(analyzer):
     fair = poker.shares["fair"].to_numpy()
     biased, rng = fair + change * np.array([-1, 1, *[0] * 7]), np.random.default_rng(1)
     samples = rng.multinomial(10_000, biased, 1_000)
-    assert_reliably_found(significance.histogram_pvalues(samples, fair, rng))
+    assert_reliably_found(histogram_pvalues(samples, fair, rng))
 
 
 def test_the_table_error_that_could_be_missed():

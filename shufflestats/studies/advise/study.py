@@ -14,7 +14,7 @@ from shufflestats.games.presets import parse_game
 from shufflestats.games.seconds import SecondsLike
 from shufflestats.games.start import StartLike
 from shufflestats.shuffles.compose import chain
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.advise.advice import Advice
 from shufflestats.studies.advise.finalists import Finalists
 from shufflestats.studies.advise.moves import (

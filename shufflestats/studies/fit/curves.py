@@ -16,7 +16,7 @@ from shufflestats.engine.streams import Purpose, stream
 from shufflestats.exact.repeats import Repeats
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Riffle, Shuffle
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.fit.likelihood import Batches, Family, chosen, decks_in
 

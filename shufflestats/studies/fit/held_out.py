@@ -8,7 +8,7 @@ from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.stats.intervals import mean_margin
-from shufflestats.stats.pvalues import ALPHA
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.fit.likelihood import (
     Batches,
     Family,
