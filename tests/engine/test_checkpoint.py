@@ -21,7 +21,9 @@ from shufflestats.shuffles.base import MODELS
 from shufflestats.studies.battery import Battery
 
 TRIALS = 5 * chunk_size(52) + 7
+# Releases wrote these, so never regenerate them. The first is from seeds that gave other decks.
 SAMPLE = Path(__file__).with_name("checkpoint-1.json")
+LATE_SAMPLE = Path(__file__).with_name("checkpoint-late-0.1.0.json")
 
 
 @pytest.fixture
@@ -156,6 +158,20 @@ def test_every_later_result_of_an_earlier_releases_run_says_that_it_differs(tmp_
         for text in (str(resumed), json.dumps(resumed.to_dict())):
             assert "first 100,000 decks come from a checkpoint of an earlier release" in text
     assert "earlier release" not in str(ss.analyze(**RUN, checkpoint=tmp_path / "new"))
+
+
+def test_a_half_finished_run_of_late_0_1_0_ends_as_an_unbroken_one(tmp_path, tallied):
+    run = {
+        "routine": "riffle*8, cut",
+        "trials": 4 * chunk_size(52),
+        "start": "clumps",
+        "analyzers": "poker, rising, position, neighbours, bridge, guessing, new_age, zones, "
+        "hole_cards(2), key_card, draws(AS), clump(AS), opening_hand(AS)",
+    }
+    resumed = ss.analyze(**run, checkpoint=shutil.copy(LATE_SAMPLE, tmp_path))
+    assert sorted(tallied[0]) == [2, 3]
+    assert resumed.to_dict() == ss.analyze(**run, rng=1).to_dict()
+    assert "earlier release" not in str(resumed)
 
 
 def test_a_later_releases_checkpoint_is_refused(tmp_path, monkeypatch):
