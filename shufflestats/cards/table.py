@@ -288,7 +288,7 @@ class Table(Displayable):
         """
         return as_text([self._hands_grid(self._whom(name))])
 
-    def declare_text(self) -> list[Block]:
+    def _blocks(self) -> list[Block]:
         left = f"{counted(len(self._deck), 'card')} in the deck. Values: {self._scoring.name}."
         return [self._hands_grid(self.people), "\n".join([*self._laid_lines(), left])]
 

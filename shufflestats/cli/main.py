@@ -27,7 +27,6 @@ from shufflestats.cli.streams import OutputError, going_on_unread, guarded_strea
 from shufflestats.cli.stripes import stripes
 from shufflestats.cli.track import track
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.terms import terms_in
 from shufflestats.core.version import __version__
 
 BAD_INPUT = 2
@@ -36,7 +35,7 @@ INTERRUPTED = 130
 
 
 class _Commands(click.Group):
-    """Turns each way that a command can end into one message and a status; explains its terms."""
+    """Turns each way that a command can end into one message and a status."""
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         # Left to itself, click on Windows takes the routine "riffle*7" for a pattern of file
@@ -55,12 +54,6 @@ class _Commands(click.Group):
             finally:
                 with going_on_unread():  # Whatever stopped the command has been reported.
                     sys.stdout.flush()
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command = super().get_command(ctx, cmd_name)
-        if command is not None:
-            command.epilog = _glosses_for(command)
-        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -93,13 +86,6 @@ class _Commands(click.Group):
             raise
         sys.stdout.flush()
         return outcome
-
-
-def _glosses_for(command: click.Command) -> str:
-    """Return a paragraph on each term that a command's help uses."""
-    of_options = [option.help for option in command.params if isinstance(option, click.Option)]
-    text = "\n".join(filter(None, [command.help, *of_options]))
-    return "\n\n".join(map(str, terms_in(text)))
 
 
 def _fail(status: int, message: str) -> NoReturn:

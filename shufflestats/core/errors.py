@@ -20,6 +20,9 @@ class ShuffleStatsError(ValueError):
     trials must be a whole number from 1 to 1,000,000,000,000, not 0
     """
 
+    # The study's argument that is at fault, and which item of it, where that is known.
+    blamed: tuple[str, int | None] | None = None
+
 
 class InvalidCardError(ShuffleStatsError):
     """A suit, rank, value or name that no card can have.

@@ -1,4 +1,4 @@
-"""The records in which a result declares its tables, its pictures and its part of a report."""
+"""A result's tables and pictures, as data that can be drawn or stored."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from shufflestats.core.layout import Block
+from shufflestats.core.layout import Block, Note as Note
 
 # The kind of picture that a user's own code draws. Its one option is that function, ``plot``.
 CUSTOM = "custom"
@@ -71,10 +71,6 @@ Exhibit: TypeAlias = Table | Picture
 def pictures_among(exhibits: Iterable[Exhibit]) -> list[Picture]:
     """Return the pictures among some tables and pictures."""
     return [exhibit for exhibit in exhibits if isinstance(exhibit, Picture)]
-
-
-class Note(str):
-    """A paragraph that a report sets in small print."""
 
 
 @dataclass(frozen=True)

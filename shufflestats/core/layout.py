@@ -14,6 +14,10 @@ _MOST_LISTED = 8
 _ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
 
+class Note(str):
+    """A paragraph that a report sets in small print."""
+
+
 @dataclass(frozen=True)
 class Heading:
     """The title of a section."""
@@ -31,7 +35,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Ranking(Grid):
+class RankingGrid(Grid):
     """A grid of routines. A report draws each row's interval beside it, as one of the `spans`.
 
     A span is a lower and an upper end, as shares of the bar. `mark` is the share that is enough.
@@ -56,20 +60,17 @@ class Displayable(ABC):
     """Something that prints as text, and shows as HTML in a notebook, from one list of blocks."""
 
     @abstractmethod
-    def declare_text(self) -> list[Block]:
+    def _blocks(self) -> list[Block]:
         """Return the paragraphs and tables that present this object."""
 
-    def _shown_blocks(self) -> list[Block]:
-        return self.declare_text()
-
     def __str__(self) -> str:
-        return as_text(self._shown_blocks())
+        return as_text(self._blocks())
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return as_html(self._shown_blocks())
+        return as_html(self._blocks())
 
 
 def listing(items: Sequence[object], total: int | None = None) -> str:

@@ -16,7 +16,6 @@ from shufflestats.core.exhibits import (
     Picture,
     pictures_among,
 )
-from shufflestats.core.glosses import Glossary
 from shufflestats.core.layout import Block, Displayable
 
 if TYPE_CHECKING:
@@ -38,8 +37,12 @@ class Result(Displayable):
         A table that one of the pictures draws need not be listed by itself.
         """
 
-    def _shown_blocks(self) -> list[Block]:
-        return Glossary().explained(self.declare_text())
+    def _blocks(self) -> list[Block]:
+        return [part for part in self.declare_text() if part]
+
+    @abstractmethod
+    def declare_text(self) -> list[Block]:
+        """Return the paragraphs and tables that present this result."""
 
     def _pictures(self) -> list[Picture]:
         """Return the declared pictures, for `plot` to draw."""
@@ -54,7 +57,7 @@ class Result(Displayable):
 
         A table becomes a list of rows, and NaN becomes None.
         """
-        return _fields(self)
+        return public_fields(self)
 
 
 def own(result: object, name: str) -> Any:
@@ -62,7 +65,8 @@ def own(result: object, name: str) -> Any:
     return object.__getattribute__(result, name)
 
 
-def _fields(value: Any) -> dict[str, Any]:
+def public_fields(value: Any) -> dict[str, Any]:
+    """Return the fields of a dataclass that have no leading underscore, as plain data."""
     names = [field.name for field in dataclasses.fields(value)]
     return {name: plain(own(value, name)) for name in names if not name.startswith("_")}
 
@@ -77,7 +81,7 @@ def plain(value: Any) -> Any:
     if hasattr(value, "to_dict"):
         return plain(value.to_dict())
     if dataclasses.is_dataclass(value):
-        return _fields(value)
+        return public_fields(value)
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

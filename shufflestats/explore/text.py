@@ -1,9 +1,10 @@
 """What the explorer says above and below its picture."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from shufflestats.cards.spec import has_repeats
-from shufflestats.core.glosses import Glossary
+from shufflestats.core.document import Glossary
 from shufflestats.core.layout import Block, Heading
 from shufflestats.explore.series import Series
 from shufflestats.studies.enough import (
@@ -46,7 +47,7 @@ def _bounds(curve: Mixing, repeats: int) -> tuple[float, float]:
 
 def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[Block]]:
     """Return what stands above the picture and below it, with each term explained once."""
-    glossary = Glossary()
+    glossary: Any = Glossary()
     above = glossary.explained(_summary(routines, repeats))
     below = glossary.explained(_details(routines, repeats))
     return list(above), list(below)

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import numpy as np
 
 from shufflestats.core.arrays import Flags, Floats, Ints
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.engine.shuffled import Shuffled
 
@@ -41,6 +42,10 @@ class Feature:
         Whether it reads what the cards are, rather than their order against the start.
     familiar : function, optional
         From the number of cards to the events that players know, the best known first.
+    terms : tuple of Term
+        The terms that its label and its events use.
+    in_words : str
+        What to print in a sentence, where the label is too short for that.
     """
 
     label: str
@@ -49,6 +54,8 @@ class Feature:
     of_positions: bool = False
     of_faces: bool = False
     familiar: Callable[[int], Sequence[Event]] | None = None
+    terms: tuple[Term, ...] = ()
+    in_words: str = ""
 
     # How many values each deck gives.
     items: ClassVar[int] = 1
@@ -93,7 +100,7 @@ class Pooled:
 
     Attributes
     ----------
-    label, law
+    label, law, terms, in_words
         As in `Feature`.
     count : function
         From where each card lies, and a random stream, to the count of each value.
@@ -108,6 +115,8 @@ class Pooled:
     law: Callable[[int], Floats]
     items: int
     events: Callable[[int], Sequence[Event]]
+    terms: tuple[Term, ...] = ()
+    in_words: str = ""
 
     def counts(self, decks: Shuffled, rng: np.random.Generator) -> Ints:
         """Count each value in some decks."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from shufflestats.cards.names import CODES, RANK_CODES
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, choice, span, whole_number
@@ -31,6 +32,7 @@ class Woven(Start):
     'SLSSLS'
     """
 
+    _term = terms.WOVEN
     _is_fixed = True
 
     def draw(self, trials: int, spec: DeckSpec, rng: np.random.Generator) -> Decks:
@@ -56,6 +58,7 @@ class Played(Start):
     'LLSSSS'
     """
 
+    _term = terms.PLAYED
     _assumed = True
     seen: SpanLike = Span(15, 25)
 
@@ -96,6 +99,7 @@ class Clumps(Start):
     1
     """
 
+    _term = terms.CLUMPS
     size: int = 4
     by: str = "rank"
 

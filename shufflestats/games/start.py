@@ -12,6 +12,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import Call, Series, parse_tree
 from shufflestats.core.named import Named, Registry, is_built_in
+from shufflestats.core.terms import Term
 from shufflestats.core.values import canonical_name
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.shuffles.base import MODELS, Shuffle, apply_checked, checked_permutations
@@ -50,6 +51,8 @@ class Start(Named, ABC):
     _is_fixed: ClassVar[bool] = False
     # Whether no measurement backs the start's details.
     _assumed: ClassVar[bool] = False
+    # What its name means to a reader.
+    _term: ClassVar[Term | None] = None
 
     def __init_subclass__(cls, register: bool = True, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -154,6 +157,12 @@ def assumed_in(start: Start) -> tuple[str, ...]:
     if isinstance(start, Handled):
         return (*assumed_in(start.first), *assumed_models(start.routine))
     return (start.name,) if start._assumed else ()
+
+
+def terms_of(start: Start) -> tuple[Term, ...]:
+    """Return the term that explains a built-in start's name, if it needs one."""
+    first = start.first if isinstance(start, Handled) else start
+    return (first._term,) if first._term and is_built_in(type(first)) else ()
 
 
 def draw_checked(start: Start, trials: int, spec: DeckSpec, rng: np.random.Generator) -> Decks:

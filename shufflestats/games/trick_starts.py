@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shufflestats.cards.spec import DeckSpec, require_standard
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks, new_decks
@@ -119,6 +120,8 @@ class Tricks(AfterBridge):
     1.0 of first leads are followed
     """
 
+    _term = terms.TRICKS
+
 
 @dataclass(frozen=True)
 class Hands(AfterBridge):
@@ -133,4 +136,5 @@ class Hands(AfterBridge):
     1.0 of first leads are followed
     """
 
+    _term = terms.HANDS
     _by_seat = True

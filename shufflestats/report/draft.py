@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from shufflestats.core.exhibits import CUSTOM, Gallery, Note, Picture, Section, Table
-from shufflestats.core.glosses import Glossary
-from shufflestats.core.layout import Block, Bullets, Grid, Heading
+from shufflestats.core.document import Glossary, Section
+from shufflestats.core.exhibits import CUSTOM, Gallery, Picture, Table
+from shufflestats.core.layout import Block, Bullets, Grid, Heading, Note
 from shufflestats.core.result import plain
 from shufflestats.report.pictures import BlankPictureError, frozen
 
@@ -29,13 +29,11 @@ class Draft:
         """Add a heading and all that comes under it, with each new term explained."""
         self._add_heading(section.heading, section.level)
         glossary = self._glossary
-        heading = section.heading
         if section.summary is not None:
             self.body[-1]["summary"] = section.summary
-            heading += f"\n{section.summary}"
             # What is explained in a fold stays unread by whoever leaves it closed.
             glossary = glossary.copy()
-        for part in glossary.explained(section.parts, heading):
+        for part in glossary.explained(section.parts):
             self.add(part)
 
     def add(self, part: Block | Gallery) -> None:

@@ -6,25 +6,26 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from shufflestats.core.exhibits import Chapter, Note, Section
-from shufflestats.core.glosses import FinePrint
-from shufflestats.core.layout import Block
+from shufflestats.core.document import Document, Section
+from shufflestats.core.layout import Note
 from shufflestats.core.version import __version__
 from shufflestats.report.draft import Draft
 from shufflestats.report.stored import FORMAT, Report, from_data
+from shufflestats.result import presenter_of
 from shufflestats.studies.curve_cache import CurveCache
 from shufflestats.studies.reportable import Reportable, ReportContext
 
 
 def report_of(
-    results: Sequence[Reportable],
+    results: Sequence[Any],
     curves: CurveCache | None,
     title: str | None = None,
     description: str = "",
     plan: Mapping[str, Any] | None = None,
 ) -> Report:
     """Return the report of some results, which get any further curves from `curves`."""
-    chapters = _chapters(results, curves)
+    presenters = _presenters(results, curves)
+    documents = [presenter.document() for presenter in presenters]
     seeds = list(dict.fromkeys(result.seed for result in results))
     versions = {
         "shufflestats": __version__,
@@ -33,11 +34,12 @@ def report_of(
         "scipy": version("scipy"),
     }
     sections = [
-        _answer(chapters),
-        *(section for chapter in chapters for section in chapter.overview),
-        *(section for chapter in chapters for section in chapter.sections),
-        *(section for chapter in chapters for section in chapter.appendix),
-        _method(chapters, seeds, versions),
+        # Each answer has its own fine print, since their standards of enough may differ.
+        Section("The answer", [part for document in documents for part in document.opening]),
+        *(document.overview for document in documents if document.overview is not None),
+        *(section for document in documents for section in document.sections),
+        *(section for document in documents for section in document.appendix),
+        _method(documents, seeds, versions),
     ]
     draft = Draft()
     draft.add(description)
@@ -50,37 +52,52 @@ def report_of(
         "versions": versions,
         "plan": plan,
     }
-    report = Report(title or chapters[0].title, draft.tables, metadata, FORMAT, tuple(draft.body))
+    report = Report(title or presenters[0].title, draft.tables, metadata, FORMAT, tuple(draft.body))
     return from_data(report.to_dict())  # So that it is drawn just as it would be when loaded.
 
 
-def _chapters(results: Sequence[Reportable], curves: CurveCache | None) -> list[Chapter]:
-    """Return a chapter for each result, or for each run of results that share one."""
-    groups: list[list[Reportable]] = []
+def _presenters(results: Sequence[Any], curves: CurveCache | None) -> list[Any]:
+    """Return a presenter for each result, or for each run of results that share a document."""
+    groups: list[list[Any]] = []
     for result in results:
-        if groups and groups[-1][0].shares_chapter_with(result):
+        first = groups[-1][0] if groups else None
+        if type(first) is type(result) and _presenter(first).shares_document_with(result):
             groups[-1].append(result)
         else:
             groups.append([result])
-
     count_by_class = Counter(map(type, results))
-    chapters = []
-    for group in groups:
-        is_one_of_several = count_by_class[type(group[0])] > 1
-        chapters.append(group[0].declare_chapter(ReportContext(group, is_one_of_several, curves)))
-    return chapters
+    return [
+        _presenter(first, others, count_by_class[type(first)] > 1, curves)
+        for first, *others in groups
+    ]
 
 
-def _answer(chapters: Sequence[Chapter]) -> Section:
-    """Return each answer over its own fine print, since their standards of enough may differ."""
-    blocks: list[Block] = []
-    for chapter in chapters:
-        blocks += [*chapter.answer, FinePrint("\n".join(chapter.fine_print))]
-    return Section("The answer", blocks)
+def _presenter(result: Any, others: Any = (), several: bool = False, curves: Any = None) -> Any:
+    if isinstance(result, Reportable):
+        return _OfChapter(result, ReportContext([result, *others], several, curves))
+    return presenter_of(result, others, several)
 
 
-def _method(chapters: Sequence[Chapter], seeds: list[int], versions: Mapping[str, str]) -> Section:
-    paragraphs = dict.fromkeys(text for chapter in chapters for text in chapter.method)
+class _OfChapter:
+    """Stands in for the presenter of a result that has none yet."""
+
+    def __init__(self, result: Any, context: ReportContext) -> None:
+        self.shares_document_with = result.shares_chapter_with
+        self._declare: Any = lambda: result.declare_chapter(context)
+
+    def document(self) -> Document:
+        one = self._declare()
+        self.title = one.title
+        overview = next(iter(one.overview), None)
+        return Document(
+            one.answer, one.fine_print, (), overview, one.sections, one.appendix, one.method
+        )
+
+
+def _method(
+    documents: Sequence[Document], seeds: list[int], versions: Mapping[str, str]
+) -> Section:
+    paragraphs = dict.fromkeys(part for document in documents for part in document.method)
     made_with = ", ".join(f"{name} {number}" for name, number in versions.items())
     note = Note(f"Seed {', '.join(map(str, seeds))}. Made with {made_with}.")
     return Section("Method", [*paragraphs, note])

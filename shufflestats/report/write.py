@@ -22,6 +22,7 @@ from shufflestats.report.plan import STANDARD_PLAN, checked_plan, read_plan
 from shufflestats.report.plan_decks import as_plan_value
 from shufflestats.report.sections import report_of
 from shufflestats.report.stored import RESULTS, Report, load
+from shufflestats.result import Result, presenter_of
 from shufflestats.studies.curve_cache import CurveCache
 from shufflestats.studies.reportable import Reportable
 
@@ -121,14 +122,20 @@ def _is_stored_report(source: Any) -> bool:
 
 
 def _is_plan(source: Any) -> bool:
-    if isinstance(source, Reportable):  # An `Analysis` is a mapping too.
+    if isinstance(source, Reportable | Result):  # An `Analysis` is a mapping too.
         return False
     return source is None or isinstance(source, str | os.PathLike | Mapping)
 
 
-def _results(source: Any) -> list[Reportable]:
+def _is_reportable(result: object) -> bool:
+    if isinstance(result, Reportable):
+        return True
+    return isinstance(result, Result) and bool(presenter_of(result).title)
+
+
+def _results(source: Any) -> list[Any]:
     results = list(source) if isinstance(source, list | tuple) else [source]
-    if not results or not all(isinstance(result, Reportable) for result in results):
+    if not results or not all(map(_is_reportable, results)):
         raise ShuffleStatsError(
             "a report is of a plan, or of results from compare, analyze, mixing, distance, advise, "
             f"audit or fit; not of {type(source).__name__}"

@@ -2,7 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from shufflestats.core.terms import Term
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Estimate:
     fair: float = math.nan
     format: str = ".4g"
     caveat: str = ""
+    # The terms that the label and the meaning use.
+    _terms: tuple[Term, ...] = field(default=(), repr=False, compare=False)
 
     def written(self, number: float) -> str:
         """Return `number` in this figure's format, or nothing for NaN."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from shufflestats.core.glosses import Glosses
-from shufflestats.core.layout import Block, Bullets, Ranking
+from shufflestats.core.layout import Block, Bullets, RankingGrid
 from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NEARLY_ONE
 from shufflestats.studies.enough import GAME_THRESHOLD, RANGES_NOTE
@@ -101,7 +101,7 @@ def ranking_of(
     rows = list(zip(names, places, *columns.values(), strict=True))
     farthest = max(threshold, *(standing.upper for standing in standings))
     spans = [(one.lower / farthest, one.upper / farthest) for one in standings]
-    ranking = Ranking(header, rows, len(header), spans, threshold / farthest)
+    ranking = RankingGrid(header, rows, len(header), spans, threshold / farthest)
     return [ranking, Glosses(f"{ROUTINE}\n{PLACE}\n{RANGES_NOTE}\n{SECONDS_NOTE}")]
 
 

@@ -9,9 +9,10 @@ from typing import Any
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.layout import counted
 from shufflestats.core.result import own
+from shufflestats.core.terms import Term
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import Runner
-from shufflestats.games.start import FIXED, Start
+from shufflestats.games.start import FIXED, Start, terms_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +26,7 @@ class Run:
     seed: int
     version: str
     start: str = field(default=str(FIXED), kw_only=True)
+    _start_terms: tuple[Term, ...] = field(default=(), kw_only=True)
 
     def _start(self) -> str:
         is_numbered = self.deck == str(self.cards)
@@ -52,5 +54,6 @@ def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str
             runner.seed,
             __version__,
             start=str(start),
+            _start_terms=terms_of(start),
         )
     )

@@ -1,0 +1,107 @@
+"""The base of results, which are plain data, and of the presenters that put them into words."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from shufflestats.core.document import Document
+from shufflestats.core.exhibits import Exhibit, Picture, pictures_among
+from shufflestats.core.layout import Block, Displayable
+from shufflestats.core.result import public_fields
+from shufflestats.plots import draw
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Result(Displayable):
+    """The base of the frozen dataclasses that studies and analyzers return.
+
+    A result holds figures. Its `Presenter` does the wording and chooses the pictures.
+    """
+
+    def _blocks(self) -> list[Block]:
+        return presenter_of(self).document().blocks()
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the result on `ax`, or on a new figure, and return the axes."""
+        return presenter_of(self).plot(ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as dicts, lists, numbers and text, ready for strict JSON.
+
+        A table becomes a list of rows, and NaN becomes None.
+        """
+        return public_fields(self)
+
+
+R = TypeVar("R", bound=Result)
+_PRESENTERS: dict[type, type[Presenter[Any]]] = {}
+
+
+class Presenter(ABC, Generic[R]):
+    """Words and draws the results of one class, as in ``class P(Presenter[Odds], of=Odds)``.
+
+    It stands in the result's own file, or in ``presenter.py`` beside that.
+
+    Parameters
+    ----------
+    result
+        What to present.
+    others
+        The results that follow it in a report, and that it `shares_document_with`.
+    is_one_of_several
+        Whether a report has more results of its class, from which its headings must differ.
+    """
+
+    # The title of a report that opens with such a result. With none, it goes in no report.
+    title: ClassVar[str] = ""
+
+    def __init_subclass__(cls, of: type[Result] | None = None) -> None:
+        super().__init_subclass__()
+        if of is not None:
+            _PRESENTERS[of] = cls
+
+    def __init__(
+        self, result: R, others: Sequence[R] = (), is_one_of_several: bool = False
+    ) -> None:
+        self.result = result
+        self.results = [result, *others]
+        self.is_one_of_several = is_one_of_several
+
+    @abstractmethod
+    def document(self) -> Document:
+        """Return all that is said of the result, for the terminal, a notebook and a report."""
+
+    @abstractmethod
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        """Return the result's tables and pictures, with table names that begin with `name`.
+
+        A table that one of the pictures draws need not be listed by itself.
+        """
+
+    def pictures(self) -> list[Picture]:
+        """Return the pictures among the `exhibits`."""
+        return pictures_among(self.exhibits())
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the first picture on `ax`, or on a new figure, and return the axes."""
+        return draw(self.pictures()[0], ax)
+
+    def shares_document_with(self, other: R) -> bool:
+        """Tell whether the next result of a report, of the same class, is presented with this."""
+        return False
+
+
+def presenter_of(
+    result: R, others: Sequence[R] = (), is_one_of_several: bool = False
+) -> Presenter[R]:
+    """Return the presenter of a result. The arguments are those of `Presenter`."""
+    cls = type(result)
+    if cls not in _PRESENTERS:
+        package, _, _ = cls.__module__.rpartition(".")
+        import_module(f"{package}.presenter")
+    return _PRESENTERS[cls](result, others, is_one_of_several)
