@@ -12,7 +12,6 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from shufflestats.core.errors import ShuffleStatsError, warn_caller
 from shufflestats.core.values import choice
 from shufflestats.engine import instructions
-from shufflestats.engine.kernel_cache import CheckedFiles
 
 VARIABLE = "SHUFFLESTATS_BACKEND"
 
@@ -163,12 +162,9 @@ def _compile(loops: Callable[..., Any]) -> Any:
     while _new_helpers:
         numba.extending.register_jitable(_new_helpers.pop())
     try:
-        kernel = numba.njit(loops, nogil=True, cache=True)
+        return numba.njit(loops, nogil=True, cache=True)
     except RuntimeError:  # No folder is writable for the cache.
         return numba.njit(loops, nogil=True)
-    stored = kernel._cache
-    stored._cache_file = CheckedFiles(stored._cache_file, numba.core.serialize.dumps)
-    return kernel
 
 
 def with_kernel(loops: Callable[..., Any]) -> Callable[[Callable[P, R]], Twin[P, R]]:
