@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.locks import clear_if_abandoned, locked
+from shufflestats.core.locks import locked
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_PARTIAL_OR_ITS_LOCK = re.compile(r"(\.[0-9a-f]{12}\.partial)(\.lock)?")
+_LOCK_OF_PARTIAL = re.compile(r"(\.[0-9a-f]{12}\.partial)\.lock")
 _SECONDS_BEFORE_EACH_RETRY = (0.01, 0.03, 0.1, 0.3)
 
 
@@ -50,7 +50,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         target = path.resolve()
         clear_partial_files(target.parent)
         partial = target.with_name(f".{secrets.token_hex(6)}.partial")
-        with locked(_lock_of(partial)):
+        with locked(partial.with_name(f"{partial.name}.lock")):
             try:
                 with partial.open("xb") as file:
                     yield file
@@ -58,7 +58,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                     partial.chmod(target.stat().st_mode)
                 move(partial, target, path)
             finally:
-                with suppress(OSError):  # The next run clears it.
+                with suppress(OSError):  # It was moved, or an error is on its way already.
                     partial.unlink()
 
 
@@ -81,14 +81,10 @@ def clear_partial_files(folder: Path) -> None:
     """Remove what `whole_file` left in a folder in runs that were killed."""
     with suppress(OSError):
         for name in os.listdir(folder):  # noqa: PTH208, as a folder may hold a million files
-            if match := _PARTIAL_OR_ITS_LOCK.fullmatch(name):
-                partial = folder / match[1]
-                clear_if_abandoned(_lock_of(partial), partial)
-
-
-def _lock_of(partial: Path) -> Path:
-    """Return the file that is locked for as long as `partial` is being written."""
-    return partial.with_name(f"{partial.name}.lock")
+            if match := _LOCK_OF_PARTIAL.fullmatch(name):
+                # A run that is still writing holds its lock, and another user's cannot be opened.
+                with suppress(OSError), locked(folder / name, wait=False):
+                    (folder / match[1]).unlink(missing_ok=True)
 
 
 def csv_cell(name: str) -> str:

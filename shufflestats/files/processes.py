@@ -9,6 +9,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import psutil
+
 # Backslashes before a quote, with that quote; or blanks; or any other character.
 _WINDOWS_TOKEN = re.compile(r'(\\*)"|\s+|.')
 _BATCH_SUFFIXES = (".bat", ".cmd")
@@ -70,12 +72,13 @@ def found_program(arguments: list[str]) -> list[str]:
 
 def stop_with_children(process: subprocess.Popen[bytes]) -> None:
     """Kill a process that was started in a session of its own, and all that it started."""
-    with suppress(OSError):
-        if sys.platform != "win32":
+    if process.poll() is None:  # Once it has ended, its number may be another program's.
+        with suppress(psutil.Error):
+            program = psutil.Process(process.pid)
+            for member in [program, *program.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    member.kill()
+    # A child whose parent has ended is in no tree, but is still in the program's process group.
+    if sys.platform != "win32":
+        with suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)
-        elif process.poll() is None:
-            try:
-                tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-                subprocess.run(tree, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-            finally:
-                process.kill()

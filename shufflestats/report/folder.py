@@ -15,7 +15,7 @@ from shufflestats.report.stored import RESULTS
 
 _PAGES = (MARKDOWN, PAGE)
 _LOCK = ".partial.lock"
-_SCRATCH = re.compile(r"\.partial-[a-z0-9_]{8}")
+_SCRATCH = re.compile(r"\.partial-[0-9a-f]{8}")
 _IN_SCRATCH = re.compile(r"[0-9]+\.(new|old)")
 
 
@@ -80,14 +80,9 @@ def _earlier_files(folder: Path, leftovers: list[Path]) -> set[str]:
     """Return the tables and images that earlier reports have in `folder`."""
     # The Markdown may have been kept with its images alone.
     names = {*listed_in(folder / RESULTS), *images_in(folder / MARKDOWN)}
-    for scratch in leftovers:
-        if not (folder / MARKDOWN).exists():  # It was the second file to be set aside.
+    if not (folder / MARKDOWN).exists():
+        for scratch in leftovers:  # A killed run set it aside, as its second file.
             names.update(images_in(scratch / "1.old"))
-        # Older versions moved new pictures in before the results that list them, staged last.
-        staged = {int(path.stem): path for path in scratch.glob("*.new")}
-        if staged:
-            listed = listed_in(staged[max(staged)])
-            names.update(name for number, name in enumerate(listed) if number not in staged)
     return {name for name in names if (folder / name).is_file()}
 
 

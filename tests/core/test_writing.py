@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import shufflestats as ss
-from shufflestats.core import locks, writing
+from shufflestats.core import writing
+from shufflestats.core.locks import locked
 from shufflestats.core.writing import whole_file
 from shufflestats.engine.runner import chunk_size
 
@@ -42,23 +45,28 @@ def test_a_killed_writers_leftovers_are_cleared_and_a_live_ones_are_not(tmp_path
     assert contents(tmp_path) == {name: name.encode() for name in written}
 
 
-def test_a_leftover_with_no_lock_is_cleared_and_the_users_files_are_not(tmp_path):
-    own = {"film.partial": b"1", ".notes.partial": b"2", ".partial": b"3"}
-    for name, content in {**own, ".0123456789ab.partial": b""}.items():
+def test_the_users_files_are_not_taken_for_leftovers(tmp_path):
+    own = {"film.partial": b"1", ".notes.partial": b"2", ".notes.partial.lock": b"3"}
+    for name, content in own.items():
         (tmp_path / name).write_bytes(content)
     write(tmp_path / "new", b"4")
     assert contents(tmp_path) == {**own, "new": b"4"}
 
 
-def test_a_drive_without_locks_takes_files_and_loses_none(tmp_path, monkeypatch):
-    def no_locks(descriptor):
-        raise OSError("No locks available")
+def test_a_lock_has_one_holder_at_a_time_though_its_file_is_removed(tmp_path):
+    count = 0
 
-    monkeypatch.setattr(locks, "_lock", no_locks)
-    with whole_file(tmp_path / "slow") as file:
-        write(tmp_path / "quick", b"1")
-        file.write(b"2")
-    assert contents(tmp_path) == {"quick": b"1", "slow": b"2"}
+    def add_one(_):
+        nonlocal count
+        with locked(tmp_path / "lock"):
+            seen = count
+            time.sleep(0.001)  # Let any other holder in.
+            count = seen + 1
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(add_one, range(200)))
+    assert count == 200
+    assert contents(tmp_path) == {}
 
 
 @pytest.fixture

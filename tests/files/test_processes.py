@@ -68,8 +68,8 @@ def test_a_batch_file_is_found_and_gets_nothing_that_its_shell_would_run(windows
 
 @needs_posix
 @pytest.mark.timeout(60)
-def test_the_time_limit_stops_the_whole_tree(windows):
-    windows("taskkill", '[ "$1 $2 $3" = "/F /T /PID" ] && kill -9 -"$4"')
+@pytest.mark.usefixtures("windows")
+def test_the_time_limit_stops_the_whole_tree():
     program = [sys.executable, "-S", "-c", "import os, time; os.fork(); time.sleep(100)"]
     with pytest.raises(ss.ShuffleStatsError, match="time limit"):
         ss.read_command(program, timeout=0.3)

@@ -31,8 +31,16 @@ def test_an_endless_program_is_stopped_when_there_are_enough():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="process groups")
-def test_the_time_limit_stops_children_that_hold_the_output_open():
-    program = python("import os\nif not os.fork(): time.sleep(600)")
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param("if not os.fork(): time.sleep(100)", id="the parent has ended"),
+        pytest.param("os.fork() or os.setsid(); time.sleep(100)", id="the child left the group"),
+    ],
+)
+def test_the_time_limit_stops_children_that_hold_the_output_open(code):
+    program = python(f"import os\n{code}")
     with pytest.raises(ss.ShuffleStatsError, match=r"time limit of 0\.5 seconds"):
         ss.read_command(program, timeout=0.5)
 

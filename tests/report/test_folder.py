@@ -120,15 +120,6 @@ def test_a_failure_at_any_step_puts_the_earlier_report_back(failing, tmp_path, m
     assert held(tmp_path) == report("old") | USERS
 
 
-def test_the_mixture_that_an_older_version_left_is_cleared(tmp_path):
-    new = list(report("new").items())
-    staged = {f".partial-k3_x9qzt/{number}.new": new[number][1] for number in range(3, len(new))}
-    put(tmp_path, report("old") | dict(new[:3]) | staged | {".0123456789ab.partial": b""})
-    put(tmp_path, {"tables/new.csv": b"mine"})  # It has the name of a table that was never moved.
-    replace_report(tmp_path, report("last"))
-    assert held(tmp_path) == report("last") | {"tables/new.csv": b"mine"}
-
-
 def test_runs_that_meet_in_a_folder_take_turns(tmp_path):
     together = threading.Barrier(4)
 
