@@ -64,8 +64,8 @@ from .shuffles import (
 )
 from .studies.advise.advice import Advice as Advice
 from .studies.advise.study import advise as advise
-from .studies.analysis import Analysis as Analysis
-from .studies.analyze import analyze as analyze
+from .studies.analyze.result import Analysis as Analysis
+from .studies.analyze.study import analyze as analyze
 from .studies.audit.study import audit as audit
 from .studies.audit.verdict import Audit as Audit
 from .studies.compare import compare as compare

@@ -9,15 +9,13 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec, require_standard
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Grid, Heading
+from shufflestats.core.document import Glosses, Part
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import choice
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
@@ -52,8 +50,10 @@ _PATTERNS_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BridgeResult(Outcome):
+class BridgeResult(AnalyzerResult):
     """The bridge hands that were dealt, beside a fair deck's.
+
+    ``plot`` draws the share of hands with each of the commonest patterns, and its fair share.
 
     Attributes
     ----------
@@ -78,8 +78,6 @@ class BridgeResult(Outcome):
     40
     """
 
-    picture_order = 3
-
     deal: str
     table: pd.DataFrame
     points: pd.DataFrame
@@ -91,18 +89,32 @@ class BridgeResult(Outcome):
         fair = pd.Series({"void": self.headline.fair, "points": _FAIR_POINTS})
         return fair_row_of(self.seats, fair)
 
-    def _section(self, finding: str) -> list[Block]:
+    def plot_points(self, ax: Axes | None = None) -> Axes:
+        """Draw the high-card points of all hands, with the fair law over them."""
+        _, points = BridgePresenter(self).pictures()
+        return draw(points, ax)
+
+
+class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
+    """Tabulates the suit patterns and the seats, and draws the patterns and the points."""
+
+    picture_order = 3
+
+    def parts(self, finding: str) -> list[Part]:
+        result = self.result
         return [
-            Heading(f"Bridge hands, dealt {_WAYS[self.deal]}"),
+            Heading(f"Bridge hands, dealt {_WAYS[result.deal]}"),
             self._patterns_grid(),
             self._seats_grid(),
-            f"Hands with a void: {self.headline}.\n{finding}",
+            Glosses(terms.PVALUE),
+            f"Hands with a void: {result.headline}.\n{finding}",
         ]
 
     def _patterns_grid(self) -> Grid:
-        shown = self.table.iloc[:_PATTERNS_SHOWN].copy()
-        shown.loc["all others"] = self.table.iloc[_PATTERNS_SHOWN:].sum()
-        hands = self.table["observed"].sum()
+        result = self.result
+        shown = result.table.iloc[:_PATTERNS_SHOWN].copy()
+        shown.loc["all others"] = result.table.iloc[_PATTERNS_SHOWN:].sum()
+        hands = result.table["observed"].sum()
         rows = []
         for pattern, observed, expected in shown.itertuples():
             counts = [f"{observed:,.0f}", f"{expected:,.1f}"]
@@ -111,38 +123,30 @@ class BridgeResult(Outcome):
         return Grid(["pattern", "observed", "expected", "share", "fair"], rows)
 
     def _seats_grid(self) -> Grid:
+        result = self.result
         written = Estimate("", "", 0, format=".2f").written
         rows = [
             [str(seat + 1), f"{void:.2%}", written(points), written(margin), pvalue_text(pvalue)]
-            for seat, void, points, margin, pvalue in self.seats.itertuples()
+            for seat, void, points, margin, pvalue in result.seats.itertuples()
         ]
-        rows.append(["fair", f"{self.headline.fair:.2%}", written(_FAIR_POINTS), "", ""])
+        rows.append(["fair", f"{result.headline.fair:.2%}", written(_FAIR_POINTS), "", ""])
         return Grid(["seat", "with a void", "mean points", "95% margin", "test"], rows)
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
         patterns = Picture(
             "counts",
             "bridge patterns",
-            [Table(f"{name} bridge patterns", self.table)],
+            [Table(f"{name} bridge patterns", result.table)],
             {"title": "bridge patterns", "unit": "hands"},
         )
         points = Picture(
             "histogram",
             "high-card points",
-            [Table(f"{name} high-card points", self.points)],
+            [Table(f"{name} high-card points", result.points)],
             {"title": "High-card points", "xlabel": "points in a hand", "unit": "hands"},
         )
-        return [Table(f"{name} seats", self.seats), patterns, points]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the share of hands with each of the commonest patterns, and its fair share."""
-        patterns, _ = self._pictures()
-        return draw(patterns, ax)
-
-    def plot_points(self, ax: Axes | None = None) -> Axes:
-        """Draw the high-card points of all hands, with the fair law over them."""
-        _, points = self._pictures()
-        return draw(points, ax)
+        return [Table(f"{name} seats", result.seats), patterns, points]
 
 
 @dataclass(frozen=True)

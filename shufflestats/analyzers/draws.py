@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from shufflestats.analyzers.histogram import HistogramResult
+from shufflestats.analyzers.histogram import HistogramPresenter, HistogramResult
 from shufflestats.analyzers.kinds import OpeningHand
+from shufflestats.analyzers.result import AnalyzerPresenter
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.layout import Block, Grid, Heading
+from shufflestats.core.exhibits import Exhibit
+from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features import games
@@ -29,6 +32,8 @@ _LARGEST_HAND = 60
 @dataclass(frozen=True, eq=False, repr=False)
 class DrawsResult(HistogramResult):
     """Opening hands and the next draws, beside a fair deck's.
+
+    ``plot`` draws the histogram of the opening hand with the fair law over it.
 
     Attributes
     ----------
@@ -56,13 +61,22 @@ class DrawsResult(HistogramResult):
     outcomes: pd.DataFrame = field(kw_only=True)
     chances: pd.DataFrame = field(kw_only=True)
 
-    def _section(self, finding: str) -> list[Block]:
+
+class DrawsPresenter(AnalyzerPresenter[DrawsResult], of=DrawsResult):
+    """Lists the events that players know, and draws the opening hand's histogram."""
+
+    picture_order = HistogramPresenter.picture_order
+
+    def parts(self, finding: str) -> list[Part]:
         rows = [
             [str(event), f"{share:.2%}", f"{low:.2%} to {high:.2%}", f"{fair:.2%}"]
-            for event, share, low, high, fair in self.chances.itertuples()
+            for event, share, low, high, fair in self.result.chances.itertuples()
         ]
         grid = Grid(["event", "share", "95% interval", "fair"], rows)
         return [Heading("The opening hand and the next draws"), grid, finding]
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        return HistogramPresenter(self.result).exhibits(name)
 
 
 @dataclass(frozen=True)

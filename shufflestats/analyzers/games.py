@@ -6,16 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shufflestats.analyzers.histogram import HistogramAnalyzer, HistogramResult
+from shufflestats.analyzers.histogram import HistogramAnalyzer, HistogramPresenter, HistogramResult
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Heading
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Heading
 from shufflestats.core.values import choice
 from shufflestats.features import games
 from shufflestats.features.feature import Feature
@@ -71,12 +68,17 @@ class Guessing(HistogramAnalyzer):
 class NewAgeResult(HistogramResult):
     """Games of New Age solitaire: row 0 of the table is those lost, and row 1 those won."""
 
-    def _section(self, finding: str) -> list[Block]:
-        return [Heading("New Age solitaire"), f"Games won: {self.headline}.\n{finding}"]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
+class NewAgePresenter(HistogramPresenter, of=NewAgeResult):
+    """Gives and draws the share of games won."""
+
+    def parts(self, finding: str) -> list[Part]:
+        return [Heading("New Age solitaire"), f"Games won: {self.result.headline}.\n{finding}"]
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
         caption = "games of New Age solitaire lost and won"
-        return [Picture("wins", caption, [Table(name, self.table)], {"title": "New Age solitaire"})]
+        table = Table(name, self.result.table)
+        return [Picture("wins", caption, [table], {"title": "New Age solitaire"})]
 
 
 @dataclass(frozen=True)

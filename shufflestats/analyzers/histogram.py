@@ -12,31 +12,29 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Heading, counted
+from shufflestats.core.document import Part
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Heading, counted
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
-from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
 from shufflestats.stats.multinomial import histogram_pvalues
 from shufflestats.stats.power import detectable_shift
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    pass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HistogramResult(Outcome):
+class HistogramResult(AnalyzerResult):
     """How often a feature took each value, beside a fair deck.
+
+    ``plot`` draws the histogram with the fair law over it.
 
     Attributes
     ----------
@@ -58,32 +56,31 @@ class HistogramResult(Outcome):
     [100.0, 400.0, 100.0]
     """
 
-    picture_order = 1
-
     table: pd.DataFrame
     mean: float
     fair_mean: float
     _is_minor: bool = False
 
-    def _title(self) -> str:
-        label = str(self.table.index.name)
-        return label[0].upper() + label[1:]
 
-    def _section(self, finding: str) -> list[Block]:
-        seen = self.table.index[self.table["observed"] > 0]
+class HistogramPresenter(AnalyzerPresenter[HistogramResult], of=HistogramResult):
+    """Gives the mean and the range of a histogram, and draws it under the fair law."""
+
+    picture_order = 1
+
+    def parts(self, finding: str) -> list[Part]:
+        table = self.result.table
+        label = str(table.index.name)
+        seen = table.index[table["observed"] > 0]
         return [
-            Heading(self._title()),
-            f"Mean {self.headline}. Seen from {seen.min()} to {seen.max()}.\n{finding}",
+            Heading(label[0].upper() + label[1:]),
+            f"Mean {self.result.headline}. Seen from {seen.min()} to {seen.max()}.\n{finding}",
         ]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
-        label = str(self.table.index.name)
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        table = self.result.table
+        label = str(table.index.name)
         options = {"title": label, "unit": "decks"}
-        return [Picture("counts", label, [Table(name, self.table)], options, self._is_minor)]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the histogram with the fair law over it."""
-        return draw(self._pictures()[0], ax)
+        return [Picture("counts", label, [Table(name, table)], options, self.result._is_minor)]
 
 
 class HistogramAnalyzer(Analyzer, register=False):
@@ -120,7 +117,9 @@ class HistogramAnalyzer(Analyzer, register=False):
         table = pd.DataFrame({"observed": tally[: len(law)], "expected": trials * law})
         table = table.rename_axis(feature.label).iloc[self._lowest :]
         margin = mean_margin(variance, trials)
-        headline = Estimate(self.name, meaning, mean, margin, fair_mean, ".2f")
+        headline = Estimate(
+            self.name, meaning, mean, margin, fair_mean, ".2f", _terms=feature.terms
+        )
         return HistogramResult(
             headline, pvalue, note, table, mean, fair_mean, self._has_minor_picture
         )

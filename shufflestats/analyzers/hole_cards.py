@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
 from shufflestats.analyzers.poker import MOST_PLAYERS
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec, require_standard
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Glosses, Part
 from shufflestats.core.exhibits import Exhibit, Picture, Table
-from shufflestats.core.layout import Block, Grid, Heading
+from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
 from shufflestats.features.hole_cards import IS_PAIR, class_law, class_names, hole_cards
-from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import TAIL, share_interval, share_margin
 from shufflestats.stats.multinomial import histogram_pvalues
@@ -28,12 +29,14 @@ from shufflestats.stats.power import ALPHA, detectable_shift
 from shufflestats.stats.pvalues import pvalue_text
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    pass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HoleCardsResult(Outcome):
+class HoleCardsResult(AnalyzerResult):
     """The hole cards that were dealt, beside a fair deck's.
+
+    ``plot`` draws each seat's share of pocket pairs, with 95% intervals.
 
     Attributes
     ----------
@@ -57,13 +60,17 @@ class HoleCardsResult(Outcome):
     ['A3s', '42s']
     """
 
-    picture_order = 2
-
     table: pd.DataFrame
     by_seat: pd.DataFrame
     seats: pd.DataFrame
 
-    def _section(self, finding: str) -> list[Block]:
+
+class HoleCardsPresenter(AnalyzerPresenter[HoleCardsResult], of=HoleCardsResult):
+    """Tabulates and draws each seat's share of pocket pairs."""
+
+    picture_order = 2
+
+    def parts(self, finding: str) -> list[Part]:
         rows = [
             [
                 str(seat + 1),
@@ -72,21 +79,19 @@ class HoleCardsResult(Outcome):
                 f"{fair:.2%}",
                 pvalue_text(p),
             ]
-            for seat, share, low, high, fair, p in self.seats.itertuples()
+            for seat, share, low, high, fair, p in self.result.seats.itertuples()
         ]
         header = ["seat", "a pair", "95% interval", "fair", "test of all 169 classes"]
-        return [Heading("Hole cards"), Grid(header, rows), finding]
+        glosses = Glosses(terms.PVALUE, terms.HOLE_CARD_CLASSES)
+        return [Heading("Hole cards"), Grid(header, rows), glosses, finding]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
         options = {"what": "hands that are a pocket pair"}
         pairs = Picture(
-            "seats", "pocket pairs, by seat", [Table(f"{name} seats", self.seats)], options
+            "seats", "pocket pairs, by seat", [Table(f"{name} seats", result.seats)], options
         )
-        return [Table(name, self.table), pairs]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each seat's share of pocket pairs, with 95% intervals."""
-        return draw(self._pictures()[0], ax)
+        return [Table(name, result.table), pairs]
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, Table
-from shufflestats.core.layout import Block, Grid, Heading, counted
+from shufflestats.core.layout import Grid, Heading, counted
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, span, whole_number
 from shufflestats.engine.batch import Decks, card_positions, checked_decks
@@ -23,7 +25,6 @@ from shufflestats.exact.fair import follows_chance, gap_law
 from shufflestats.features.feature import Reading
 from shufflestats.features.gaps import step_counts
 from shufflestats.features.key_cards import gap_counts, key_card_gap, key_in_words
-from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.intervals import mean_and_variance, mean_margin, widened_for
 from shufflestats.stats.means import bounded_mean_pvalue, standard_errors_to_reject
@@ -31,7 +32,7 @@ from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.power import ALPHA, TOO_FEW_TRIALS
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    pass
 
 _MOST_APART = 100
 # With fewer decks, no stake is large enough to reach the power of the normal approximation.
@@ -39,8 +40,10 @@ _FEWEST_TO_BET_ON = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class KeyCardResult(Outcome):
+class KeyCardResult(AnalyzerResult):
     """Where cards ended against their keys, beside a fair deck.
+
+    ``plot`` draws the signed gaps with the fair law over them.
 
     Attributes
     ----------
@@ -69,11 +72,16 @@ class KeyCardResult(Outcome):
     table: pd.DataFrame
     chances: pd.DataFrame
 
-    def _section(self, finding: str) -> list[Block]:
-        blocks: list[Block] = [Heading("Key cards")]
-        if len(self.chances) > 1:
+
+class KeyCardPresenter(AnalyzerPresenter[KeyCardResult], of=KeyCardResult):
+    """Gives the share of cards that follow their key, and draws the gaps."""
+
+    def parts(self, finding: str) -> list[Part]:
+        result = self.result
+        parts: list[Part] = [Heading("Key cards")]
+        if len(result.chances) > 1:
             rows = []
-            for apart, share, margin, fair in self.chances.itertuples():
+            for apart, share, margin, fair in result.chances.itertuples():
                 figure = Estimate("", "", share, margin, fair, ".2%")
                 rows.append(
                     [
@@ -83,26 +91,24 @@ class KeyCardResult(Outcome):
                         figure.written(figure.fair),
                     ]
                 )
-            blocks.append(Grid(["started apart", "follows", "95% margin", "fair"], rows))
+            header = ["started apart", "follows", "95% margin", "fair"]
+            parts += [Grid(header, rows), Glosses(terms.KEY_CARD)]
         following = (
-            f"A card within {counted(self.within, 'place')} after {key_in_words(self.apart)}"
+            f"A card within {counted(result.within, 'place')} after {key_in_words(result.apart)}"
         )
-        return [*blocks, f"{following}: {self.headline}.\n{finding}"]
+        return [*parts, f"{following}: {result.headline}.\n{finding}"]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
         options = {
-            "title": f"Cards that started {self.apart} apart",
+            "title": f"Cards that started {result.apart} apart",
             "xlabel": "places after the key (negative is before)",
             "unit": "pairs",
         }
         gaps = Picture(
-            "histogram", "how far a card ends from its key", [Table(name, self.table)], options
+            "histogram", "how far a card ends from its key", [Table(name, result.table)], options
         )
-        return [Table(f"{name} chances", self.chances), gaps]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the signed gaps with the fair law over them."""
-        return draw(self._pictures()[0], ax)
+        return [Table(f"{name} chances", result.chances), gaps]
 
 
 @dataclass(frozen=True)
@@ -202,7 +208,13 @@ class KeyCard(Analyzer):
         )
         return KeyCardResult(
             headline=Estimate(
-                "follows", meaning, share, margin * widened_for(len(rows)), fair, ".1%"
+                "follows",
+                meaning,
+                share,
+                margin * widened_for(len(rows)),
+                fair,
+                ".1%",
+                _terms=(terms.KEY_CARD,),
             ),
             pvalue=family_pvalue(pvalues),
             note=self._could_miss(fair, trials, n, len(pvalues)),

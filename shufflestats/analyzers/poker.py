@@ -9,17 +9,15 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.poker import CATEGORIES, HIGH_CARD
 from shufflestats.cards.spec import DeckSpec, require_standard
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Grid, Heading, counted
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Grid, Heading, counted
 from shufflestats.core.values import choice, whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
@@ -40,8 +38,10 @@ _HOLDEM_BOARD = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PokerResult(Outcome):
+class PokerResult(AnalyzerResult):
     """The poker hands that were dealt, beside a fair deck's.
+
+    ``plot`` draws how much more or less often than fair each hand came, with 95% intervals.
 
     Attributes
     ----------
@@ -70,54 +70,59 @@ class PokerResult(Outcome):
     {'observed': 100.0, 'expected': 0.0015}
     """
 
-    picture_order = 2
-
     game: str
     table: pd.DataFrame
     shares: pd.DataFrame
     by_seat: pd.DataFrame
     seats: pd.DataFrame
 
-    def _section(self, finding: str) -> list[Block]:
+    def plot_seats(self, ax: Axes | None = None) -> Axes:
+        """Draw each seat's share of hands with a pair or better, with 95% intervals."""
+        return draw(PokerPresenter(self).seats_picture(), ax)
+
+
+class PokerPresenter(AnalyzerPresenter[PokerResult], of=PokerResult):
+    """Tabulates and draws the hands of each category, and each seat's share of pairs."""
+
+    picture_order = 2
+
+    def parts(self, finding: str) -> list[Part]:
+        result = self.result
         hands = [
             [str(name), f"{int(row.observed):,}", f"{row.expected:,.1f}", *_share_cells(row, 3)]
-            for name, row in self.table.join(self.shares).iterrows()
+            for name, row in result.table.join(result.shares).iterrows()
         ]
         return [
-            Heading(f"Poker hands: {self.game}"),
+            Heading(f"Poker hands: {result.game}"),
             Grid(["hand", "observed", "expected", "share", "95% interval", "fair"], hands),
-            *self.declare_grids(),
-            f"A pair or better: {self.headline}.\n{finding}",
+            *self.summary_grids(),
+            f"A pair or better: {result.headline}.\n{finding}",
         ]
 
-    def declare_grids(self) -> list[Grid]:
-        if len(self.seats) == 1:
+    def summary_grids(self) -> list[Part]:
+        result = self.result
+        if len(result.seats) == 1:
             return []
         rows = [
             [str(seat), *_share_cells(row, 1), pvalue_text(row.pvalue)]
-            for seat, (_, row) in enumerate(self.seats.iterrows(), 1)
+            for seat, (_, row) in enumerate(result.seats.iterrows(), 1)
         ]
         header = ["seat", "pair or better", "95% interval", "fair", "test of all its hands"]
-        return [Grid(header, rows)]
+        return [Grid(header, rows), Glosses(terms.PVALUE)]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
-        hands = Table(name, self.table.join(self.shares))
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
+        hands = Table(name, result.table.join(result.shares))
         exhibits: list[Exhibit] = [Picture("poker", "poker hands against a fair deck's", [hands])]
-        if len(self.seats) > 1:
-            exhibits.append(Table(f"{name} hands by seat", self.by_seat))
-            exhibits.append(self._seats_picture(name))
+        if len(result.seats) > 1:
+            exhibits.append(Table(f"{name} hands by seat", result.by_seat))
+            exhibits.append(self.seats_picture(name))
         return exhibits
 
-    def _seats_picture(self, name: str = "") -> Picture:
-        return Picture("seats", "a pair or better, by seat", [Table(f"{name} seats", self.seats)])
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw how much more or less often than fair each hand came, with 95% intervals."""
-        return draw(self._pictures()[0], ax)
-
-    def plot_seats(self, ax: Axes | None = None) -> Axes:
-        """Draw each seat's share of hands with a pair or better, with 95% intervals."""
-        return draw(self._seats_picture(), ax)
+    def seats_picture(self, name: str = "") -> Picture:
+        """Return the picture of each seat's share of hands with a pair or better."""
+        seats = Table(f"{name} seats", self.result.seats)
+        return Picture("seats", "a pair or better, by seat", [seats])
 
 
 @dataclass(frozen=True)

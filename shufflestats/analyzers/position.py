@@ -11,16 +11,15 @@ import pandas as pd
 from scipy import special
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
 from shufflestats.analyzers.pearson import table_pvalue
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Heading
+from shufflestats.core.document import Part
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Heading
+from shufflestats.core.terms import Term
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.plots import draw
@@ -67,10 +66,12 @@ def position_table(decks: Decks, bin_of: Ints, bins: int) -> Ints:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PositionResult(Outcome):
+class PositionResult(AnalyzerResult):
     """Where each card ended up. Entropies are in bits, and corrected for bias.
 
     Above 1,000 cards the positions are grouped into 100 bins, and "position" means a bin.
+
+    ``plot`` draws the entropy of each card and each position, with the fair band.
 
     Attributes
     ----------
@@ -104,8 +105,6 @@ class PositionResult(Outcome):
     (4.1, 5.7)
     """
 
-    picture_order = 0
-
     counts: Ints
     bin_widths: Ints
     entropy: Floats
@@ -117,47 +116,56 @@ class PositionResult(Outcome):
     fair_band: tuple[float, float]
     position_band: tuple[float, float]
 
-    def _section(self, finding: str) -> list[Block]:
-        n, bins = self.counts.shape
-        card = int(self.entropy.argmin())
-        low, high = self.fair_band
+    def plot_table(self, ax: Axes | None = None) -> Axes:
+        """Draw the card × position table as a heat map centred on fair."""
+        _, heat_map = PositionPresenter(self).pictures()
+        return draw(heat_map, ax)
+
+
+class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
+    """Gives the entropy of the cards' positions, and draws it and the whole table."""
+
+    picture_order = 0
+
+    def parts(self, finding: str) -> list[Part]:
+        result = self.result
+        n, bins = result.counts.shape
+        card = int(result.entropy.argmin())
+        name = result.table["name"].iloc[card]
+        low, high = result.fair_band
         lines = [
-            f"Mean bits per card {self.headline}.",
-            f"Lowest: {self.entropy[card]:.3f} for {self.table['name'].iloc[card]}, from position "
-            f"{card + 1}. In a fair deck, 95% of cards give {low:.3f} to {high:.3f}.",
+            f"Mean bits per card {result.headline}.",
+            f"Lowest: {result.entropy[card]:.3f} for {name}, from position {card + 1}. "
+            f"In a fair deck, 95% of cards give {low:.3f} to {high:.3f}.",
             finding,
         ]
         if bins < n:
             lines.insert(0, f"The {n:,} positions are binned into {bins} groups.")
-        if self.headline.caveat:
-            lines.append(self.headline.caveat)
+        if result.headline.caveat:
+            lines.append(result.headline.caveat)
         return [Heading("Position entropy"), "\n".join(lines)]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
-        n, bins = self.counts.shape
-        counts = Table(name, pd.DataFrame(self.counts), condensed=_summed_in_blocks(self.counts))
+    def terms_of_name(self) -> tuple[Term, ...]:
+        return ()  # "position" needs no word on entropy.
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
+        n, bins = result.counts.shape
+        counts = Table(
+            name, pd.DataFrame(result.counts), condensed=_summed_in_blocks(result.counts)
+        )
         options = {
-            "fair": self.fair_entropy,
-            "band": self.fair_band,
+            "fair": result.fair_entropy,
+            "band": result.fair_band,
             # The entropy of a bin of positions is on another scale than that of a card.
-            "by_position": self.position_entropy if bins == n else None,
+            "by_position": result.position_entropy if bins == n else None,
         }
-        by_card = Table(f"{name} entropy", self.table)
+        by_card = Table(f"{name} entropy", result.table)
         return [
             counts,
             Picture("entropy", "each card's entropy", [by_card], options, is_minor=True),
             Picture("heat_map", "where each card ends", [counts], {"cards": n}),
         ]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the entropy of each card and each position, with the fair band."""
-        entropy, _ = self._pictures()
-        return draw(entropy, ax)
-
-    def plot_table(self, ax: Axes | None = None) -> Axes:
-        """Draw the card × position table as a heat map centred on fair."""
-        _, heat_map = self._pictures()
-        return draw(heat_map, ax)
 
 
 def _summed_in_blocks(counts: Ints) -> pd.DataFrame:
@@ -237,7 +245,7 @@ def mean_entropy(counts: Ints) -> Estimate:
     mean = float(corrected_entropy(counts).mean())
     fair = expected_entropy(chances, trials)
     meaning = f"mean position entropy in bits{binned}"
-    return Estimate("entropy", meaning, mean, margin, fair, ".3f", caveat)
+    return Estimate("entropy", meaning, mean, margin, fair, ".3f", caveat, (terms.ENTROPY,))
 
 
 def _true_entropy(chances: Floats) -> float:

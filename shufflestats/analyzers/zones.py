@@ -10,22 +10,19 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.outcome import Outcome
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import (
-    Exhibit,
-    Picture,
-    Table,
-)
-from shufflestats.core.layout import Block, Grid, Heading
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.fair import hypergeometric_law
 from shufflestats.features.feature import Feature, Reading
 from shufflestats.features.zones import zone_counts, zone_destinations
-from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import fair_row_of
 from shufflestats.stats.intervals import mean_and_variance, mean_margin
@@ -34,15 +31,17 @@ from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.power import ALPHA, detectable_shift
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    pass
 
 _MOST_ZONES = 12
 _ZONES_OF_ONE_DECK = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ZonesResult(Outcome):
+class ZonesResult(AnalyzerResult):
     """Where the cards of each zone ended up. Zone 0 is the top.
+
+    ``plot`` draws the table as a heat map centred on fair.
 
     Attributes
     ----------
@@ -66,8 +65,6 @@ class ZonesResult(Outcome):
     [0.0, 0.0, 0.0, 0.0, 0.0, 1.0]
     """
 
-    picture_order = 4
-
     table: pd.DataFrame
     margins: pd.DataFrame
     fair: np.ndarray
@@ -78,28 +75,33 @@ class ZonesResult(Outcome):
         """`fair` as one row, with the columns of `table`."""
         return fair_row_of(self.table, pd.Series(self.fair, self.table.columns))
 
-    def _section(self, finding: str) -> list[Block]:
-        labels = [str(zone + 1) for zone in self.table.index]
-        shares = [*self.table.to_numpy(), self.fair]
+
+class ZonesPresenter(AnalyzerPresenter[ZonesResult], of=ZonesResult):
+    """Tabulates and draws the share of each zone's cards that ends in each zone."""
+
+    picture_order = 4
+
+    def parts(self, finding: str) -> list[Part]:
+        result = self.result
+        labels = [str(zone + 1) for zone in result.table.index]
+        shares = [*result.table.to_numpy(), result.fair]
         rows = []
         for label, row in zip([*labels, "fair"], shares, strict=True):
             rows.append([label, *(f"{share:.1%}" for share in row)])
-        summary = f"Cards of the worst zone that are out of place: {self.headline}.\n{finding}"
-        if margin := self.headline.written(self.margins.to_numpy().max()):
+        summary = f"Cards of the worst zone that are out of place: {result.headline}.\n{finding}"
+        if margin := result.headline.written(result.margins.to_numpy().max()):
             summary = f"Each share is within {margin} (95%).\n{summary}"
         return [
             Heading("Where each zone ends up (1 is the top)"),
             Grid(["from zone", *(f"to {label}" for label in labels)], rows),
+            Glosses(terms.ZONE),
             summary,
         ]
 
-    def declare_exhibits(self, name: str = "") -> list[Exhibit]:
-        shares = Table(name, self.table)
-        return [Picture("zones", "where each zone ends", [shares], {"fair": self.fair})]
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the table as a heat map centred on fair."""
-        return draw(self._pictures()[0], ax)
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        result = self.result
+        shares = Table(name, result.table)
+        return [Picture("zones", "where each zone ends", [shares], {"fair": result.fair})]
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,13 @@ class Zones(Analyzer):
         return ZonesResult(
             headline=_worst_zone(as_shares(means), as_shares(margins), sizes / n),
             staying=Estimate(
-                "staying", meaning, float(means[-1] / n), float(margins[-1] / n), fair, ".2%"
+                "staying",
+                meaning,
+                float(means[-1] / n),
+                float(margins[-1] / n),
+                fair,
+                ".2%",
+                _terms=(terms.ZONE,),
             ),
             pvalue=family_pvalue(pvalues),
             note=f"A shift below about {shift:.2g} cards in one cell could have been missed.",
@@ -202,4 +210,6 @@ def _worst_zone(shares: pd.DataFrame, margins: pd.DataFrame, fair: np.ndarray) -
     distances = abs(shares.to_numpy() - fair).sum(axis=1) / 2
     margin = margins.to_numpy().sum(axis=1).max() / 2
     meaning = "share of the worst zone's cards that are out of place"
-    return Estimate("zones", meaning, float(distances.max()), float(margin), 0.0, ".2%")
+    return Estimate(
+        "zones", meaning, float(distances.max()), float(margin), 0.0, ".2%", _terms=(terms.ZONE,)
+    )

@@ -68,7 +68,7 @@ def own(result: object, name: str) -> Any:
 def public_fields(value: Any) -> dict[str, Any]:
     """Return the fields of a dataclass that have no leading underscore, as plain data."""
     names = [field.name for field in dataclasses.fields(value)]
-    return {name: plain(own(value, name)) for name in names if not name.startswith("_")}
+    return {name: plain(getattr(value, name)) for name in names if not name.startswith("_")}
 
 
 def plain(value: Any) -> Any:
@@ -78,8 +78,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         can_hold_nan = value.dtype.kind not in "biu"
         return plain(value.tolist()) if can_hold_nan else value.tolist()
-    if hasattr(value, "to_dict"):
-        return plain(value.to_dict())
+    if hasattr(type(value), "to_dict"):  # On an `Analysis`, an analyzer may have taken the name.
+        return plain(type(value).to_dict(value))
     if dataclasses.is_dataclass(value):
         return public_fields(value)
     if isinstance(value, Mapping):

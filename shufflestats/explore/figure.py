@@ -23,6 +23,7 @@ from shufflestats.plots.key import Snapshot
 from shufflestats.plots.kinds import draw_kind
 from shufflestats.plots.margins import fill_figure
 from shufflestats.plots.style import short_label
+from shufflestats.result import presenter_of
 
 _DOTS_PER_INCH = 88
 # In inches. Three panels or four fill the width in whole pixels.
@@ -54,8 +55,10 @@ def rows_of_figures(routines: Sequence[Series], repeats: int) -> list[list[Figur
     return rows
 
 
-def _main_picture(result: Result) -> Picture:
-    pictures = pictures_among(result.declare_exhibits())
+def _main_picture(result: Any) -> Picture:
+    pictures = pictures_among(
+        result.declare_exhibits() if isinstance(result, Result) else presenter_of(result).exhibits()
+    )
     return min(pictures, key=lambda picture: picture.is_minor)
 
 

@@ -17,8 +17,8 @@ from shufflestats.explore.calls import Call
 from shufflestats.games.presets import parse_game
 from shufflestats.games.start import FIXED, parse_start
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.studies.analysis import Analysis
-from shufflestats.studies.analyze import analyze
+from shufflestats.studies.analyze.result import Analysis
+from shufflestats.studies.analyze.study import analyze
 from shufflestats.studies.mixing import checked_steps, mixing
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.setting import USUAL_DECK, Setting

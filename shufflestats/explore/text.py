@@ -7,6 +7,7 @@ from shufflestats.cards.spec import has_repeats
 from shufflestats.core.document import Glossary
 from shufflestats.core.layout import Block, Heading
 from shufflestats.explore.series import Series
+from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.enough import (
     CLASSIC_THRESHOLD,
     GAME_THRESHOLD,
@@ -102,9 +103,9 @@ def _details(routines: Sequence[Series], repeats: int) -> list[Block]:
         notes.append("There are no poker hands, since they need the 52 playing cards.")
     blocks: list[Block] = ["\n".join(notes)]
     for series in routines:
-        analysis = series.analyses[repeats]
+        analysis: Any = AnalysisPresenter(series.analyses[repeats])
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
             blocks.append(f"Repeats{_purpose(series)}: {series.curve._full_answer()}.")
-        blocks += [analysis.declare_text()[0], analysis.declare_grids()[0]]
+        blocks += [*analysis.opening(), *analysis.headlines()]
     return blocks

@@ -60,7 +60,8 @@ def whole_arrangement(spec: DeckSpec) -> Feature | None:
     count = round(2 ** log2_orders(spec))
     copies = np.bincount(spec.kinds)
     read = partial(lexicographic_ranks, kinds=spec.kinds, copies=copies, arrangements=count)
-    return Feature(WHOLE_ORDER, read, partial(_uniform_law, count))
+    law = partial(_uniform_law, count)
+    return Feature(WHOLE_ORDER, read, law, in_words="some orders coming too often")
 
 
 def _uniform_law(arrangements: int, n: int) -> Floats:

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.layout import plural
 from shufflestats.engine.batch import Decks
@@ -27,8 +28,8 @@ def _up_down_guesses(decks: Decks) -> Ints:
 
 # By the rule of guessing. On a fair deck every rule that names an unseen card does equally well.
 RIGHT_GUESSES = {
-    "longest_run": Feature("right guesses", _longest_run_guesses, games.guesses_law),
-    "up_down": Feature("right guesses", _up_down_guesses, games.guesses_law),
+    rule: Feature("right guesses", read, games.guesses_law, terms=(terms.RIGHT_GUESSES,))
+    for rule, read in [("longest_run", _longest_run_guesses), ("up_down", _up_down_guesses)]
 }
 
 
@@ -42,7 +43,9 @@ def _new_age_law(n: int) -> Floats:
     return np.array([0.5, 0.5])
 
 
-NEW_AGE_WINS = Feature("New Age wins", _new_age_wins, _new_age_law, of_positions=True)
+NEW_AGE_WINS = Feature(
+    "New Age wins", _new_age_wins, _new_age_law, of_positions=True, terms=(terms.NEW_AGE,)
+)
 
 
 def opening_hand(kind: str, marks: Flags, drawn: int) -> Feature:
@@ -109,6 +112,7 @@ def longest_clump(kind: str, marks: Flags) -> Feature:
         partial(_longest_clump, marks=marks),
         partial(games.longest_clump_law, marked=int(marks.sum())),
         familiar=partial(_clump_events, kind=kind, marked=int(marks.sum())),
+        terms=(terms.CLUMP,),
     )
 
 

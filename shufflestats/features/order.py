@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.backend import kernel_helper, with_kernel
 from shufflestats.engine.batch import Decks
@@ -129,10 +130,24 @@ def _descents_law(n: int) -> Floats:
 
 
 RISING_SEQUENCES = Feature(
-    "rising sequences", rising_sequences, fair.rising_sequences_law, of_positions=True
+    "rising sequences",
+    rising_sequences,
+    fair.rising_sequences_law,
+    of_positions=True,
+    terms=(terms.RISING_SEQUENCES,),
 )
-DESCENTS = Feature("descents", descents, _descents_law)
-VALLEYS = Feature("valleys", valleys, fair.valleys_law)
-NEIGHBOURS_KEPT = Feature("neighbours kept", neighbours_kept, fair.neighbours_law)
-BOTTOM_IN_ORDER = Feature("bottom in order", final_ascent, fair.ordered_run_law, of_positions=True)
-BOTTOM_RUN = Feature("run at bottom", final_ascent, fair.ordered_run_law)
+DESCENTS = Feature("descents", descents, _descents_law, terms=(terms.DESCENTS,))
+VALLEYS = Feature("valleys", valleys, fair.valleys_law, terms=(terms.VALLEYS,))
+NEIGHBOURS_KEPT = Feature(
+    "neighbours kept", neighbours_kept, fair.neighbours_law, terms=(terms.NEIGHBOURS,)
+)
+BOTTOM_IN_ORDER = Feature(
+    "bottom in order",
+    final_ascent,
+    fair.ordered_run_law,
+    of_positions=True,
+    terms=(terms.BOTTOM_IN_ORDER,),
+)
+BOTTOM_RUN = Feature(
+    "run at bottom", final_ascent, fair.ordered_run_law, terms=(terms.RUN_AT_BOTTOM,)
+)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
@@ -111,7 +112,13 @@ def _uniform_law(n: int) -> Floats:
     return np.full(n, 1 / n)
 
 
-TOP_CARD = Feature("top card", _first, _uniform_law, of_positions=True)
-BOTTOM_CARD = Feature("bottom card", _last, _uniform_law, of_positions=True)
-CYCLES = Feature("cycles", cycles, fair.cycles_law)
-UNMOVED_CARDS = Feature("unmoved cards", unmoved_cards, fair.fixed_points_law)
+TOP_CARD = Feature(
+    "top card", _first, _uniform_law, of_positions=True, in_words="where the top card ends"
+)
+BOTTOM_CARD = Feature(
+    "bottom card", _last, _uniform_law, of_positions=True, in_words="where the bottom card ends"
+)
+CYCLES = Feature("cycles", cycles, fair.cycles_law, terms=(terms.CYCLES,))
+UNMOVED_CARDS = Feature(
+    "unmoved cards", unmoved_cards, fair.fixed_points_law, terms=(terms.UNMOVED_CARDS,)
+)

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise, product
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
@@ -21,6 +22,7 @@ def zone_counts(sizes: Sequence[int]) -> tuple[Feature, ...]:
             f"zone {old + 1} in {new + 1}",
             partial(_moved, cards=zones[old], places=zones[new]),
             partial(hypergeometric_law, marked=sizes[old], drawn=sizes[new]),
+            terms=(terms.ZONE,),
         )
         for old, new in product(range(len(zones)), repeat=2)
     )
@@ -36,6 +38,7 @@ def zone_destinations(sizes: Sequence[int]) -> tuple[Pooled, ...]:
             partial(_shares, edges=edges),
             size,
             partial(_events, zone=zone, zones=len(sizes)),
+            terms=(terms.ZONE,),
         )
         for zone, size in enumerate(sizes)
     )

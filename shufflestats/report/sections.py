@@ -26,7 +26,7 @@ def report_of(
     """Return the report of some results, which get any further curves from `curves`."""
     presenters = _presenters(results, curves)
     documents = [presenter.document() for presenter in presenters]
-    seeds = list(dict.fromkeys(result.seed for result in results))
+    seeds = list(dict.fromkeys(vars(result)["seed"] for result in results))
     versions = {
         "shufflestats": __version__,
         "python": platform.python_version(),

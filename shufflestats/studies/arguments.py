@@ -32,6 +32,7 @@ START = Argument(
     Form.TEXT,
     "How the deck lies before each trial, such as woven, played, clumps or tricks.  "
     "[default: in the deck's order, or as the game leaves it]",
+    terms=(terms.CLUMP,),
 )
 GAME = Argument(Form.TEXT, f"Judge by what a game sees: {GAMES}. It brings its deck and start.")
 MOVE_SECONDS = Argument(
@@ -44,7 +45,7 @@ ANALYZERS = Argument(
     'What to measure, such as "poker(players=6, cards=7)". Give it again for more.  '
     "[default: poker, rising, position, neighbours]",
     flags=("--analyzer", "--analyzers", "-a"),
-    terms=(terms.RISING_SEQUENCES, terms.NEIGHBOURS),
+    terms=(terms.ANALYZER, terms.RISING_SEQUENCES, terms.NEIGHBOURS),
 )
 ANALYZER = Argument(
     Form.TEXTS,

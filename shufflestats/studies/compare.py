@@ -29,7 +29,7 @@ from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.analysis import Analysis, build_analysis
+from shufflestats.studies.analyze.result import Analysis, build_analysis, unshadowed
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
 from shufflestats.studies.comparison import Comparison
 from shufflestats.studies.enough import GAME_THRESHOLD, threshold_for_game
@@ -84,7 +84,7 @@ class _Row:
             "witness": standing.witness,
             "verdict": standing.verdict.value,
         }
-        for key, result in self.analysis.items():
+        for key, result in unshadowed(self.analysis).items():
             cells[key] = headline_of(key, result).value
         for name, value in {"upper": standing.upper, "seen": standing.seen}.items():
             # A user's analyzer of the same name keeps its column.
@@ -164,10 +164,10 @@ def compare(
         for text, sampler in samplers.items()
     ]
     rows.sort(key=_Row.sort_key)
-    texts = pd.Index([row.analysis.routine for row in rows], name="routine")
+    texts = pd.Index([unshadowed(row.analysis).routine for row in rows], name="routine")
     table = pd.DataFrame([row.cells() for row in rows], texts)
     fields: dict[str, Any] = run_fields(setting.spec, runner, setting.start) | {
-        "analyses": {row.analysis.routine: row.analysis for row in rows},
+        "analyses": {unshadowed(row.analysis).routine: row.analysis for row in rows},
         "resolution": witnesses.resolution(WATCHING_SHARE * alpha),
         "_standings": tuple(in_printed_order(row.standing for row in rows)),
         "_routines": shuffles,
@@ -264,9 +264,9 @@ def _measure(
     elif interval.witness.value > 0 or lower > GAME_THRESHOLD:
         verdict = Verdict.BIASED
     # Analyzers tell repeated cards apart, so they may see a bias that no player could.
-    elif analysis.pvalue <= alpha and not has_repeats(sampler.spec):
+    elif unshadowed(analysis).pvalue <= alpha and not has_repeats(sampler.spec):
         verdict = Verdict.BIASED
-        pvalues = adjusted_pvalues(analysis.results)
+        pvalues = adjusted_pvalues(analysis)
         witness = f"{min(pvalues, key=pvalues.__getitem__)} test"
     else:
         can_tell = witnesses.resolution(WATCHING_SHARE * alpha) < 1

@@ -29,7 +29,8 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.figures import FAIR_DECK, fair_row_of
 from shufflestats.stats.power import TOO_FEW_TRIALS
-from shufflestats.studies.analysis import Analysis
+from shufflestats.studies.analyze.presenter import AnalysisPresenter
+from shufflestats.studies.analyze.result import Analysis, unshadowed
 from shufflestats.studies.battery import headline_of
 from shufflestats.studies.comparison_answer import (
     enough_sentences,
@@ -238,8 +239,8 @@ class Comparison(Run, Reportable):
                 "Distances and verdicts see only the kinds of the cards. Rising sequences, "
                 "entropy and neighbours follow cards that look alike one by one, as if marked."
             )
-        analyses = list(self.analyses.values())
-        notes += analyses[0]._notes_on_the_start()
+        analyses = list(map(unshadowed, self.analyses.values()))
+        notes += AnalysisPresenter(analyses[0]).notes_on_start()
         notes += notes_on_models(analyses)
         notes += [f"Left out: {reason}." for reason in analyses[0].skipped.values()]
         return Note("\n".join(notes))
@@ -290,14 +291,21 @@ class Comparison(Run, Reportable):
         ]
         ranking = in_report_order(self._standings)
         entries = [
-            Entry(self._routines[one.routine], self.analyses[one.routine], _in_a_sentence(one))
+            Entry(
+                self._routines[one.routine],
+                unshadowed(self.analyses[one.routine]),
+                _in_a_sentence(one),
+            )
             for one in ranking
         ]
         lead = f"On {counted(self.cards, 'card')}, from {self._start()}:"
         return Chapter(
             title="How well do these routines shuffle?",
             answer=[Bullets(lead, enough_sentences(self._standings))],
-            fine_print=[standard_text(CLASSIC_THRESHOLD), *notes_on_models(self.analyses.values())],
+            fine_print=[
+                standard_text(CLASSIC_THRESHOLD),
+                *notes_on_models(map(unshadowed, self.analyses.values())),
+            ],
             overview=[Section(f"Ranking{on_deck}", whole_deck_ranking(ranking))],
             sections=[Section(f"What the decks show{on_deck}", evidence)],
             appendix=[

@@ -13,7 +13,7 @@ from shufflestats.engine.runner import Runner, checked_trials
 from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.studies.analysis import Analysis, build_analysis
+from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.battery import Battery
 
 _HANDS_AT_ONCE = 50

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Section, Table, pictures_among
 from shufflestats.core.glosses import Glosses
-from shufflestats.core.layout import Block
 from shufflestats.core.named import summary
 from shufflestats.core.terms import Term
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import Chain, Repeat
-from shufflestats.studies.analysis import Analysis
+from shufflestats.studies.analyze.presenter import AnalysisPresenter
+from shufflestats.studies.analyze.result import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.mixing_curve import Mixing
@@ -95,7 +96,7 @@ def _section(
     notes = caveats_among([entry.analysis])
     exhibits = [
         _stripes_picture(entry, setting, f"{name} {text} stripes"),
-        *entry.analysis.declare_exhibits(f"{name} {text}"),
+        *AnalysisPresenter(entry.analysis).exhibits(f"{name} {text}"),
     ]
     if curves:
         step, times = _step_and_times(entry.routine)
@@ -105,10 +106,10 @@ def _section(
         exhibits += [picture.with_options(mark=mark) for picture in own.pictures]
         aim = f"Repeats of {step} to come within {CLASSIC_THRESHOLD} of fair"
         notes.insert(0, f"{aim}: {own.mixing._full_answer()}.")
-    parts: list[Block | Gallery] = [
+    parts: list[Any] = [
         Glosses.of(_models_explained(entry.routine)),
         " ".join(notes),
-        *entry.analysis.declare_grids(),
+        *AnalysisPresenter(entry.analysis).grids(),
         Gallery(exhibits),
     ]
     return Section(text, parts, level=3, summary=entry.verdict)

@@ -15,6 +15,7 @@ from shufflestats.analyzers.base import ANALYZERS
 from shufflestats.core.exhibits import Chapter, Gallery, Picture, Section, Table, pictures_among
 from shufflestats.core.result import plain
 from shufflestats.plots import draw
+from shufflestats.result import presenter_of
 from shufflestats.studies.reportable import Reportable
 from tests.report.helpers import files
 
@@ -91,7 +92,7 @@ def test_a_users_plot_that_fails_costs_only_its_picture(tmp_path):
 
 def test_new_age_is_drawn_as_games_lost_and_won(figures):
     analysis = ss.analyze("riffle*7", 200, analyzers="new_age", rng=1)
-    (picture,) = pictures_among(analysis.declare_exhibits())
+    (picture,) = pictures_among(presenter_of(analysis).exhibits())
     ax = draw(picture)
     assert [label.get_text() for label in ax.get_yticklabels()] == ["lost", "won"]
     won = analysis.new_age.mean
@@ -135,7 +136,8 @@ def test_a_new_result_needs_nothing_of_the_report(tmp_path):
 def test_pictures_draw_the_same_after_being_stored(tmp_path, figures):
     analysis = ss.analyze("riffle", 50, analyzers="position, bridge, new_age, zones", rng=1)
     results = [analysis, ss.track(2, "faro*2"), ss.odds("a:3,b:4", "a", drawn=3, at_most=1)]
-    pictures = [one for result in results for one in pictures_among(result.declare_exhibits())]
+    pictures = presenter_of(analysis).pictures()
+    pictures += [one for result in results[1:] for one in pictures_among(result.declare_exhibits())]
     ss.write_report(Gathered(pictures), tmp_path)
     report = ss.load(tmp_path)
 

@@ -1,29 +1,27 @@
-"""How random is one routine?"""
+"""`analyze`: tally shuffled decks with each analyzer, and test the tallies."""
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any
 
-from shufflestats.analyzers.base import AnalyzersLike
-from shufflestats.cards.spec import DeckLike
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.engine.checkpoint import Checkpoint, digest
-from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_workers
-from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.games.start import FIXED, Start, StartLike
+from shufflestats.engine.runner import Chunk, Runner, checked_workers
+from shufflestats.engine.streams import resolve_seed
+from shufflestats.games.start import FIXED, Start
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.studies.analysis import Analysis, build_analysis
+from shufflestats.studies.analyze.request import AnalyzeRequest
+from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.battery import Battery
+from shufflestats.studies.request import takes
 from shufflestats.studies.setting import Setting
 
 
 @dataclass(frozen=True)
-class _Task:
+class _TallyChunk:
     sampler: Sampler
     battery: Battery
 
@@ -46,18 +44,8 @@ def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str
     }
 
 
-def analyze(
-    routine: str | Shuffle,
-    trials: int = 10_000,
-    *,
-    deck: DeckLike = 52,
-    analyzers: AnalyzersLike | None = None,
-    rng: RandomSource = None,
-    workers: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    start: StartLike = None,
-) -> Analysis:
+@takes(AnalyzeRequest)
+def analyze(request: AnalyzeRequest) -> Analysis:
     """Measure how random a routine leaves a deck.
 
     The decks are those that `simulate` gives for the same seed, but only tallies are kept, so
@@ -96,27 +84,22 @@ def analyze(
     >>> analysis.rising.pvalue < 1e-6
     True
     """
-    shuffle = parse(routine)
-    setting = Setting.of(deck, start)
-    battery = setting.battery(analyzers)
+    shuffle = parse(request.routine)
+    setting = Setting.of(request.deck, request.start)
+    battery = setting.battery(request.analyzers)
     if not battery.analyzers:
         raise ShuffleStatsError("analyzers is empty; leave it out to get the default ones")
-    runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers), executor)
-    task = _Task(setting.sampler(shuffle), battery)
+    workers = checked_workers(request.workers)
+    runner = Runner(request.trials, resolve_seed(request.rng), workers, request.executor)
+    task = _TallyChunk(setting.sampler(shuffle), battery)
     saved = None
-    if checkpoint is not None:
-        saved = Checkpoint(
-            checkpoint,
-            _identity(shuffle, battery, setting.start),
-            runner.trials,
-            runner.seed,
-            rng is None,
-        )
+    if request.checkpoint is not None:
+        identity = _identity(shuffle, battery, setting.start)
+        adopts_seed = request.rng is None
+        saved = Checkpoint(request.checkpoint, identity, runner.trials, runner.seed, adopts_seed)
         runner = replace(runner, seed=saved.seed)
     tallies = runner.total(
         task, battery.merge, len(setting.spec), str(shuffle), battery.is_counts, saved
     )
-    analysis = build_analysis(str(shuffle), shuffle, battery, tallies, runner, setting.start)
-    if saved is None:
-        return analysis
-    return replace(analysis, caveats=analysis.caveats + saved.caveats)
+    caveats = () if saved is None else saved.caveats
+    return build_analysis(str(shuffle), shuffle, battery, tallies, runner, setting.start, caveats)

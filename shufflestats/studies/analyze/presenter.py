@@ -1,0 +1,177 @@
+"""The words and pictures of an `Analysis`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
+from shufflestats.core import terms
+from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.exhibits import CUSTOM, Exhibit, Gallery, Picture, Table, pictures_among
+from shufflestats.core.layout import Grid, Heading, counted, listing
+from shufflestats.core.terms import Term
+from shufflestats.games.start import FIXED
+from shufflestats.plots import draw, draw_panels
+from shufflestats.result import Presenter, presenter_of
+from shufflestats.stats.power import ALPHA
+from shufflestats.stats.pvalues import pvalue_text
+from shufflestats.studies.analyze.result import Analysis, unshadowed
+from shufflestats.studies.battery import adjusted_pvalues, headline_of
+from shufflestats.studies.wording import SIMULATION_METHOD, assumed_note, conditions, start_glosses
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BIASED_IF_MARKED = "Biased as marked cards"
+
+
+class AnalysisPresenter(Presenter[Analysis], of=Analysis):
+    """Gives the verdict of an analysis, and then each analyzer's result."""
+
+    title = "How random is this routine?"
+
+    def __init__(
+        self, result: Analysis, others: Sequence[Analysis] = (), is_one_of_several: bool = False
+    ) -> None:
+        super().__init__(unshadowed(result), others, is_one_of_several)
+        results = self.result.results
+        self._adjusted = adjusted_pvalues(results)
+        # A user's analyzer may return anything, and then has no presenter.
+        self._presenters: dict[str, AnalyzerPresenter[Any]] = {
+            key: presenter
+            for key, one in results.items()
+            if isinstance(one, AnalyzerResult)
+            and isinstance(presenter := presenter_of(one), AnalyzerPresenter)
+        }
+
+    def document(self) -> Document:
+        routine = self.result.routine
+        parts = [part for key in self.result for part in self._parts_of(key)]
+        parts.append(Gallery(self.exhibits(routine)))
+        summary = self._verdict()[0] if self.is_one_of_several else None
+        section = Section(routine, parts, summary=summary)
+        return replace(self._answer(), sections=[section], method=SIMULATION_METHOD)
+
+    def opening(self) -> list[Part]:
+        """Return what was run and the verdict, over their fine print."""
+        return self._answer().opening
+
+    def _answer(self) -> Document:
+        analysis = self.result
+        verdict, its_terms = self._verdict()
+        notes = []
+        if analysis.repeated_cards:
+            notes.append("Cards that look alike are followed one by one, as if marked.")
+        notes += [*self.notes_on_start(), *analysis.caveats, *assumed_note([analysis])]
+        notes += self.notes_on_skipped()
+        answer = f"{self._what_was_run()}.\n{verdict}"
+        return Document([answer], notes, [*its_terms, *start_glosses(analysis).terms])
+
+    def _what_was_run(self) -> str:
+        return f"{self.result.routine}: {conditions(self.result)}"
+
+    def _verdict(self) -> tuple[str, list[Term]]:
+        """Return the verdict of all the tests, and the terms that it uses."""
+        if not self._adjusted:
+            return "Nothing was tested.", []
+        overall = f"{pvalue_text(self.result.pvalue)} over {counted(len(self._adjusted), 'test')}"
+        found = [key for key, pvalue in self._adjusted.items() if pvalue <= ALPHA]
+        used = [terms.PVALUE]
+        for key in found:
+            used += self._presenters[key].terms_of_name() if key in self._presenters else ()
+        if found and self.result._of_marked_cards.issuperset(found):
+            sentences = (
+                f"{_BIASED_IF_MARKED} ({overall}). Found by: {', '.join(found)}. The kinds, which "
+                "are all that a player sees, may still be fair: compare and distance judge those."
+            )
+            return sentences, [terms.DISTANCE, *used, terms.KINDS]
+        if found:
+            return f"Biased ({overall}). Found by: {', '.join(found)}.", used
+        if self.result.verdict == "no_verdict":
+            return "No verdict: positions alone look fair even after a single random cut.", []
+        caution = "That is not proof: a test sees only what it measures."
+        return f"No bias found ({overall}). {caution}", used
+
+    def notes_on_start(self) -> list[str]:
+        """Return how the figures are to be read, if each trial has a start of its own."""
+        if self.result.start == str(FIXED):
+            return []
+        notes = [
+            "Figures of order are read against each trial's own start, as if it were memorised."
+        ]
+        if self.result._undeclared:
+            notes.append(
+                f"{listing(self.result._undeclared)} read the cards as they came. For a figure of "
+                "order, set reads_order = True on its class."
+            )
+        return notes
+
+    def notes_on_skipped(self) -> list[str]:
+        """Return a line on each default analyzer that does not apply to the deck."""
+        return [f"Left out: {reason}." for reason in self.result.skipped.values()]
+
+    def _parts_of(self, key: str) -> list[Part]:
+        if key not in self._presenters:
+            return [Heading(key), str(self.result[key])]
+        biased = _BIASED_IF_MARKED if key in self.result._of_marked_cards else "Biased"
+        return self._presenters[key].among_tests(self._adjusted.get(key, math.nan), biased)
+
+    def grids(self) -> list[Part]:
+        """Return the analysis in brief: the `headlines`, then any grid that an analyzer adds."""
+        added = [part for one in self._presenters.values() for part in one.summary_grids()]
+        return [*self.headlines(), *added]
+
+    def headlines(self) -> list[Part]:
+        """Return a grid of each analyzer's headline figure and test, and its glosses."""
+        rows = []
+        used = [terms.PVALUE] if self._adjusted else []
+        for key, result in self.result.items():
+            figure = headline_of(key, result)
+            label = f"{key}: {figure.meaning}" if figure.meaning else key
+            value = figure.written(figure.value)
+            fair = figure.written(figure.fair)
+            test = pvalue_text(self._adjusted[key]) if key in self._adjusted else ""
+            rows.append([label, value, figure.written_margin, fair, test])
+            used += figure._terms
+        if not rows:
+            return []
+        return [Grid(["figure", "value", "95% margin", "fair", "test"], rows), Glosses(*used)]
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        exhibits: list[Exhibit] = []
+        for key in sorted(self.result, key=self._picture_order):
+            for exhibit in self._exhibits_of(key, f"{name} {key}"):
+                if isinstance(exhibit, Picture):
+                    exhibit = replace(exhibit, caption=f"{self.result.routine}: {exhibit.caption}")
+                exhibits.append(exhibit)
+        return exhibits
+
+    def _picture_order(self, key: str) -> float:
+        return self._presenters[key].picture_order if key in self._presenters else math.inf
+
+    def _exhibits_of(self, key: str, name: str) -> list[Exhibit]:
+        """Return the tables and pictures of any analyzer; a user's has just its ``plot``."""
+        if key in self._presenters:
+            return self._presenters[key].exhibits(name)
+        if hasattr(self.result[key], "plot"):
+            return [Picture(CUSTOM, key, [], {"plot": self.result[key].plot})]
+        return []
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        tests = Table("tests", pd.DataFrame({"adjusted": pd.Series(self._adjusted, dtype=float)}))
+        options = {"alpha": ALPHA, "noun": "analyzer"}
+        evidence = Picture("evidence", "Each test's evidence of bias", [tests], options)
+        if ax is not None:
+            return draw(evidence, ax)
+        pictures = pictures_among(one for key in self.result for one in self._exhibits_of(key, key))
+        if self._adjusted and len(pictures) in (0, 3, 5):  # The grid has a place to spare.
+            pictures.append(evidence)
+        if not pictures:
+            raise ShuffleStatsError("there is nothing to draw: no result has a plot or a pvalue")
+        return draw_panels(pictures, ". ".join([self._what_was_run(), *self.result.caveats]))
