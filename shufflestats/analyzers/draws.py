@@ -98,7 +98,6 @@ class Draws(OpeningHand):
     'share of hands with 0 or 1 lands'
     """
 
-    _yields_its_name = True
     then: int = 5
 
     def __post_init__(self) -> None:

@@ -111,7 +111,6 @@ class HoleCards(Analyzer):
     """
 
     reads_order = False
-    _yields_its_name = True
     players: int = 9
 
     def __post_init__(self) -> None:

@@ -133,7 +133,6 @@ class KeyCard(Analyzer):
     """
 
     reads_order = True
-    _yields_its_name = True
     apart: SpanLike = 1
     within: int = 5
 

@@ -21,9 +21,8 @@ from shufflestats.cli.output import show
     "--shuffle",
     "routine",
     metavar="ROUTINE",
-    default="fisher_yates",
-    show_default=True,
-    help="The routine to test.",
+    default="builtin_fisher_yates",
+    help="The routine to test.  [default: fisher_yates]",
 )
 @trials_option()
 @deck_option("sorted")

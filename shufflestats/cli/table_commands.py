@@ -78,7 +78,7 @@ class TableCommands:
     def _shuffle(self, text: str) -> str:
         if text.isdecimal():
             raise ShuffleStatsError(f"say which shuffle, as in: shuffle riffle*{text}")
-        routine = parse(_without("deck", text) or "fisher_yates")
+        routine = parse(_without("deck", text) or "builtin_fisher_yates")
         self.table.shuffle(routine)
         return as_text([f"Shuffled {counted(len(self.table.deck), 'card')}: {routine}."])
 

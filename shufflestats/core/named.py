@@ -22,6 +22,9 @@ from shufflestats.core.values import Span, canonical_name, is_whole
 _CONSTANTS = {"true": True, "false": False, "none": None}
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _UNSTORED = object()
+# Before a name, this asks for the built-in class, even if a user's class has taken that name.
+BUILT_IN_PREFIX = "builtin_"
+_REGISTRIES: list["Registry[Any]"] = []
 
 
 class Named:
@@ -30,8 +33,6 @@ class Named:
     name: ClassVar[str]
     # How many leading options are written without their keyword, as in ``pile(7)``.
     _unlabelled: ClassVar[int] = 0
-    # Whether a user's class may take this name, as it could in a release before this was built in.
-    _yields_its_name: ClassVar[bool] = False
 
     def _set(self, **values: object) -> None:
         """Store checked options on a frozen dataclass."""
@@ -57,7 +58,7 @@ class Named:
                 written.append(text)
             elif default is inspect.Parameter.empty or text != option_text(default):
                 written.append(f"{option}={text}")
-        name = type(self).name
+        name = written_name(type(self))
         return f"{name}({', '.join(written)})" if written else name
 
     def __eq__(self, other: object) -> bool:
@@ -73,6 +74,21 @@ class Named:
 def is_built_in(cls: type) -> bool:
     """Tell whether this package defines `cls`; the output of any other class is checked."""
     return cls.__module__.startswith("shufflestats.")
+
+
+def written_name(cls: type[Named]) -> str:
+    """Return the name of `cls` in the notation: ``builtin_riffle`` if a user has taken ``riffle``.
+
+    So the text of a built-in always parses back to it, and is never that of the user's class.
+    """
+    is_displaced = any(registry.displaced(cls.name) is cls for registry in _REGISTRIES)
+    return BUILT_IN_PREFIX + cls.name if is_displaced else cls.name
+
+
+def taken_names_in(text: str) -> list[str]:
+    """Return the built-in names in some notation that now stand for a user's class."""
+    names = sorted(set(map(canonical_name, re.findall(NAME, text))))
+    return [name for name in names if any(registry.displaced(name) for registry in _REGISTRIES)]
 
 
 def parameters(cls: type) -> Mapping[str, inspect.Parameter]:
@@ -135,6 +151,8 @@ T = TypeVar("T", bound=Named)
 class Registry(Generic[T]):
     """The classes of one kind, by name.
 
+    A name stands for the class that was last given it, so a user's class takes a built-in name.
+
     Parameters
     ----------
     kind
@@ -147,12 +165,25 @@ class Registry(Generic[T]):
         self.kind = kind
         self.hint = hint
         self._classes: dict[str, type[T]] = {}
+        self._built_in: dict[str, type[T]] = {}
+        _REGISTRIES.append(self)
 
     def __iter__(self) -> Iterator[type[T]]:
         return iter(list(self._classes.values()))
 
     def __contains__(self, name: str) -> bool:
-        return name in self._classes
+        return self.find(name) is not None
+
+    def find(self, name: str) -> type[T] | None:
+        """Return the class that a canonical name stands for, if any."""
+        if name.startswith(BUILT_IN_PREFIX):
+            return self._built_in.get(name.removeprefix(BUILT_IN_PREFIX))
+        return self._classes.get(name)
+
+    def displaced(self, name: str) -> type[T] | None:
+        """Return the built-in class of this name, if a user's class has taken the name."""
+        built_in = self._built_in.get(name)
+        return None if self._classes.get(name) is built_in else built_in
 
     def add(self, cls: type[T]) -> None:
         """Register `cls` under its `name`, by default its class name in snake case."""
@@ -162,14 +193,15 @@ class Registry(Generic[T]):
                 f"{shown(name)} cannot name a {self.kind}: use letters, digits and '_'"
             )
         name = canonical_name(name)
-        taken = self._classes.get(name)
-        if taken is not None and is_built_in(taken) and not taken._yields_its_name:
+        if name.startswith(BUILT_IN_PREFIX):
             raise ShuffleStatsError(
-                f"{name!r} is a built-in {self.kind}. Rename the class {cls.__name__}, "
-                "or give it another `name`."
+                f"a name that starts with {BUILT_IN_PREFIX!r} asks for a built-in {self.kind}. "
+                f"Rename the class {cls.__name__}, or give it another `name`."
             )
         cls.name = name
         self._classes[name] = cls
+        if is_built_in(cls):
+            self._built_in[name] = cls
 
     def build(self, call: Call, text: str, nested: Callable[[Node], object] | None = None) -> T:
         """Return the object that `call`, a part of `text`, describes.
@@ -178,10 +210,10 @@ class Registry(Generic[T]):
         """
         with pointing_at(text, call.column):
             name = canonical_name(call.name)
-            if name not in self._classes:
+            cls = self.find(name)
+            if cls is None:
                 offer = suggestion(name, self._classes, self.hint)
                 raise ShuffleStatsError(f"unknown {self.kind} {shown(call.name)}.{offer}")
-            cls = self._classes[name]
             if inspect.isabstract(cls):
                 lacking = ", ".join(sorted(getattr(cls, "__abstractmethods__", ())))
                 raise ShuffleStatsError(f"the {self.kind} {name} must define {lacking}")

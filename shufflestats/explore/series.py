@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+from shufflestats.analyzers.histogram import Rising
 from shufflestats.analyzers.kinds import OpeningHand
 from shufflestats.analyzers.poker import Poker
+from shufflestats.analyzers.position import Position
 from shufflestats.cards.names import CODES
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
@@ -143,7 +145,7 @@ class Series:
                 analyze,
                 repeated,
                 conditions.trials,
-                analyzers=["position", "rising", *conditions.hands()],
+                analyzers=[str(Position()), str(Rising()), *conditions.hands()],
                 **shared,
                 rng=conditions.seed,
             ),

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from shufflestats import shuffles
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.limits import MAX_SECONDS
-from shufflestats.core.named import is_built_in
+from shufflestats.core.named import is_built_in, written_name
 from shufflestats.core.values import canonical_name, real_number
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.base import MODELS
@@ -81,8 +81,8 @@ class Stopwatch:
         for move, value in (timed or {}).items():
             seconds = real_number(f"the seconds of {move}", value, SHORTEST_MOVE, MAX_SECONDS)
             name = canonical_name(move.strip()) if isinstance(move, str) else ""
-            if name in MODELS:
-                by_name[name] = seconds
+            if model := MODELS.find(name):
+                by_name[written_name(model)] = seconds
             else:
                 by_text[str(parse(move))] = seconds
         return cls(dict(timed or {}), by_text, by_name)
@@ -91,8 +91,8 @@ class Stopwatch:
         """Return how long a routine takes on `n` cards; NaN if a step's seconds are unknown."""
         if self.by_text and str(routine) in self.by_text:
             return self.by_text[str(routine)]
-        if not routine._anonymous and routine.name in self.by_name:
-            return self.by_name[routine.name]
+        if not routine._anonymous and (name := written_name(type(routine))) in self.by_name:
+            return self.by_name[name]
         if not is_built_in(type(routine)):
             return math.nan
         if parts := consecutive_parts(routine):

@@ -28,6 +28,7 @@ from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, Pla
 from shufflestats.report.plan_values import plain_table
 from shufflestats.sampler import require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
+from shufflestats.shuffles.notation import built_in_text
 from shufflestats.studies.advise.moves import checked_moves
 from shufflestats.studies.advise.study import Question
 from shufflestats.studies.audit.study import audit, check_auditable, checked_alpha
@@ -109,10 +110,6 @@ _STUDIES = {
 # tomllib's memory grows with the square of the parts in a dotted key.
 _KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_NESTING}}}")
-STANDARD_PLAN = {
-    "routines": list(STANDARD_LINE_UP),
-    "mixing": {"routines": ["riffle", "mash", "overhand"]},
-}
 
 
 Job: TypeAlias = Callable[[], Reportable]
@@ -130,6 +127,14 @@ class Plan:
     jobs: list[Job]
     curves: CurveCache
     notes: list[str]
+
+
+def standard_plan() -> dict[str, Any]:
+    """Return the plan that runs when none is given."""
+    return {
+        "routines": list(map(built_in_text, STANDARD_LINE_UP)),
+        "mixing": {"routines": list(map(built_in_text, ["riffle", "mash", "overhand"]))},
+    }
 
 
 def read_plan(path: Path) -> dict[str, Any]:
@@ -203,7 +208,7 @@ def _line_ups(top: PlanTable) -> list[PlanTable]:
     asks_for_comparison = "routines" in top.values or "analyzers" in top.values
     if not asks_for_comparison and any(key in top.values for key in STUDY_KEYS):
         return []
-    return [replace(top, values={"routines": list(STANDARD_LINE_UP), **top.values})]
+    return [replace(top, values={"routines": standard_plan()["routines"], **top.values})]
 
 
 def _routine(text: object, setting: Setting) -> Shuffle:

@@ -24,7 +24,7 @@ def settings_of(table: PlanTable, top: PlanTable, decks: PlanDecks) -> list[Sett
     for deck in specs if has_deck else [USUAL_DECK]:
         if game is not None:
             with holder("game").at("game"):
-                Setting.of(deck, "fixed", game).battery(None)
+                Setting.of(deck, "builtin_fixed", game).battery(None)
         key = "game" if start is None else "start"
         with holder(key).at(key):
             settings.append(Setting.of(deck, start, game, move_seconds))

@@ -18,7 +18,7 @@ from shufflestats.report.folder import check_folder, replace_report
 from shufflestats.report.own_files import MARKDOWN, PAGE
 from shufflestats.report.pages import csv_text, html_page, markdown_page
 from shufflestats.report.pictures import png_of
-from shufflestats.report.plan import STANDARD_PLAN, checked_plan, read_plan
+from shufflestats.report.plan import checked_plan, read_plan, standard_plan
 from shufflestats.report.plan_decks import as_plan_value
 from shufflestats.report.sections import report_of
 from shufflestats.report.stored import RESULTS, Report, load
@@ -146,7 +146,7 @@ def _results(source: Any) -> list[Any]:
 def _of_plan(source: Any, changes: Mapping[str, Any], workers: int) -> Report:
     """Run a plan, given as a dict, a path or None, with some of its top keys changed."""
     if source is None or isinstance(source, Mapping):
-        values = dict(STANDARD_PLAN if source is None else source)
+        values = dict(standard_plan() if source is None else source)
         name = "the plan"
         folder = Path()
     else:

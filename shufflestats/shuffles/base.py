@@ -63,7 +63,8 @@ class Shuffle(Named, ABC):
 
     A subclass is registered under its class name in snake case, or under its `name` attribute,
     and can then be written in any routine. The fields of a dataclass become its options.
-    Defining a name again replaces the model; a built-in name is refused.
+    A name stands for the class that was last given it. If you take a built-in name such as
+    ``riffle``, the built-in model is still there as ``builtin_riffle``.
 
     Examples
     --------

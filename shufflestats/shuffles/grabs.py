@@ -57,7 +57,6 @@ class ShoePass(Model, register=False):
     """
 
     _assumed = True
-    _yields_its_name = True
     grab: SpanLike | None
     then: Shuffle | str | None
 

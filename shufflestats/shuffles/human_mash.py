@@ -51,7 +51,6 @@ class HumanMash(TwoPacketModel):
     array([[6, 1, 7, 2, 8, 3, 4, 5]], dtype=uint8)
     """
 
-    _yields_its_name = True
     cut: float = 0.594
     spread: float = 0.048
     lower_first: float = 0.889

@@ -1,9 +1,11 @@
 """From routine text to a `Shuffle`."""
 
+from dataclasses import replace
 from functools import partial
 
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import Call, Node, Repetition, parse_tree, pointing_at
+from shufflestats.core.named import BUILT_IN_PREFIX, taken_names_in
 from shufflestats.shuffles.base import MODELS, Shuffle
 from shufflestats.shuffles.compose import chain, repeat
 
@@ -51,11 +53,21 @@ def parse(text: str | Shuffle) -> Shuffle:
     return routine_of(parse_tree(text), text)
 
 
-def routine_of(node: Node, text: str) -> Shuffle:
-    """Return the routine that `node`, a part of `text`, describes."""
-    build = partial(routine_of, text=text)
+def parse_built_in(text: str) -> Shuffle:
+    """Read one of this package's own routines, whose names always mean the built-in models."""
+    return routine_of(parse_tree(text), text, BUILT_IN_PREFIX)
+
+
+def built_in_text(text: str) -> str:
+    """Return one of this package's own routines as text that `parse` reads as built-in models."""
+    return str(parse_built_in(text)) if taken_names_in(text) else text
+
+
+def routine_of(node: Node, text: str, prefix: str = "") -> Shuffle:
+    """Return the routine that `node`, a part of `text`, describes, with `prefix` on each name."""
+    build = partial(routine_of, text=text, prefix=prefix)
     if isinstance(node, Call):
-        return MODELS.build(node, text, build)
+        return MODELS.build(replace(node, name=prefix + node.name), text, build)
     with pointing_at(text, node.column):
         if isinstance(node, Repetition):
             return repeat(build(node.term), node.count)

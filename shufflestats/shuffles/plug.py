@@ -40,7 +40,6 @@ class Plug(Model):
     """
 
     _assumed = True
-    _yields_its_name = True
     _unlabelled = 1
     cards: int | None = None
     parts: int = 2

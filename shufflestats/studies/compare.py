@@ -28,6 +28,7 @@ from shufflestats.games.seconds import SecondsLike
 from shufflestats.games.start import StartLike
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
+from shufflestats.shuffles.notation import built_in_text
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.analyze.result import Analysis, build_analysis, unshadowed
 from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
@@ -152,7 +153,7 @@ def compare(
     given = None if analyzers is None else parse_analyzers(analyzers)
     battery = setting.battery(given)
     check_comparable(battery)
-    shuffles = _by_text(STANDARD_LINE_UP if routines is None else routines)
+    shuffles = _by_text(map(built_in_text, STANDARD_LINE_UP) if routines is None else routines)
     runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers), executor)
     samplers = {text: setting.sampler(shuffle) for text, shuffle in shuffles.items()}
     meter = None if game is None else _game_meter(setting, given, runner, aim)

@@ -100,11 +100,6 @@ def test_an_analyzer_cannot_spoil_the_decks_for_the_next():
     assert ss.analyze("riffle", 100, analyzers=[vandal, "rising"], rng=1).rising.mean == 2
 
 
-def test_a_built_in_name_is_refused():
-    with pytest.raises(ss.ShuffleStatsError, match="'poker' is a built-in analyzer"):
-        analyzer("Poker", lambda decks, spec: 0)
-
-
 @pytest.mark.parametrize("name", ["Tables", "Pictures", "Exhibits", "Text", "Title", "Answer"])
 def test_no_method_of_an_analysis_hides_an_analyzer(name):
     analysis = ss.analyze("cut", 7, analyzers=[analyzer(name, lambda decks, spec: len(decks))])

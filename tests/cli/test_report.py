@@ -33,12 +33,12 @@ def test_each_study_takes_report(run, monkeypatch, arguments, status, table):
 @pytest.mark.usefixtures("rough_upper_bounds")
 def test_with_no_plan_it_is_the_standard_line_up_and_flags_overrule(run, monkeypatch):
     leave_pictures_blank(monkeypatch)
-    assert plan.STANDARD_PLAN["routines"] == list(plan.STANDARD_LINE_UP)
-    monkeypatch.setitem(plan.STANDARD_PLAN, "routines", ["faro"])
+    monkeypatch.setattr(plan, "STANDARD_LINE_UP", ["faro"])
     assert (
         run("report", "--out", "a", "--trials", "30", "--seed", "5", "--deck", "6").exit_code == 0
     )
     settings = ss.load("a").metadata["plan"]
+    assert settings["routines"] == ["faro"]
     assert (settings["trials"], settings["seed"], settings["deck"]) == (30, 5, "6")
     assert "only a plan" in run("report", "a", "--out", "b", "--seed", "1").stderr
 

@@ -62,12 +62,6 @@ def test_defining_a_name_again_replaces_the_model():
         assert ss.simulate("again", 1)[0, 0] == shift
 
 
-def test_a_built_in_name_is_refused():
-    with pytest.raises(ss.ShuffleStatsError, match="'riffle' is a built-in model"):
-        type("Riffle", (ss.Shuffle,), {"apply": lambda self, decks, rng: decks})
-    assert ss.parse("riffle") == ss.Riffle()
-
-
 def test_a_model_without_apply_is_named():
     type("Unfinished", (ss.Shuffle,), {})
     with pytest.raises(ss.ShuffleStatsError, match="unfinished must define apply"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
+from shufflestats.core.named import taken_names_in
 from shufflestats.engine.checkpoint import Checkpoint, digest
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
@@ -35,12 +36,17 @@ def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str
     groups = dict(battery.spec.groups)
     # Starts sort by the groups in turn, so with one their order counts too.
     groups_digest = digest(groups if start == FIXED else list(groups.items()))
+    analyzers = ", ".join(map(str, battery.analyzers.values()))
     return {
         "routine": str(routine),
         "deck": f"{counted(len(names), 'card')} from {names[0][:9]} (order {digest(names)[:12]})",
         "start": None if start == FIXED else str(start),
         "set of groups": groups_digest[:12] if groups else None,
-        "set of analyzers": ", ".join(map(str, battery.analyzers.values())),
+        "set of analyzers": analyzers,
+        # The same text means something else once a user's class has taken a built-in name in it.
+        "set of built-in names taken by your classes": (
+            ", ".join(taken_names_in(f"{routine}, {start}, {analyzers}")) or None
+        ),
     }
 
 

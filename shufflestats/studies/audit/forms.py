@@ -13,7 +13,7 @@ import numpy as np
 from shufflestats.analyzers.position import position_table
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions, new_decks
-from shufflestats.shuffles import parse
+from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.faults.fault import Fault
 from shufflestats.studies.audit.sample import marked_at_random
 from shufflestats.studies.audit.summaries import summary_statistics
@@ -107,7 +107,7 @@ def library_of(faults: tuple[Fault, ...], kinds: tuple[int, ...]) -> Library:
     kind_of = np.array(kinds)
     trials = min(_CARDS_SIMULATED // n, _MOST_DECKS_SIMULATED)
     rng = np.random.default_rng(0)
-    fair_decks = parse("fisher_yates").apply(new_decks(_FAIR_MULTIPLE * trials, n), rng)
+    fair_decks = parse_built_in("fisher_yates").apply(new_decks(_FAIR_MULTIPLE * trials, n), rng)
     whitening = Whitening.of(fair_decks)
 
     forms: dict[Fault, list[Batch]] = {}

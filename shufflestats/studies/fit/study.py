@@ -14,7 +14,7 @@ from shufflestats.core.arrays import Flags, Floats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted, listing, plural
 from shufflestats.core.limits import MAX_FIT_CARDS
-from shufflestats.core.named import option_text, parameters
+from shufflestats.core.named import option_text, parameters, written_name
 from shufflestats.core.values import choice
 from shufflestats.core.version import __version__
 from shufflestats.engine.batch import new_decks
@@ -224,7 +224,7 @@ def _in_full(model: Shuffle) -> str:
     if "p" in options:  # It takes the place of the sizes.
         options = {"p": options["p"]}
     written = [f"{name}={option_text(value)}" for name, value in options.items()]
-    return f"{model.name}({', '.join(written)})"
+    return f"{written_name(type(model))}({', '.join(written)})"
 
 
 def _refuse_a_chain(records: Records, steps: Steps) -> None:

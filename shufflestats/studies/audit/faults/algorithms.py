@@ -11,7 +11,7 @@ from shufflestats.engine.batch import Decks
 from shufflestats.engine.draws import uniform_below
 from shufflestats.engine.moves import sweep_swaps
 from shufflestats.features.draws import INSERTIONS, mirrored
-from shufflestats.shuffles import parse
+from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.faults.fault import Fault, repeated
 
 FAULTS: list[Fault] = []
@@ -58,7 +58,7 @@ FAULTS.append(
 
 
 def _sorts_by_a_coin(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
-    merge_sorted = parse("comparator_sort").apply(new, rng)
+    merge_sorted = parse_built_in("comparator_sort").apply(new, rng)
     yield merge_sorted
     yield mirrored(merge_sorted)
     yield _insertion_sorted(new, rng)

@@ -10,7 +10,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks
-from shufflestats.shuffles import parse
+from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.draws import Cells, DrawTally
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def once(routine: str) -> Simulator:
     """Return the simulator of a fault that is just this routine."""
 
     def simulator(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
-        yield parse(routine).apply(new, rng)
+        yield parse_built_in(routine).apply(new, rng)
 
     return simulator
 
@@ -134,7 +134,7 @@ def repeated(
     routine: str, steps: Collection[int], decks: Decks, rng: np.random.Generator
 ) -> Iterator[Decks]:
     """Shuffle `decks` again and again, and yield them after each of these numbers of `steps`."""
-    shuffle = parse(routine)
+    shuffle = parse_built_in(routine)
     for step in range(1, max(steps) + 1):
         decks = shuffle.apply(decks, rng)
         if step in steps:

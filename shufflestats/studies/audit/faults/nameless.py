@@ -9,7 +9,7 @@ import numpy as np
 
 from shufflestats.engine.batch import Decks
 from shufflestats.features.draws import mirrored
-from shufflestats.shuffles import parse
+from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.faults.fault import Fault, repeated
 
 # The noise added to each position before sorting, as shares of the deck.
@@ -31,7 +31,7 @@ def _rivals(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
     yield new[:, ::-1].copy()
     yield new
     yield from repeated("cut(any)", [1], new, rng)
-    fair = parse("fisher_yates").apply(new, rng)
+    fair = parse_built_in("fisher_yates").apply(new, rng)
     yield fair[fair[:, 0] != 0]  # The top card must move.
     moved = list(repeated("random_to_top", [1, 2, n // 2 + 1, n, 2 * n], new, rng))
     yield from moved

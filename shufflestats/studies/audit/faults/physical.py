@@ -11,7 +11,7 @@ from shufflestats.exact.games import BRIDGE_HAND
 from shufflestats.exact.riffles import rising_law
 from shufflestats.features.draws import mirrored
 from shufflestats.features.order import RISING_SEQUENCES
-from shufflestats.shuffles import parse
+from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.studies.audit import structure
 from shufflestats.studies.audit.batteries import deals
@@ -37,11 +37,11 @@ def _riffles(new: Decks, rng: np.random.Generator) -> Iterator[Decks | Lookalike
     most = math.ceil(math.log2(new.shape[1])) + 1
     for decks in repeated("riffle", range(1, most + 1), new, rng):
         yield decks
-        yield parse("cut").apply(decks, rng)
+        yield parse_built_in("cut").apply(decks, rng)
         yield Lookalike(TIED_KEYS, card_positions(decks))
     for routine in _REAL_RIFFLES:  # These mix more slowly, so they go one further.
         yield from repeated(routine, range(1, most + 2), new, rng)
-    yield parse("riffle*2, strip, riffle, cut").apply(new, rng)  # As a casino does it.
+    yield parse_built_in("riffle*2, strip, riffle, cut").apply(new, rng)  # As a casino does it.
 
 
 def _like_so_many_riffles(case: DeckCase) -> str:
@@ -72,7 +72,7 @@ FAULTS.append(
 
 
 def _one_end_stuck(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
-    top_stuck = np.hstack([new[:, :1], parse("fisher_yates").apply(new[:, 1:], rng)])
+    top_stuck = np.hstack([new[:, :1], parse_built_in("fisher_yates").apply(new[:, 1:], rng)])
     yield top_stuck
     yield mirrored(top_stuck)
 
@@ -139,7 +139,7 @@ FAULTS.append(
 
 def _shelf_machines(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
     for shelves in (2, 3, 4, 5, 7, 10, 14, 20, 40):
-        yield parse(f"shelf({shelves})").apply(new, rng)
+        yield parse_built_in(f"shelf({shelves})").apply(new, rng)
 
 
 FAULTS.append(
