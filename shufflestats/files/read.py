@@ -88,17 +88,22 @@ def read_decks(
 
 def checked_options(trials: object = None, **given: Any) -> Options:
     """Return a user's options for reading, or say what is wrong with one."""
+    values = {name: checked_option(name, one) for name, one in given.items() if one is not None}
+    return Options(**values, limit=None if trials is None else checked_option("trials", trials))
+
+
+def checked_option(name: str, value: object) -> Any:
+    """Return one of the arguments of `read_decks` in its usual form, or say what is wrong."""
     checks: dict[str, Any] = {
         "deck": DeckSpec.parse,
         "layout": lambda layout: choice("layout", layout, LAYOUTS),
         "columns": lambda columns: span("columns", columns, 1, 10**9),
         "separator": _separator,
         "encoding": checked_encoding,
+        "trials": lambda trials: whole_number("trials", trials, 1, MAX_TRIALS),
         **dict.fromkeys(("sheet", "key", "top_symbol"), str),
     }
-    values = {name: checks.get(name, bool)(one) for name, one in given.items() if one is not None}
-    limit = None if trials is None else whole_number("trials", trials, 1, MAX_TRIALS)
-    return Options(**values, limit=limit)
+    return checks.get(name, bool)(value)
 
 
 def _separator(given: object) -> str:

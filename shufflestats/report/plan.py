@@ -31,7 +31,8 @@ from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.notation import built_in_text
 from shufflestats.studies.advise.moves import checked_moves
 from shufflestats.studies.advise.study import Question
-from shufflestats.studies.audit.study import audit, check_auditable, checked_alpha
+from shufflestats.studies.audit.request import AuditRequest
+from shufflestats.studies.audit.study import prepare
 from shufflestats.studies.compare import STANDARD_LINE_UP, check_comparable, compare
 from shufflestats.studies.curve_cache import CurveCache, CurveRun
 from shufflestats.studies.distance import checked_precision, distance
@@ -301,14 +302,14 @@ def _audit_jobs(tables: list[PlanTable], decks: PlanDecks, run: Mapping[str, Any
     bytes_held = 0
     for table in tables:
         options = _reading_options(table, decks)
-        alpha = table.get("alpha", checked_alpha, 0.01)
-        chained = table.values.get("chained", False)
+        with table.at("alpha"):
+            request = AuditRequest(None, alpha=table.values.get("alpha", 0.01), **options, **run)
         with table.at("file"):
-            records = _records(table.values["file"], decks.folder, checked_options(**options))
-            check_auditable(records, chained)
+            records = _records(table.values["file"], decks.folder, request.reader_options())
+            job = prepare(request.with_records(records))
             bytes_held += records.cards.nbytes
             require_memory(bytes_held, "the plan's records", "Split it into several plans")
-        yield partial(audit, records, alpha=alpha, chained=chained, **run)
+        yield job
 
 
 def _fit_job(table: PlanTable, decks: PlanDecks, run: Mapping[str, Any]) -> Job:

@@ -1,18 +1,16 @@
 """`audit` itself."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from shufflestats.cards.spec import DeckLike
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.values import real_number
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import checked_workers
-from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.files.read import checked_options
+from shufflestats.engine.streams import resolve_seed
 from shufflestats.files.records import (
     Records,
     alerts_of,
@@ -28,25 +26,18 @@ from shufflestats.studies.audit.of_counts import audit_counts
 from shufflestats.studies.audit.of_decks import audit_decks, value_alerts
 from shufflestats.studies.audit.of_hands import audit_hands
 from shufflestats.studies.audit.outcome import Outcome
+from shufflestats.studies.audit.request import AuditRequest
 from shufflestats.studies.audit.verdict import BIASED, NO_BIAS_FOUND, TOO_LITTLE_DATA, Audit
+from shufflestats.studies.request import blaming, takes
 
-_ALPHAS = (1e-12, 0.5)
 _MOST_DETAILS = 3
 # Every kind of record needs as much data as a battery of at least this many tests does.
 _USUAL_TESTS = 20
 _NEVER_TESTED = "a generator whose output can be predicted, and anything that no test looks for"
 
 
-def audit(
-    source: Any,
-    *,
-    alpha: float = 0.01,
-    deck: DeckLike | None = None,
-    chained: bool = False,
-    trials: int | None = None,
-    rng: RandomSource = None,
-    workers: int | None = None,
-) -> Audit:
+@takes(AuditRequest)
+def audit(request: AuditRequest) -> Audit:
     """Test whether a real shuffler is fair, and name its fault if it is not.
 
     Parameters
@@ -63,6 +54,8 @@ def audit(
         Whether each deck is the one before, shuffled. The steps between them are then tested.
     trials : int, optional
         How often to call a function (by default 10,000), or the most records to read.
+    skip_bad, layout, header, columns, separator, encoding, sheet, key, top_symbol, bottom_first
+        How to read a file, as in `read_decks`.
     rng : int, SeedSequence or Generator, optional
         For simulated p-values, and for telling like cards apart. It does not seed `source`.
     workers : int, optional
@@ -90,24 +83,34 @@ def audit(
     >>> audit.verdict, audit.diagnosis
     ('biased', 'naive_swap')
     """
-    alpha = checked_alpha(alpha)
-    seed = resolve_seed(rng)
-    workers = checked_workers(workers)
-    records = records_of(source, checked_options(trials, deck=deck, chained=chained))
-    check_auditable(records, bool(chained))
+    return prepare(request)()
+
+
+def prepare(request: AuditRequest) -> Callable[[], Audit]:
+    """Read and check the records of a request, and return the job that audits them."""
+    with blaming("rng"):
+        seed = resolve_seed(request.rng)
+    with blaming("source"):
+        records = records_of(request.source, request.reader_options())
+        _check_auditable(records, request.chained)
+    workers = checked_workers(request.workers)
+    return partial(_audit, records, request.chained, request.alpha, seed, workers)
+
+
+def _audit(records: Records, chained: bool, alpha: float, seed: int, workers: int) -> Audit:
     if records.kind == "counts":
         outcome = audit_counts(records, alpha, seed)
     elif records.kind in ("hands", "deals"):
         outcome = audit_hands(records, alpha, seed)
     else:
-        outcome = audit_decks(records, bool(chained), alpha, seed, workers)
+        outcome = audit_decks(records, chained, alpha, seed, workers)
     alerts = alerts_of(records)
     if outcome.diagnosis is not None and records.kind == "decks" and not chained:
         alerts += value_alerts(records, seed, workers)
     return _verdict(outcome, records, alerts, alpha, seed)
 
 
-def check_auditable(records: Records, chained: bool) -> None:
+def _check_auditable(records: Records, chained: bool) -> None:
     """Refuse records that no audit can be made of."""
     if not contents_of(records).deck and records.layout != "riffles":
         has_numbers = any(name.isdecimal() for name in records.names.tolist())
@@ -124,11 +127,6 @@ def check_auditable(records: Records, chained: bool) -> None:
         return
     if chained and records.kind != "decks":
         raise ShuffleStatsError(f"--chained needs whole decks, and these are {summary_of(records)}")
-
-
-def checked_alpha(alpha: object) -> float:
-    """Return a user's false-alarm budget, or say what is wrong with it."""
-    return real_number("alpha", alpha, *_ALPHAS)
 
 
 def _details(findings: Findings, alpha: float) -> dict[str, pd.DataFrame]:
