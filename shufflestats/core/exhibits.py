@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from shufflestats.core.layout import Block, Note as Note
+
+if TYPE_CHECKING:  # Commands load this file for their help, which must be quick.
+    import pandas as pd
 
 # The kind of picture that a user's own code draws. Its one option is that function, ``plot``.
 CUSTOM = "custom"
