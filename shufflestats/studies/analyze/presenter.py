@@ -59,7 +59,7 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         return replace(self._answer(), sections=[section], method=SIMULATION_METHOD)
 
     def opening(self) -> list[Part]:
-        """Return what was run and the verdict, over their fine print."""
+        """Return what was run, the verdict and the notes on it, and their glosses."""
         return self._answer().opening
 
     def _answer(self) -> Document:
@@ -70,8 +70,8 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             notes.append("Cards that look alike are followed one by one, as if marked.")
         notes += [*self.notes_on_start(), *analysis.caveats, *assumed_note([analysis])]
         notes += self.notes_on_skipped()
-        answer = f"{self._what_was_run()}.\n{verdict}"
-        return Document([answer], notes, [*its_terms, *start_glosses(analysis).terms])
+        answer = "\n".join([f"{self._what_was_run()}.", verdict, *notes])
+        return Document([answer], terms=[*its_terms, *start_glosses(analysis).terms])
 
     def _what_was_run(self) -> str:
         return f"{self.result.routine}: {conditions(self.result)}"
