@@ -76,9 +76,10 @@ from .studies.fit.habits import Fit as Fit
 from .studies.fit.study import fit as fit
 from .studies.mixing import mixing as mixing
 from .studies.mixing_curve import Mixing as Mixing
-from .studies.odds import odds as odds
-from .studies.odds_result import Odds as Odds
-from .studies.simulate import simulate as simulate
-from .studies.stripes import Stripes as Stripes, stripes as stripes
-from .studies.track import track as track
-from .studies.tracking import Tracking as Tracking
+from .studies.odds.result import Odds as Odds
+from .studies.odds.study import odds as odds
+from .studies.simulate.study import simulate as simulate
+from .studies.stripes.result import Stripes as Stripes
+from .studies.stripes.study import stripes as stripes
+from .studies.track.result import Tracking as Tracking
+from .studies.track.study import track as track

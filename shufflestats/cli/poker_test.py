@@ -3,30 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
-from shufflestats.cli.options import (
-    deck_option,
-    json_option,
-    load_option,
-    plot_option,
-    seed_option,
-    trials_option,
-)
+from shufflestats.cli.options import json_option, load_option, plot_option
 from shufflestats.cli.output import show
+from shufflestats.cli.study import study_command
+from shufflestats.core import terms
+from shufflestats.studies.analyze.request import PokerTestRequest
 
 
-@click.command("poker-test")
-@click.option(
-    "--shuffle",
-    "routine",
-    metavar="ROUTINE",
-    default="builtin_fisher_yates",
-    help="The routine to test.  [default: fisher_yates]",
-)
-@trials_option()
-@deck_option("sorted")
-@seed_option
+@study_command(PokerTestRequest, terms.ANALYZER, deck="sorted", name="poker-test")
 @load_option
 @json_option
 @plot_option
@@ -35,6 +19,6 @@ def poker_test(as_json: bool, plot: Path | None, **run: Any) -> None:
 
     This deals from one Deck at a time. `analyze -a poker` measures the same far faster.
     """
-    from shufflestats.studies.poker_test import poker_test as study
+    from shufflestats.studies.analyze.poker_test import poker_test as study
 
     show(study(**run), as_json, plot)

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from shufflestats.cli.games import start_option
-from shufflestats.cli.options import run_options
+from shufflestats.cli.options import json_option, load_option
+from shufflestats.cli.study import study_command
+from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.core.version import __version__
 from shufflestats.core.writing import check_writable, csv_cell, whole_file
+from shufflestats.studies.simulate.request import SimulateRequest
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckSpec
@@ -24,10 +26,10 @@ if TYPE_CHECKING:
 _CARDS_PER_WRITE = 200_000
 
 
-@click.command()
+@study_command(SimulateRequest, terms.ANALYZER)
 @click.argument("routine")
-@run_options
-@start_option
+@load_option
+@json_option
 @click.option(
     "--out",
     "--output",
@@ -46,7 +48,7 @@ def simulate(
     import numpy as np
 
     from shufflestats.engine.streams import resolve_seed
-    from shufflestats.studies.simulate import simulate as study
+    from shufflestats.studies.simulate.study import simulate as study
 
     if out == Path("-"):
         out = None

@@ -5,25 +5,16 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.games import start_option
-from shufflestats.cli.options import deck_option, json_option, load_option, seed_option
+from shufflestats.cli.options import json_option, load_option
 from shufflestats.cli.output import show
 from shufflestats.cli.pictures import ANIMATION_SUFFIX, check_plot_file
+from shufflestats.cli.study import study_command
+from shufflestats.core import terms
+from shufflestats.studies.stripes.request import StripesRequest
 
 
-@click.command()
+@study_command(StripesRequest, terms.ANALYZER)
 @click.argument("routine")
-@deck_option("new")
-@start_option
-@click.option(
-    "--color-by",
-    "--colour-by",
-    "color_by",
-    metavar="WHAT",
-    help="Colour cards by starting place, kind or suit, or name one kind or group to set apart.  "
-    "[default: kind for a deck with groups or a few kinds, else place]",
-)
-@seed_option
 @load_option
 @json_option
 @click.option(
@@ -37,7 +28,7 @@ def stripes(routine: str, as_json: bool, plot: Path | None, **run: Any) -> None:
 
     Example: shufflestats stripes "riffle*7" --plot stripes.gif
     """
-    from shufflestats.studies.stripes import stripes as study
+    from shufflestats.studies.stripes.study import stripes as study
 
     result = study(routine, **run)
     if plot is not None and plot.suffix.lower() == ANIMATION_SUFFIX:

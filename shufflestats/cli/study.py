@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import MISSING
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,6 +62,8 @@ def _option(name: str, argument: Argument, default: Any, deck: str | None) -> Ca
         settings["metavar"] = argument.metavar
     if argument.form is Form.FLAG:
         settings["default"] = default
+    elif default is MISSING:
+        settings["required"] = True
     elif default is not None:
         settings |= {"default": str(default), "show_default": True}
     return click.option(*(argument.flags or [f"--{name.replace('_', '-')}"]), name, **settings)
@@ -70,6 +73,10 @@ def _range(text: str) -> tuple[int, int]:
     if not (ends := re.fullmatch(r"([0-9]{1,9})(?:(?:\.\.|-)([0-9]{1,9}))?", text.strip())):
         raise ValueError(f"{shown(text)} is not a range such as 2..53")
     return int(ends[1]), int(ends[2] or ends[1])
+
+
+def _counts(text: str) -> list[int | float]:
+    return [count(one) for one in re.split(r"\s*[,;]\s*|\s+", text.strip())]
 
 
 def _timed_moves(texts: tuple[str, ...]) -> dict[str, float | None]:
@@ -119,6 +126,7 @@ _SETTINGS: dict[Form, dict[str, Any]] = {
     Form.FLAG: {"is_flag": True},
     Form.WHOLE: {"type": int},
     Form.COUNT: {"type": count, "metavar": "COUNT"},
+    Form.COUNTS: {"type": _counts, "metavar": "N,N,..."},
     Form.NUMBER: {"type": float},
     Form.RANGE: {"type": _range, "metavar": "A..B"},
     Form.PATH: {"type": click.Path(path_type=Path), "metavar": "FILE"},

@@ -5,26 +5,18 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import plot_option, run_options
+from shufflestats.cli.options import json_option, load_option, plot_option
 from shufflestats.cli.output import show
+from shufflestats.cli.study import study_command
+from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.studies.track.request import TrackRequest
 
 
-@click.command()
+@study_command(TrackRequest, terms.ANALYZER, terms.KEY_CARD, terms.SLUG)
 @click.argument("words", nargs=-1, required=True, metavar="CARD [KEY] [TARGET] [ROUTINE]")
-@click.option(
-    "--to",
-    type=int,
-    metavar="POSITION",
-    help="In place of a routine, find the fewest in- and out-faros that take CARD there.",
-)
-@click.option(
-    "--within",
-    type=int,
-    metavar="K",
-    help="The last card follows a key if it is among this many next cards.  [default: 5]",
-)
-@run_options
+@load_option
+@json_option
 @plot_option
 def track(
     words: tuple[str, ...], to: int | None, as_json: bool, plot: Path | None, **run: Any
@@ -46,7 +38,7 @@ def track(
               shufflestats track AH --to 20
     """  # noqa: D301 - click reads the backspace character as "do not rewrap".
     from shufflestats.cards.names import card_number
-    from shufflestats.studies.track import track as study
+    from shufflestats.studies.track.study import track as study
 
     cards = list(words)
     routine = cards.pop() if to is None else None

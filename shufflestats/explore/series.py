@@ -24,7 +24,8 @@ from shufflestats.studies.analyze.study import analyze
 from shufflestats.studies.mixing import checked_steps, mixing
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.setting import USUAL_DECK, Setting
-from shufflestats.studies.stripes import Stripes, stripes
+from shufflestats.studies.stripes.result import Stripes
+from shufflestats.studies.stripes.study import stripes
 
 MOST_STEPS = 200
 # Each step keeps its card × position table, of up to 8,000 bytes a card.

@@ -27,6 +27,7 @@ class Form(Enum):
     FLAG = auto()
     WHOLE = auto()
     COUNT = auto()  # A whole number that may be written as 1e6.
+    COUNTS = auto()  # A list of those.
     NUMBER = auto()
     RANGE = auto()  # Two whole numbers.
     PATH = auto()
@@ -68,7 +69,10 @@ class Argument:
 
 
 def option(argument: Argument, default: Any = None) -> Any:
-    """Return the field of a `Request` for an argument that is also a flag and a plan's key."""
+    """Return the field of a `Request` for an argument that is also a flag and a plan's key.
+
+    A `default` of `dataclasses.MISSING` makes it required.
+    """
     return dataclasses.field(default=default, metadata={Argument: argument})
 
 

@@ -8,6 +8,7 @@ from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Section, Table
 from shufflestats.core.glosses import Glosses
 from shufflestats.core.named import summary
 from shufflestats.core.terms import Term
+from shufflestats.result import presenter_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.compose import Chain, Repeat
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
@@ -17,7 +18,7 @@ from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.mixing_curve import Mixing
 from shufflestats.studies.model_notes import caveats_among
 from shufflestats.studies.setting import Setting
-from shufflestats.studies.stripes import stripes
+from shufflestats.studies.stripes.study import stripes
 
 _MOST_CURVE_TRIALS = 10_000
 _MOST_CURVE_CARDS = 600_000
@@ -125,7 +126,7 @@ def _models_explained(routine: Shuffle) -> list[Term]:
 
 def _stripes_picture(entry: Entry, setting: Setting, name: str) -> Picture:
     walk = stripes(entry.routine, deck=setting.spec, start=setting.start, rng=entry.analysis.seed)
-    (picture,) = pictures_among(walk.declare_exhibits(name))
+    (picture,) = pictures_among(presenter_of(walk).exhibits(name))
     picture = replace(picture, caption=f"{entry.analysis.routine}: {picture.caption}")
     # The section's heading names the routine already.
     return picture.with_options(title="One deck, step by step")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,9 +37,6 @@ class Run:
     def _conditions(self, trials: int | None = None) -> str:
         decks = f"{counted(trials or self.trials, 'deck')} of {counted(self.cards, 'card')}"
         return f"{decks}, each from {self._start()}; seed {self.seed}"
-
-    def _figure_title(self, routine: str, caveats: Iterable[str]) -> str:
-        return ". ".join([f"{routine}: {self._conditions()}", *caveats])
 
 
 def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str, Any]:

@@ -137,7 +137,7 @@ def test_pictures_draw_the_same_after_being_stored(tmp_path, figures):
     analysis = ss.analyze("riffle", 50, analyzers="position, bridge, new_age, zones", rng=1)
     results = [analysis, ss.track(2, "faro*2"), ss.odds("a:3,b:4", "a", drawn=3, at_most=1)]
     pictures = presenter_of(analysis).pictures()
-    pictures += [one for result in results[1:] for one in pictures_among(result.declare_exhibits())]
+    pictures += [one for result in results[1:] for one in presenter_of(result).pictures()]
     ss.write_report(Gathered(pictures), tmp_path)
     report = ss.load(tmp_path)
 

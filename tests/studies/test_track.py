@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.studies.poker_test import poker_test
+from shufflestats.studies.analyze.poker_test import poker_test
 from tests.helpers import FALSE_ALARM, assert_calibrated, assert_share
 from tests.shuffles import by_hand
 

@@ -1,4 +1,4 @@
-"""The arguments of `analyze`."""
+"""The arguments of `analyze`, and of the ``poker-test`` command."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _CHECKPOINT = Argument(
     "Save the tallies here as the run goes. The same command then resumes from them.",
     in_plans=False,
 )
+_SHUFFLE = Argument(Form.TEXT, "The routine to test.", flags=("--shuffle",), metavar="ROUTINE")
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,14 @@ class AnalyzeRequest(Request):
     executor: Executor | None = option(EXECUTOR)
     checkpoint: str | os.PathLike[str] | None = option(_CHECKPOINT)
     start: StartLike = option(START)
+
+
+@dataclass(frozen=True)
+class PokerTestRequest(Request):
+    """The arguments of `poker_test`, which mean what they do in `analyze`."""
+
+    routine: str | Shuffle = option(_SHUFFLE, "fisher_yates")
+    trials: int = option(TRIALS, 10_000)
+    _: KW_ONLY
+    deck: DeckLike = option(DECK, "sorted")
+    rng: RandomSource = option(SEED)

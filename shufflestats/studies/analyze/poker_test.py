@@ -6,28 +6,29 @@ from shufflestats.analyzers.poker import Poker
 from shufflestats.cards.deck import Deck
 from shufflestats.cards.names import CODES
 from shufflestats.cards.poker import categories
-from shufflestats.cards.spec import DeckLike, DeckSpec
+from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Ints
 from shufflestats.engine.progress import progress_bar
-from shufflestats.engine.runner import Runner, checked_trials
-from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
+from shufflestats.engine.runner import Runner
+from shufflestats.engine.streams import Purpose, resolve_seed, stream
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles import Shuffle, parse
+from shufflestats.shuffles import parse
+from shufflestats.studies.analyze.request import PokerTestRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.battery import Battery
+from shufflestats.studies.request import takes
 
 _HANDS_AT_ONCE = 50
 
 
-def poker_test(
-    routine: str | Shuffle, trials: int, *, deck: DeckLike = "sorted", rng: RandomSource = None
-) -> Analysis:
+@takes(PokerTestRequest)
+def poker_test(request: PokerTestRequest) -> Analysis:
     """Take a fresh `Deck`, shuffle it and draw five cards, `trials` times over."""
-    shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
+    shuffle = parse(request.routine)
+    spec = DeckSpec.parse(request.deck)
     poker = Poker()
     battery = Battery.choose(poker, spec)
-    runner = Runner(checked_trials(trials), resolve_seed(rng), workers=1)
+    runner = Runner(request.trials, resolve_seed(request.rng), workers=1)
     simplified = Sampler.prepare(shuffle, spec).routine
     seeds = stream(runner.seed, Purpose.SHUFFLING)
 

@@ -8,7 +8,6 @@ from shufflestats.cards.kinds import UnknownKindError, marks_of
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Flags, Floats
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_DRAWN_FOR_ANY
 from shufflestats.core.values import flattened, plain_name
 from shufflestats.exact.copies import most_copies_law
@@ -17,36 +16,54 @@ from shufflestats.exact.fair import hypergeometric_law
 _ANY = ("any", "any card", "any one card")
 # Most games allow no more than this of a card, but for basic lands and the like.
 _USUAL_COPIES = 4
-_RANKS = ",".join(f"{rank}:4" for rank in "A23456789TJQK")
 
 
-class Count(NamedTuple):
-    """A number read off a hand.
+class MostCopies(NamedTuple):
+    """Which cards the kind "any" counts the copies of.
 
     Attributes
     ----------
-    words : str
-        What is counted, such as "land".
+    among, excluding : list of str
+        The only kinds or groups that count, if any were named, and those that do not count.
+    plentiful : dict
+        The copies of each card that has unusually many, such as a basic land, which the user may
+        not have meant to count. It is empty if every card has so many.
+    has_copies : bool
+        Whether the deck holds more than one of any card that counts.
+    """
+
+    among: list[str]
+    excluding: list[str]
+    plentiful: dict[str, int]
+    has_copies: bool
+
+
+class HandCount(NamedTuple):
+    """The number that `odds` counts in a hand.
+
+    Attributes
+    ----------
     cards : int
         How many cards of the deck can count.
     law : ndarray
         The chance of each value in a fair hand.
-    is_any : bool
-        Whether it is the most copies of any one card.
-    note : str
-        What the user might not expect it to count.
+    most_copies : MostCopies, optional
+        Given if the number is the most copies of any one card, and not the cards of one kind.
     """
 
-    words: str
     cards: int
     law: Floats
-    is_any: bool = False
-    note: str = ""
+    most_copies: MostCopies | None = None
 
 
-def count_of(spec: DeckSpec, kind: str, drawn: int, among: object, excluding: object) -> Count:
-    """Return the count that a `kind` stands for. A deck's own kind called "any" comes first."""
-    is_any = kind.lower() in _ANY
+def reads_as_any(kind: str) -> bool:
+    """Tell whether a kind is one of the ways to write "any one card"."""
+    return kind.lower() in _ANY
+
+
+def count_of(spec: DeckSpec, kind: str, drawn: int, among: object, excluding: object) -> HandCount:
+    """Return what to count for a `kind`. If the deck has a kind called "any", that is counted."""
+    is_any = reads_as_any(kind)
     if among is not None or excluding is not None:
         if not is_any:
             raise ShuffleStatsError(f"among and excluding go with the kind any, not {shown(kind)}")
@@ -57,10 +74,7 @@ def count_of(spec: DeckSpec, kind: str, drawn: int, among: object, excluding: ob
         if not is_any:
             raise
         return _most_copies(spec, drawn, [], [])
-    note = f"This is the deck's own {shown(kind)}. For any one card, ask for 'any one card'."
-    return Count(
-        kind, cards, hypergeometric_law(len(spec), cards, drawn), note=note if is_any else ""
-    )
+    return HandCount(cards, hypergeometric_law(len(spec), cards, drawn))
 
 
 def _kinds(what: str, given: object) -> list[str]:
@@ -75,31 +89,25 @@ def _marks(kinds: list[str], spec: DeckSpec) -> Flags:
     return np.asarray(np.any([marks_of(kind, spec) for kind in kinds], axis=0))
 
 
-def _most_copies(spec: DeckSpec, drawn: int, among: list[str], excluding: list[str]) -> Count:
+def _most_copies(spec: DeckSpec, drawn: int, among: list[str], excluding: list[str]) -> HandCount:
     if drawn > MAX_DRAWN_FOR_ANY:
         raise ShuffleStatsError(f"the kind any takes at most {MAX_DRAWN_FOR_ANY:,} cards drawn")
-    words = "any one card"
     counts = np.ones(len(spec), dtype=bool)
     if among:
-        words += f" among {listing(among)}"
         counts &= _marks(among, spec)
     if excluding:
-        words += f" other than {listing(excluding)}"
         counts &= ~_marks(excluding, spec)
     if not counts.any():
         raise ShuffleStatsError("excluding leaves no card to count")
     _, firsts, copies = np.unique(spec.kinds[counts], return_index=True, return_counts=True)
     law = most_copies_law(len(spec), copies.tolist(), drawn)
     names = spec.names[counts][firsts]
-    plentiful = [
-        f"{name} ({size})" for name, size in zip(names, copies, strict=True) if size > _USUAL_COPIES
-    ]
-    note = ""
-    if 0 < len(plentiful) < len(names):
-        note = f"That counts {listing(plentiful)} too; --excluding leaves out a card or a group."
-    if copies.max() == 1:
-        note = (
-            "No card that counts has a copy: cards of one rank or suit are different cards. To "
-            f"count ranks, give a deck of them, such as {_RANKS}."
-        )
-    return Count(words, int(counts.sum()), law, is_any=True, note=note)
+    plentiful = {
+        str(name): int(size)
+        for name, size in zip(names, copies, strict=True)
+        if size > _USUAL_COPIES
+    }
+    if len(plentiful) == len(names):
+        plentiful = {}
+    most_copies = MostCopies(among, excluding, plentiful, has_copies=bool(copies.max() > 1))
+    return HandCount(int(counts.sum()), law, most_copies)

@@ -1,7 +1,7 @@
 """Which cards share a colour in the stripes."""
 
 from collections import Counter
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +10,36 @@ from shufflestats.cards.names import CODES, RANK_CODES, SUIT_NAMES
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.layout import counted
 
 # More colours than this cannot be told apart by a colour-blind reader.
 _MOST_COLOURS = 7
-_OTHER_CARDS = "other cards"
 
 
-def colour_options(color_by: object, spec: DeckSpec, start: Ints) -> dict[str, Any]:
-    """Return the options of a picture of stripes. `start` holds places in the spec, top first.
+class Colouring(NamedTuple):
+    """The kinds of card that each get a colour.
 
-    They are the ``kinds`` that get a colour, and each starting card's index among them in
-    ``kind_by_start``. The cards at -1 are grey, and the legend calls them ``others``.
+    Attributes
+    ----------
+    kinds : list of str
+        Their names in the legend.
+    kind_by_start : list of int
+        For each starting position, the index of its card among the `kinds`; -1 for a grey card.
+    grey_kinds : int
+        How many kinds are grey for want of colours; 0 if some grey card is of no kind at all.
+    are_suits : bool
+        Whether the kinds are suits.
+    """
+
+    kinds: list[str]
+    kind_by_start: list[int]
+    grey_kinds: int
+    are_suits: bool
+
+
+def colouring_of(color_by: object, spec: DeckSpec, start: Ints) -> Colouring | None:
+    """Return the colouring that `color_by` asks for, or None to colour by starting place.
+
+    `start` holds each card's position in the spec, top card first.
     """
     if color_by is None:
         color_by = "kind" if _is_about_kinds(spec) else "place"
@@ -31,21 +49,14 @@ def colour_options(color_by: object, spec: DeckSpec, start: Ints) -> dict[str, A
         )
     word = color_by.strip().lower()
     if word == "place":
-        return {}
+        return None
     labels = _labels(color_by.strip(), spec)
     sizes = Counter(label for label in labels if label is not None)
     commonest = dict(sizes.most_common(_MOST_COLOURS))
     kinds = [label for label in sizes if label in commonest]
-    others = _OTHER_CARDS
-    if len(sizes) > len(kinds) and None not in labels:
-        others = counted(len(sizes) - len(kinds), "other kind")
+    grey_kinds = 0 if None in labels else len(sizes) - len(kinds)
     indices = np.array([kinds.index(label) if label in commonest else -1 for label in labels])
-    return {
-        "kinds": kinds,
-        "kind_by_start": indices[start].tolist(),
-        "others": others,
-        "are_suits": word == "suit",
-    }
+    return Colouring(kinds, indices[start].tolist(), grey_kinds, are_suits=word == "suit")
 
 
 def _is_about_kinds(spec: DeckSpec) -> bool:
@@ -58,7 +69,7 @@ def _is_about_kinds(spec: DeckSpec) -> bool:
 
 
 def _labels(color_by: str, spec: DeckSpec) -> list[str | None]:
-    """Return what the legend calls each card of the spec, or None for one of the others."""
+    """Return what the legend calls each card of the spec, or None for a grey one."""
     if color_by.lower() == "suit":
         return _suits(spec)
     if color_by.lower() == "kind":

@@ -1,25 +1,20 @@
-"""What do the shuffled decks look like?"""
+"""`simulate`: shuffle many decks, and return them all."""
 
 import numpy as np
 
-from shufflestats.cards.spec import DeckLike, DeckSpec
+from shufflestats.cards.spec import DeckSpec
 from shufflestats.engine.batch import Decks, index_dtype
-from shufflestats.engine.runner import Chunk, Runner, checked_trials, checked_workers
-from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.games.start import StartLike, start_for
+from shufflestats.engine.runner import Chunk, Runner, checked_workers
+from shufflestats.engine.streams import resolve_seed
+from shufflestats.games.start import start_for
 from shufflestats.sampler import Sampler, require_room_for_decks
-from shufflestats.shuffles import Shuffle, parse
+from shufflestats.shuffles import parse
+from shufflestats.studies.request import takes
+from shufflestats.studies.simulate.request import SimulateRequest
 
 
-def simulate(
-    routine: str | Shuffle,
-    trials: int = 10_000,
-    *,
-    deck: DeckLike = 52,
-    rng: RandomSource = None,
-    workers: int | None = None,
-    start: StartLike = None,
-) -> Decks:
+@takes(SimulateRequest)
+def simulate(request: SimulateRequest) -> Decks:
     """Shuffle many decks, each from the start.
 
     Parameters
@@ -59,17 +54,18 @@ def simulate(
     >>> ss.DeckSpec.parse(52).names[decks[0, :4]].tolist()
     ['AH', 'KD', '2H', 'QD']
     """
-    shuffle = parse(routine)
-    spec = DeckSpec.parse(deck)
+    shuffle = parse(request.routine)
+    spec = DeckSpec.parse(request.deck)
     n = len(spec)
-    trials = checked_trials(trials)
-    workers = checked_workers(workers)
+    trials = request.trials
+    workers = checked_workers(request.workers)
     require_room_for_decks(trials, n, "Simulate fewer, or use analyze, which keeps only tallies.")
-    sampler = Sampler.prepare(shuffle, spec, start_for(start, spec))
+    sampler = Sampler.prepare(shuffle, spec, start_for(request.start, spec))
     decks = np.empty((trials, n), dtype=index_dtype(n))
 
     def fill(chunk: Chunk) -> None:
         decks[chunk.start : chunk.start + chunk.trials] = sampler(chunk).faces
 
-    Runner(trials, resolve_seed(rng), workers).total(fill, lambda *_: None, n, str(shuffle))
+    runner = Runner(trials, resolve_seed(request.rng), workers)
+    runner.total(fill, lambda *_: None, n, str(shuffle))
     return decks

@@ -1,0 +1,1 @@
+"""How rare is a draw, and did it come more often than luck explains?"""

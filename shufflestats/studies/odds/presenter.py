@@ -1,0 +1,213 @@
+"""The words, the table and the picture of `Odds`."""
+
+from __future__ import annotations
+
+import math
+
+from shufflestats.core import terms
+from shufflestats.core.document import Document, Section
+from shufflestats.core.errors import shown
+from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.layout import Grid, counted, listing
+from shufflestats.result import Presenter
+from shufflestats.stats.intervals import mean_and_variance
+from shufflestats.stats.power import ALPHA, POWER, detectable_shift
+from shufflestats.stats.pvalues import pvalue_text
+from shufflestats.studies.odds.count import MostCopies, reads_as_any
+from shufflestats.studies.odds.result import Odds, in_draw
+
+_MOST_ROWS_SHOWN = 21
+_RANKS = ",".join(f"{rank}:4" for rank in "A23456789TJQK")
+
+
+class OddsPresenter(Presenter[Odds], of=Odds):
+    """Gives the chance of the draw and any test's finding, over the chance of each count."""
+
+    def document(self) -> Document:
+        odds = self.result
+        lines = [self._answer(), self._note_on_count(), *self._over_many_games(), odds.finding]
+        return Document(
+            ["\n".join(filter(None, lines))],
+            terms=[] if math.isnan(odds.pvalue) else [terms.PVALUE],
+            sections=[Section("", [self._grid()])],
+        )
+
+    def _answer(self) -> str:
+        odds = self.result
+        hand = counted(odds.drawn, "card")
+        if odds._most_copies is None:
+            opening = "The count of"
+            question = f"{odds.kind} in {hand}, from {odds.copies:,} of {odds.cards:,}"
+        else:
+            opening = "The most copies"
+            question = f"of {_any_card(odds._most_copies)} in {hand}, from a deck of {odds.cards:,}"
+        if math.isnan(odds.per_game):
+            return f"{opening} {question}."
+        return f"{self._draw()} {question}: {_chance(odds.per_game)} (exact)."
+
+    def _draw(self) -> str:
+        """Return the counts that were asked about, in words that begin a sentence."""
+        if self.result._most_copies is not None and self.result.at_most is not None:
+            return f"A highest count of {self._range()}"
+        if self.result.at_most == 0:
+            return "No"
+        return self._range().capitalize()
+
+    def _range(self) -> str:
+        at_least, at_most = self.result.at_least, self.result.at_most
+        if at_least == at_most:
+            return f"exactly {at_most:,}"
+        if at_least is None:
+            return f"at most {at_most:,}"
+        if at_most is None:
+            return f"at least {at_least:,}"
+        return f"from {at_least:,} to {at_most:,}"
+
+    def _note_on_count(self) -> str:
+        """Return a warning if the kind "any" may not count what the user expects."""
+        kind, most_copies = self.result.kind, self.result._most_copies
+        if most_copies is None:
+            note = (
+                f"This is the deck's own {shown(kind)}. For any one card, ask for 'any one card'."
+            )
+            return note if reads_as_any(kind) else ""
+        if not most_copies.has_copies:
+            return (
+                "No card that counts has a copy: cards of one rank or suit are different cards. To "
+                f"count ranks, give a deck of them, such as {_RANKS}."
+            )
+        if plentiful := [f"{name} ({size})" for name, size in most_copies.plentiful.items()]:
+            return (
+                f"That counts {listing(plentiful)} too; --excluding leaves out a card or a group."
+            )
+        return ""
+
+    def _over_many_games(self) -> list[str]:
+        """Return how likely the draw is in all the games, and how many would show a bias."""
+        odds = self.result
+        if math.isnan(odds.per_game) or odds.happened is not None:
+            return []
+        lines = []
+        if odds.games > 1:
+            lines.append(
+                f"At least once in {odds.games:,} games: {_chance(odds.probability)}. On "
+                f"average it comes {odds.games * odds.per_game:,.3g} times in that many."
+            )
+        if odds.games_needed is not None:
+            lines.append(
+                f"If it really came {odds.bias:g}× as often, it would take about "
+                f"{counted(odds.games_needed, 'game')} to show that ({POWER:.0%} of the "
+                f"time, at the {ALPHA:.0%} level)."
+            )
+        elif odds.bias * odds.per_game > 1:
+            lines.append(f"It cannot come {odds.bias:g}× as often; try --bias below 1.")
+        return [*lines, "A draw picked out for being rare proves nothing: tally every game."]
+
+    def finding(self) -> str:
+        """Return the text of `Odds.finding`, which is empty if nothing was given to test."""
+        if "observed" in self.result.table:
+            return self._tally_finding()
+        return self._happened_finding()
+
+    def _happened_finding(self) -> str:
+        odds = self.result
+        if odds.happened is None or odds.interval is None:
+            return ""
+        expected = odds.games * odds.per_game
+        average = f"{expected:,.1f}" if expected >= 1 else f"{expected:.2g}"
+        seen = (
+            f"It happened in {odds.happened:,} of {counted(odds.games, 'game')}, where fair "
+            f"shuffles give {average} on average."
+        )
+        test = f"{pvalue_text(odds.pvalue)}, exact and two-sided"
+        real = (
+            f"Its real chance is from {_percent(odds.interval[0])} to {_percent(odds.interval[1])} "
+            f"({1 - ALPHA:.0%} confidence)"
+        )
+        if odds.pvalue > ALPHA:
+            verdict = f"No bias found at the {ALPHA:.0%} level ({test})."
+            caution = "so a bias within that range could have been missed"
+            return f"{seen}\n{verdict}\n{real}, {caution}."
+        direction = "more" if odds.happened > expected else "less"
+        return (
+            f"{seen}\nThat is {direction} often than luck explains ({test}).\n{real}.\n"
+            "This shows bias only if the draw was chosen before these games, every game was "
+            "counted, and each hand was counted before any mulligan. If not, count new games."
+        )
+
+    def _tally_finding(self) -> str:
+        odds = self.result
+        if math.isnan(odds.pvalue):
+            return "The tally is not tested, since nearly every hand has the same count."
+        hands = int(odds.table["observed"].sum())
+        tally = f"the tally of {counted(hands, 'hand')} ({pvalue_text(odds.pvalue)})"
+        if odds.pvalue <= ALPHA:
+            return f"Bias in {tally}: {odds._tally_difference}."
+        shift = detectable_shift(mean_and_variance(odds.table["chance"].to_numpy())[1], hands)
+        missed = f"A shift in the mean below about {shift:.2g} could have been missed."
+        return f"No bias found in {tally}. {missed}"
+
+    def _grid(self) -> Grid:
+        """Return a row for each count; of too many, those seen most or else the likeliest."""
+        table = self.result.table
+        is_tally = "observed" in table
+        weights = table["chance"] + table["observed"] if is_tally else table["chance"]
+        rows = table.loc[sorted(weights.nlargest(_MOST_ROWS_SHOWN).index)]
+        heading = "count" if self.result._most_copies is None else "most copies"
+        columns = {
+            heading: [f"{count:,}" for count in rows.index],
+            "chance": list(map(_percent, rows["chance"])),
+        }
+        if is_tally:
+            columns["observed"] = [f"{hands:,}" for hands in rows["observed"]]
+            columns["expected"] = [f"{hands:,.1f}" for hands in rows["expected"]]
+        return Grid(list(columns), list(zip(*columns.values(), strict=True)))
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        odds = self.result
+        table = Table(name, odds.table)
+        counted_cards = what_is_counted(odds.kind, odds._most_copies)
+        xlabel = f"{counted_cards} in {counted(odds.drawn, 'card')}"
+        if "observed" in odds.table:
+            title = "The tally of hands"
+            options = {"title": title, "xlabel": xlabel, "unit": "hands"}
+            return [Picture("histogram", title, [table], options)]
+        marked = in_draw(odds.table.index.to_numpy(), odds.at_least, odds.at_most)
+        if math.isnan(odds.per_game):  # No draw was named.
+            marked[:] = False
+        caption = "The chance of each count"
+        return [Picture("law", caption, [table], {"marked": marked, "xlabel": xlabel})]
+
+
+def what_is_counted(kind: str, most_copies: MostCopies | None) -> str:
+    """Return the kind itself, or words such as "most copies of any one card"."""
+    return kind if most_copies is None else f"most copies of {_any_card(most_copies)}"
+
+
+def _any_card(most_copies: MostCopies) -> str:
+    words = "any one card"
+    if most_copies.among:
+        words += f" among {listing(most_copies.among)}"
+    if most_copies.excluding:
+        words += f" other than {listing(most_copies.excluding)}"
+    return words
+
+
+def _percent(chance: float) -> str:
+    """Return a percentage that rounds to neither 0 nor 100 unless it is that."""
+    if 0 < chance < 1e-7:
+        return f"{100 * chance:.1e}%"
+    nearest_end = min(chance, 1 - chance)
+    if nearest_end <= 0:
+        return f"{chance:.0%}"
+    digits = -1 - math.floor(math.log10(nearest_end))
+    digits = min(max(digits, 1), 9)
+    return f"{chance:.{digits}%}"
+
+
+def _chance(chance: float) -> str:
+    """Return a chance as a percentage, and a small one as "1 in" so many too."""
+    if not 1e-300 < chance < 0.1:
+        return _percent(chance)
+    one_in = f"{1 / chance:,.0f}" if chance > 1e-12 else f"{1 / chance:.2g}"
+    return f"{_percent(chance)}, or 1 in {one_in}"

@@ -1,0 +1,1 @@
+"""What do the shuffled decks look like?"""

@@ -1,0 +1,1 @@
+"""What does a routine do to one deck, step by step?"""
