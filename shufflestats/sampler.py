@@ -14,8 +14,8 @@ from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Aside
 from shufflestats.games.start import FIXED, Start, draw_checked, is_fixed
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.base import apply_checked, own_models
 from shufflestats.shuffles.simplify import simplify
+from shufflestats.shuffles.step import apply_checked, own_models
 from shufflestats.shuffles.vetting import vet
 
 # The nominal cost of one step on one deck. Each stroke of a wash is a step.

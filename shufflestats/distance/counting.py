@@ -3,7 +3,7 @@
 from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval
 from shufflestats.exact.repeats import log2_orders
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles.base import log2_factorial
+from shufflestats.shuffles.logspace import log2_factorial
 
 COUNTING = "too few outcomes"
 _REASON = "counting: the routine has too few outcomes to reach every order"

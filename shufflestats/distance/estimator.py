@@ -24,7 +24,7 @@ from shufflestats.distance.steps import Stretch
 from shufflestats.distance.surprisal import surprisal_bound
 from shufflestats.distance.watcher import Watcher
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles.base import own_models
+from shufflestats.shuffles.step import own_models
 from shufflestats.shuffles.vetting import vet_log_prob
 
 WATCHING_SHARE = 0.4

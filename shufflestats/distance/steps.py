@@ -8,7 +8,8 @@ import numpy as np
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.compose import chain, single_steps
+from shufflestats.shuffles.base import chain
+from shufflestats.shuffles.parts import single_steps
 from shufflestats.shuffles.vetting import is_blind
 
 _LONGEST_NAME = 60

@@ -21,8 +21,8 @@ from shufflestats.engine.streams import Purpose, stream
 from shufflestats.exact.repeats import log2_orders
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.base import apply_checked
-from shufflestats.shuffles.compose import single_steps
+from shufflestats.shuffles.parts import single_steps
+from shufflestats.shuffles.step import apply_checked
 from shufflestats.shuffles.vetting import is_blind, vet_log_prob
 from shufflestats.stats.means import mean_lower_bound
 

@@ -16,9 +16,9 @@ from shufflestats.shuffles import (
     Shuffle,
     TopToRandom,
 )
-from shufflestats.shuffles.base import own_models
-from shufflestats.shuffles.compose import consecutive_parts
+from shufflestats.shuffles.base import consecutive_parts
 from shufflestats.shuffles.simplify import Folded
+from shufflestats.shuffles.step import own_models
 
 # With more piles or shelves than this, every distance of any deck is below 1e-60.
 _AMPLE = 2**256

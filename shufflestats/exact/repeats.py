@@ -15,8 +15,8 @@ from shufflestats.exact import others, riffles
 from shufflestats.exact.classes import Classes, logs
 from shufflestats.exact.forms import Form
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.base import log2_factorial
 from shufflestats.shuffles.laws import MOST_CARDS, Law, followed_by
+from shufflestats.shuffles.logspace import log2_factorial
 from shufflestats.shuffles.simplify import Folded, simplify
 from shufflestats.shuffles.vetting import laws_compose, vet, vet_laws
 

@@ -11,8 +11,7 @@ from shufflestats.core.limits import MAX_SECONDS
 from shufflestats.core.named import is_built_in, written_name
 from shufflestats.core.values import canonical_name, real_number
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.shuffles.base import MODELS
-from shufflestats.shuffles.compose import consecutive_parts
+from shufflestats.shuffles.base import MODELS, consecutive_parts
 from shufflestats.shuffles.grabs import ShoePass
 from shufflestats.shuffles.zones import near_equal
 

@@ -15,9 +15,10 @@ from shufflestats.core.named import Named, Registry, is_built_in
 from shufflestats.core.terms import Term
 from shufflestats.core.values import canonical_name
 from shufflestats.engine.batch import Decks, new_decks
-from shufflestats.shuffles.base import MODELS, Shuffle, apply_checked, checked_permutations
-from shufflestats.shuffles.compose import assumed_models, chain
+from shufflestats.shuffles.base import MODELS, Shuffle, chain
 from shufflestats.shuffles.notation import routine_of
+from shufflestats.shuffles.parts import assumed_models
+from shufflestats.shuffles.step import apply_checked, checked_permutations
 from shufflestats.shuffles.vetting import check_independence, vet
 
 STARTS: Registry[Start] = Registry("start", "`shufflestats models` lists them all.")

@@ -13,14 +13,6 @@ from shufflestats.core.exhibits import Picture
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The key of the stripes' last row, in their table and in stored reports.
-FAIR_ROW = "a fair deck"
-
-
-def row_label(key: str) -> str:
-    """Return what a reader is shown for a row of stripes. The fair row is a draw, not an ideal."""
-    return "one random deck" if key == FAIR_ROW else key
-
 
 def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     """Draw a picture on `ax`, or on a new figure, and return the axes."""

@@ -12,9 +12,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.plots import row_label
 from shufflestats.plots.colours import ink, paper, tint
 from shufflestats.plots.key import colour_key
+from shufflestats.plots.stripe_rows import row_label
 from shufflestats.plots.style import finish, short_label
 from shufflestats.plots.ticks import name_ticks
 

@@ -1,10 +1,10 @@
-"""`Shuffle`, the class every model and routine derives from."""
+"""`Shuffle`, from which every model derives, and the routines that ``>>`` and ``*`` build."""
 
 from __future__ import annotations
 
-import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,24 +12,22 @@ from numpy.typing import ArrayLike
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.named import Named, Registry, is_built_in
+from shufflestats.core.limits import MAX_NESTING, MAX_STEPS
+from shufflestats.core.named import Registry, is_built_in
+from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import (
     Decks,
-    are_permutations,
     as_batch,
     as_orders,
-    card_positions,
-    index_dtype,
 )
-from shufflestats.engine.gathers import gather, permute
-from shufflestats.shuffles.interleavings import InterleavingWeights
-from shufflestats.shuffles.laws import Law
-from shufflestats.shuffles.logspace import where_possible
+from shufflestats.engine.gathers import permute
+from shufflestats.engine.runner import stop_if_cancelled
+from shufflestats.shuffles.laws import Law, followed_by, law_power
+from shufflestats.shuffles.relabelling import log_prob_in_turn
+from shufflestats.shuffles.step import Step, apply_checked, drop_inherited_claims, log_prob_if_fixed
+from shufflestats.shuffles.vetting import fixed_order, laws_compose
 
 MODELS: Registry[Shuffle] = Registry("model", "`shufflestats models` lists them all.")
-
-# The methods by which a model says something about what its `apply` does.
-_CLAIMS = ("permutation", "law", "entropy_bound", "log_prob", "_interleaving_weights")
 
 
 class Part(NamedTuple):
@@ -55,7 +53,7 @@ class Part(NamedTuple):
         return [n] if self.packet_sizes is None else self.packet_sizes(n)
 
 
-class Shuffle(Named, ABC):
+class Shuffle(Step):
     """A way of shuffling. Subclass it and define `apply` to add your own.
 
     ``a >> b`` does `a` and then `b`, and ``a * 7`` does `a` seven times. ``str`` gives the
@@ -94,73 +92,9 @@ class Shuffle(Named, ABC):
     def __init_subclass__(cls, register: bool = True, **options: Any) -> None:
         super().__init_subclass__(**options)
         if not is_built_in(cls):
-            _drop_inherited_claims(cls)
+            drop_inherited_claims(cls)
         if register:
             MODELS.add(cls)
-
-    @abstractmethod
-    def apply(self, decks: Decks, rng: np.random.Generator) -> Decks:
-        """Shuffle each deck of a batch, independently of the others.
-
-        Parameters
-        ----------
-        decks : ndarray of shape (trials, n)
-            ``decks[t, p]`` is the starting position of the card now at position ``p``.
-            Given only some of the cards, as inside `Split`, a model sees them numbered from 0
-            in their starting order.
-        rng : numpy.random.Generator
-            The only source of randomness to use, or runs will not repeat.
-
-        Returns
-        -------
-        ndarray of shape (trials, n)
-            The shuffled decks. Built-in models leave `decks` as it was; yours need not.
-        """
-
-    def check(self, n: int) -> None:
-        """Raise `ShuffleStatsError` if this shuffle cannot be done to `n` cards."""
-
-    def permutation(self, n: int) -> Ints | None:
-        """Return the order this shuffle always leaves `n` new cards in, or None if it varies."""
-        return None
-
-    def law(self, n: int) -> Law | None:
-        """Return the chance of each order (a tuple) of up to 7 new cards, or None if unknown."""
-        order = self.permutation(n)
-        return None if order is None else {tuple(np.asarray(order).tolist()): 1.0}
-
-    def log_prob(self, orders: ArrayLike) -> Floats | None:
-        """Return the natural log of the chance that this shuffle leaves new cards in each order.
-
-        Parameters
-        ----------
-        orders : array or list of shape (trials, n)
-            Each row holds the starting positions 0 to ``n - 1``, as `simulate` returns them.
-
-        Returns
-        -------
-        ndarray of shape (trials,), or None
-            -inf where an order is impossible. None if the chances are not known.
-
-        Examples
-        --------
-        >>> import numpy as np
-        >>> import shufflestats as ss
-        >>> np.exp(ss.Riffle().log_prob([[0, 1, 2], [1, 0, 2], [2, 1, 0]]))
-        array([0.5  , 0.125, 0.   ])
-        >>> print(ss.Wash().log_prob([[0, 1, 2]]))
-        None
-        """
-        batch = as_orders(orders)
-        self.check(batch.shape[1])
-        return _log_prob_if_fixed(self, batch)
-
-    def entropy_bound(self, n: int) -> float:
-        """Return an upper bound on log2 of the number of orders this shuffle can produce.
-
-        `compare` certifies a distance from it, so when in doubt leave it at infinity.
-        """
-        return math.inf if self.permutation(n) is None else 0.0
 
     def _size(self) -> tuple[int, int]:
         """Return the number of steps in this routine, and how deeply it is nested."""
@@ -170,22 +104,17 @@ class Shuffle(Named, ABC):
         """Return a sentence that must go with any verdict on this model, or nothing."""
         return ""
 
-    def _interleaving_weights(self, n: int) -> InterleavingWeights | None:
-        """Return this shuffle's law on `n` cards as weights on two-packet riffles, if it is one."""
-        return None
-
     def _parts(self) -> tuple[Part, ...]:
         """Return the routines that this one is made of, in order. Read it by `parts_of`."""
         return ()
 
-    def __rshift__(self, other: Shuffle) -> Shuffle:
-        from shufflestats.shuffles.compose import chain
+    def _inner_steps(self, n: int) -> Iterator[tuple[Step, int]]:
+        return ((part.routine, size) for part in self._parts() for size in part.sizes(n))
 
+    def __rshift__(self, other: Shuffle) -> Shuffle:
         return chain([self, other]) if isinstance(other, Shuffle) else NotImplemented
 
     def __mul__(self, times: int) -> Shuffle:
-        from shufflestats.shuffles.compose import repeat
-
         return repeat(self, times)
 
     def __rmul__(self, times: int) -> Shuffle:
@@ -211,11 +140,7 @@ class Model(Shuffle, register=False):
 
     def _log_prob(self, orders: Decks) -> Floats | None:
         """Return the log chance of each of some checked orders, or None if it is not known."""
-        return _log_prob_if_fixed(self, orders)
-
-    def _merged(self, following: Shuffle) -> Model | None:
-        """Return one step with the law of this one and then `following`, if there is one."""
-        return None
+        return log_prob_if_fixed(self, orders)
 
     def _require(self, cards: int, n: int) -> None:
         if n < cards:
@@ -249,82 +174,163 @@ def parts_of(routine: Shuffle) -> tuple[Part, ...]:
     return routine._parts() if is_built_in(type(routine)) else ()
 
 
-def own_models(routine: Shuffle, n: int) -> list[tuple[Shuffle, int]]:
-    """Return each user's model in a routine once, with the number of cards that it is done to."""
-    if not is_built_in(type(routine)):
-        return [(routine, n)]
-    found = {}
-    for part in parts_of(routine):
-        for size in part.sizes(n):
-            for model, cards in own_models(part.routine, size):
-                found[id(model), cards] = (model, cards)
-    return list(found.values())
+def within_limits(steps: int, depth: int) -> tuple[int, int]:
+    """Return a routine's size, unless it is past the limits."""
+    if steps > MAX_STEPS:
+        raise ShuffleStatsError(f"a routine may have at most {MAX_STEPS:,} steps, not {steps:,}")
+    if depth > MAX_NESTING:
+        raise ShuffleStatsError(f"brackets may go at most {MAX_NESTING} levels deep")
+    return steps, depth
 
 
-def _drop_inherited_claims(cls: type[Shuffle]) -> None:
-    """Forget what the parents of a user's class claim about an `apply` that it has replaced."""
-    stale = set(_CLAIMS)
-    for ancestor in cls.__mro__:
-        stale -= set(vars(ancestor))
-        if "apply" in vars(ancestor):
-            if not is_built_in(ancestor):
-                for claim in stale:
-                    setattr(cls, claim, getattr(Shuffle, claim))
-            return
+def bracketed_size(routine: Shuffle) -> tuple[int, int]:
+    """Return the steps and depth of `routine` once it stands inside another."""
+    steps, depth = routine._size()
+    if isinstance(routine, Chain):
+        depth += 1
+    return steps, depth
 
 
-def _log_prob_if_fixed(model: Shuffle, orders: Decks) -> Floats | None:
-    """Return 0 for the one order that a fixed shuffle leaves and -inf for the rest, or None."""
-    n = orders.shape[1]
-    order = model.permutation(n)
-    if order is None:
-        return None
-    if np.shape(order) != (n,):
-        raise ShuffleStatsError(f"{type(model).__name__}.permutation({n}) must list {n:,} cards")
-    return where_possible((orders == np.asarray(order)).all(axis=1), 0.0)
+class InTurn(Model, register=False):
+    """A routine that does its parts to the whole deck, one after another."""
+
+    @abstractmethod
+    def _parts(self) -> tuple[Part, ...]: ...
+
+    def check(self, n: int) -> None:
+        for part in self._parts():
+            part.routine.check(n)
+
+    def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:
+        shuffled = decks
+        for part in self._parts():
+            for _ in range(part.times):
+                stop_if_cancelled()
+                shuffled = apply_checked(part.routine, shuffled, rng)
+        return decks.copy() if shuffled is decks else shuffled
+
+    def permutation(self, n: int) -> Ints | None:
+        order = np.arange(n)
+        for part in self._parts():
+            if part.times == 0:
+                continue
+            moved = fixed_order(part.routine, n)
+            if moved is None:
+                return None
+            order = order[permutation_power(moved, part.times)]
+        return order
+
+    def law(self, n: int) -> Law | None:
+        laws: list[Law] = []
+        for part in self._parts():
+            law = part.routine.law(n)
+            if law is None:
+                return None
+            sees_shuffled_cards = bool(laws) or part.times > 1
+            if sees_shuffled_cards and not laws_compose(part.routine, n):
+                return None
+            laws.append(law_power(law, part.times))
+        return followed_by(*laws)
+
+    def _log_prob(self, orders: Decks) -> Floats | None:
+        return log_prob_in_turn(_folded_steps(self._parts(), orders.shape[1]), orders)
+
+    def entropy_bound(self, n: int) -> float:
+        done = [part for part in self._parts() if part.times]
+        return sum((part.times * part.routine.entropy_bound(n) for part in done), 0.0)
 
 
-def apply_checked(step: Shuffle, decks: Decks, rng: np.random.Generator) -> Decks:
-    """Apply `step`, making sure that a user's model returns the same cards."""
-    if is_built_in(type(step)):
-        return step.apply(decks, rng)
-    return checked_permutations(
-        step.apply(decks.copy(), rng), decks, f"{type(step).__name__}.apply"
-    )
+@dataclass(frozen=True)
+class Chain(InTurn, register=False):
+    """Steps done one after another. Build it with `chain`."""
+
+    _anonymous = True
+    steps: tuple[Shuffle, ...]
+    size: tuple[int, int] = field(repr=False, compare=False)
+
+    def _parts(self) -> tuple[Part, ...]:
+        return tuple(map(Part, self.steps))
+
+    def _size(self) -> tuple[int, int]:
+        return self.size
+
+    def _as_argument(self) -> str:
+        return f"({self})"
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.steps))
 
 
-def checked_permutations(returned: object, decks: Decks, method: str) -> Decks:
-    """Return what a user's `method` gave, if that is a batch of permutations like `decks`."""
-    if not isinstance(returned, np.ndarray):
-        raise ShuffleStatsError(
-            f"{method} must return the shuffled decks as an array, not {type(returned).__name__}"
-        )
-    if returned.shape != decks.shape or returned.dtype.kind not in "iu":
-        raise ShuffleStatsError(
-            f"{method} must return integers of shape {decks.shape}, "
-            f"not {returned.dtype} of shape {returned.shape}"
-        )
-    if not are_permutations(returned):
-        raise ShuffleStatsError(
-            f"{method} lost or repeated a card: each deck must stay a permutation"
-        )
-    return np.array(returned, dtype=decks.dtype, order="C")
+@dataclass(frozen=True)
+class Repeat(InTurn, register=False):
+    """One step done several times. Build it with `repeat`."""
+
+    _anonymous = True
+    step: Shuffle
+    times: int
+    size: tuple[int, int] = field(repr=False, compare=False)
+
+    def _parts(self) -> tuple[Part, ...]:
+        return (Part(self.step, self.times),)
+
+    def _size(self) -> tuple[int, int]:
+        return self.size
+
+    def __str__(self) -> str:
+        return f"{self.step._as_argument()}*{self.times}"
 
 
-def apply_to_some_cards(step: Shuffle, cards: Decks, rng: np.random.Generator) -> Decks:
-    """Apply `step` to rows that hold any starting positions, not just 0 to ``size - 1``.
+def chain(routines: Iterable[Shuffle]) -> Shuffle:
+    """Return the routine that does each of `routines` in turn."""
+    parts = list(routines)
+    if len(parts) == 1:
+        return parts[0]
+    counts, depths = zip(*(part._size() for part in parts), strict=True)
+    size = within_limits(sum(counts), max(depths))
+    steps: list[Shuffle] = []
+    for part in parts:
+        steps += part.steps if isinstance(part, Chain) else [part]
+    return Chain(tuple(steps), size)
 
-    A user's model sees each row renumbered from 0, in the cards' starting order. So it can tell
-    how they lie, and can still use a card as an index.
-    """
-    size = cards.shape[1]
-    if not own_models(step, size):
-        return step.apply(cards, rng)
-    places = np.argsort(cards, axis=1, kind="stable").astype(index_dtype(size))
-    ranks = card_positions(places)
-    return gather(gather(cards, places), apply_checked(step, ranks, rng))
+
+def repeat(routine: Shuffle, times: int) -> Shuffle:
+    """Return the routine that does `routine` this many `times`."""
+    times = whole_number("a repeat count", times, 0, MAX_STEPS)
+    if isinstance(routine, Repeat):
+        times *= routine.times
+        routine = routine.step
+    if times == 1:
+        return routine
+    steps, depth = bracketed_size(routine)
+    return Repeat(routine, times, within_limits(max(1, steps * times), depth))
 
 
-def log2_factorial(n: int) -> float:
-    """Return log2(n!), the bits that a fair shuffle of `n` cards takes."""
-    return math.lgamma(n + 1) / math.log(2)
+def consecutive_parts(routine: Shuffle) -> tuple[Part, ...]:
+    """Return the parts that `routine` does to the whole deck in turn; none if it is one step."""
+    parts = parts_of(routine)
+    return parts if all(part.packet_sizes is None for part in parts) else ()
+
+
+def _folded_steps(parts: tuple[Part, ...], n: int) -> Iterator[Shuffle | Ints]:
+    """Yield the random steps of some parts one by one, and each fixed part as its order."""
+    for routine, times, _ in parts:
+        if times == 0:
+            continue
+        order = fixed_order(routine, n)
+        if order is not None:
+            yield permutation_power(order, times)
+            continue
+        inner = consecutive_parts(routine)
+        for _ in range(times):
+            yield from _folded_steps(inner, n) if inner else [routine]
+
+
+def permutation_power(order: Ints, times: int) -> Ints:
+    """Return the order left by doing the permutation `order` this many `times`."""
+    power = np.arange(len(order))
+    while times:
+        if times & 1:
+            power = power[order]
+        order = order[order]
+        times >>= 1
+    return power

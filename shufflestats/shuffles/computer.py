@@ -12,10 +12,11 @@ from shufflestats.engine.batch import Decks, card_positions, index_dtype, new_de
 from shufflestats.engine.draws import coins, uniform_below
 from shufflestats.engine.moves import swap, swap_upward, sweep_swaps
 from shufflestats.engine.packets import weave
-from shufflestats.shuffles.base import Model, log2_factorial
+from shufflestats.shuffles.base import Model
 from shufflestats.shuffles.laws import Law, every_flip, followed_by, law_of, within
 from shufflestats.shuffles.logspace import (
     LOG_HALF,
+    log2_factorial,
     log_factorials,
     log_of,
     where_possible,

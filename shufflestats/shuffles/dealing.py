@@ -11,17 +11,19 @@ from shufflestats.core.values import choice, whole_number
 from shufflestats.engine.batch import Decks, card_positions, new_decks
 from shufflestats.engine.draws import uniform_labels
 from shufflestats.engine.piles import deal
-from shufflestats.shuffles.base import Model, Shuffle, log2_factorial
+from shufflestats.shuffles.base import Model
 from shufflestats.shuffles.computer import FisherYates
 from shufflestats.shuffles.interleavings import a_shuffle_log_probs
 from shufflestats.shuffles.laws import Law, every_flip, every_labelling, followed_by, law_of
 from shufflestats.shuffles.logspace import (
     LOG_HALF,
+    log2_factorial,
     log_binomials,
     log_factorials,
     log_sum,
     where_possible,
 )
+from shufflestats.shuffles.step import Step
 
 # Past this, one pass of many shelves is slower than several of few.
 _MOST_MERGED_SHELVES = 256
@@ -168,7 +170,7 @@ class Shelf(Model):
     def entropy_bound(self, n: int) -> float:
         return n * math.log2(2 * self.m)
 
-    def _merged(self, following: Shuffle) -> Model | None:
+    def _merged(self, following: Step) -> Model | None:
         if isinstance(following, Shelf) and 2 * self.m * following.m <= _MOST_MERGED_SHELVES:
             return Shelf(2 * self.m * following.m)
         return None

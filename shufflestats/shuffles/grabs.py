@@ -18,12 +18,12 @@ from shufflestats.engine.draws import uniform_labels
 from shufflestats.engine.runner import stop_if_cancelled
 from shufflestats.engine.stretches import join_stretches, put_stretches, restack, take_stretches
 from shufflestats.engine.words import random_words
-from shufflestats.shuffles.base import Model, Part, Shuffle, apply_to_some_cards
-from shufflestats.shuffles.compose import bracketed_size, within_limits
+from shufflestats.shuffles.base import Model, Part, Shuffle, bracketed_size, within_limits
 from shufflestats.shuffles.laws import Law, evenly, every_parting, followed_by, law_of, within
 from shufflestats.shuffles.notation import parse
 from shufflestats.shuffles.riffles import Riffle
 from shufflestats.shuffles.simplify import simplify
+from shufflestats.shuffles.step import apply_to_some_cards
 from shufflestats.shuffles.zones import round_half_up
 
 # The usual grab, on a shoe of six decks.

@@ -47,3 +47,8 @@ def log_prob_of_flips(heads: ArrayLike, flips: int, chance: float) -> Floats:
     if chance in (0, 1):
         return where_possible(counts == chance * flips, 0.0)
     return np.asarray(counts * math.log(chance) + (flips - counts) * math.log1p(-chance))
+
+
+def log2_factorial(n: int) -> float:
+    """Return log2(n!), the bits that a fair shuffle of `n` cards takes."""
+    return math.lgamma(n + 1) / math.log(2)

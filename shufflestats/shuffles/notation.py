@@ -6,8 +6,7 @@ from functools import partial
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import Call, Node, Repetition, parse_tree, pointing_at
 from shufflestats.core.named import BUILT_IN_PREFIX, taken_names_in
-from shufflestats.shuffles.base import MODELS, Shuffle
-from shufflestats.shuffles.compose import chain, repeat
+from shufflestats.shuffles.base import MODELS, Shuffle, chain, repeat
 
 
 def parse(text: str | Shuffle) -> Shuffle:

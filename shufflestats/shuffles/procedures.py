@@ -12,14 +12,14 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, index_dtype
-from shufflestats.shuffles.base import Model, Part, Shuffle, apply_to_some_cards
-from shufflestats.shuffles.compose import Series, bracketed_size, within_limits
+from shufflestats.shuffles.base import InTurn, Model, Part, Shuffle, bracketed_size, within_limits
 from shufflestats.shuffles.cuts import Cut
 from shufflestats.shuffles.laws import Law, followed_by, within
 from shufflestats.shuffles.logspace import where_possible
 from shufflestats.shuffles.notation import parse
 from shufflestats.shuffles.riffles import Riffle
 from shufflestats.shuffles.simplify import Folded, simplify
+from shufflestats.shuffles.step import apply_to_some_cards
 from shufflestats.shuffles.strips import Strip
 from shufflestats.shuffles.zones import near_equal
 
@@ -32,7 +32,7 @@ def _simplified_casino(n: int) -> Shuffle:
 
 
 @dataclass(frozen=True)
-class Casino(Series):
+class Casino(InTurn):
     """A poker dealer's procedure: riffle*2, strip, riffle, cut.
 
     Examples

@@ -13,7 +13,7 @@ from shufflestats.engine.batch import Decks, index_dtype, new_decks
 from shufflestats.engine.draws import between, coins, uniform_labels
 from shufflestats.engine.packets import alternate, weave
 from shufflestats.engine.piles import interleave
-from shufflestats.shuffles.base import Model, Shuffle
+from shufflestats.shuffles.base import Model
 from shufflestats.shuffles.computer import FisherYates
 from shufflestats.shuffles.interleavings import (
     Interleavings,
@@ -29,6 +29,7 @@ from shufflestats.shuffles.laws import (
     law_of,
 )
 from shufflestats.shuffles.logspace import LOG_HALF, log_binomials, log_prob_of_flips
+from shufflestats.shuffles.step import Step
 from shufflestats.shuffles.zones import (
     CutPoint,
     cards_needed,
@@ -140,15 +141,16 @@ class Riffle(Model):
     def entropy_bound(self, n: int) -> float:
         return n * math.log2(self.piles)
 
-    def _merged(self, following: Shuffle) -> Model | None:
-        if isinstance(following, Riffle) and self._is_plain and following._is_plain:
-            piles = self.piles * following.piles
-            return Riffle(piles=piles) if 1 < piles <= _MOST_MERGED_PILES else None
-        return None
+    def _riffle_piles(self) -> int | None:
+        # A user's subclass need not obey the riffle's algebra.
+        is_plain = type(self) is Riffle and self.bias == 0.5 and self.cut is None
+        return self.piles if is_plain else None
 
-    @property
-    def _is_plain(self) -> bool:
-        return self.bias == 0.5 and self.cut is None
+    def _merged(self, following: Step) -> Model | None:
+        first, second = self._riffle_piles(), following._riffle_piles()
+        if first and second and 1 < first * second <= _MOST_MERGED_PILES:
+            return Riffle(piles=first * second)
+        return None
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from shufflestats.core.arrays import Ints
-from shufflestats.core.named import is_built_in
-from shufflestats.shuffles.base import FixedModel, Model, Shuffle
-from shufflestats.shuffles.compose import chain, permutation_power, repeat
+from shufflestats.shuffles.base import FixedModel, Model, Shuffle, chain, permutation_power, repeat
+from shufflestats.shuffles.step import Step, merged
 from shufflestats.shuffles.vetting import fixed_order
 
 
@@ -22,7 +22,7 @@ class Folded(FixedModel, register=False):
     def _order(self, cards: Ints) -> Ints:
         return self.order
 
-    def _merged(self, following: Shuffle) -> Model | None:
+    def _merged(self, following: Step) -> Model | None:
         return Folded(self.order[following.order]) if isinstance(following, Folded) else None
 
 
@@ -76,7 +76,4 @@ def _repeated(step: Shuffle, times: int, n: int) -> Iterator[Shuffle]:
 
 
 def _merge(first: Shuffle, second: Shuffle) -> Shuffle | None:
-    # A user's subclass of a built-in model need not obey the built-in's algebra.
-    if isinstance(first, Model) and is_built_in(type(first)) and is_built_in(type(second)):
-        return first._merged(second)
-    return None
+    return cast(Shuffle | None, merged(first, second))

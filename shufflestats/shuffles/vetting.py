@@ -12,9 +12,9 @@ from shufflestats.core.errors import ShuffleStatsError, ShuffleStatsWarning
 from shufflestats.core.named import is_built_in
 from shufflestats.engine.batch import Decks, card_positions, new_decks
 from shufflestats.engine.gathers import gather
-from shufflestats.shuffles.base import Shuffle, apply_checked, own_models
 from shufflestats.shuffles.consistency import ROUNDING, inconsistency
 from shufflestats.shuffles.laws import law_of
+from shufflestats.shuffles.step import Step, apply_checked, own_models
 from shufflestats.stats.tail_bounds import hoeffding_margin
 
 _BATCHES = 12
@@ -31,7 +31,7 @@ _FEWEST_DECKS = 64
 _FALSE_ALARM = 1e-9
 
 
-def vet(routine: Shuffle, n: int) -> None:
+def vet(routine: Step, n: int) -> None:
     """Refuse a routine if a user's model in it would not give independent trials."""
     for model, size in own_models(routine, n):
         _check_defaults(model)
@@ -39,7 +39,7 @@ def vet(routine: Shuffle, n: int) -> None:
         check_independence(shuffled, size, f"{type(model).__name__}.apply")
 
 
-def vet_laws(routine: Shuffle, n: int) -> None:
+def vet_laws(routine: Step, n: int) -> None:
     """Refuse a routine if a user's model in it plainly does not follow its own `law`."""
     for model, size in own_models(routine, n):
         if not _follows_its_law(model, new_decks(_DECKS_FOR_A_LAW, size)):
@@ -47,7 +47,7 @@ def vet_laws(routine: Shuffle, n: int) -> None:
             raise ShuffleStatsError(f"{name}.law({size}) is not the law of what {name}.apply does")
 
 
-def vet_log_prob(routine: Shuffle, n: int) -> None:
+def vet_log_prob(routine: Step, n: int) -> None:
     """Refuse a routine if a user's model in it plainly does not follow its own `log_prob`.
 
     The model is tried on its deck, and on two small ones if it takes them, since there the
@@ -64,7 +64,7 @@ def vet_log_prob(routine: Shuffle, n: int) -> None:
                 _check_log_prob(model, small, hint)
 
 
-def is_blind(model: Shuffle, n: int) -> bool:
+def is_blind(model: Step, n: int) -> bool:
     """Tell whether a model or routine is known to move positions without looking at the cards.
 
     Only then is a step independent of those before it. Every built-in model is blind. A user's
@@ -77,7 +77,7 @@ def is_blind(model: Shuffle, n: int) -> bool:
     )
 
 
-def laws_compose(routine: Shuffle, n: int) -> bool:
+def laws_compose(routine: Step, n: int) -> bool:
     """Tell whether each user's model in a routine follows its `law` on shuffled cards too."""
     return all(
         _follows_its_law(model, _scrambled(_DECKS_FOR_A_LAW, size))
@@ -85,7 +85,7 @@ def laws_compose(routine: Shuffle, n: int) -> bool:
     )
 
 
-def fixed_order(model: Shuffle, n: int) -> Ints | None:
+def fixed_order(model: Step, n: int) -> Ints | None:
     """Return the one way in which a model moves the positions of any deck, or None.
 
     A user's `permutation` is refused if it is false. It speaks only of new cards, so it does not
@@ -105,7 +105,7 @@ def fixed_order(model: Shuffle, n: int) -> Ints | None:
     return order.astype(np.intp, copy=False)
 
 
-def _seeded(model: Shuffle, decks: Decks) -> Decks:
+def _seeded(model: Step, decks: Decks) -> Decks:
     return apply_checked(model, decks, np.random.default_rng(0))
 
 
@@ -117,22 +117,22 @@ def _scrambled(trials: int, n: int) -> Decks:
     return np.random.default_rng(1).permuted(new_decks(trials, n), axis=1)
 
 
-def _moves_alike(model: Shuffle, n: int, trials: int) -> bool:
+def _moves_alike(model: Step, n: int, trials: int) -> bool:
     """Tell whether one seed moves the positions of scrambled decks and of new ones alike."""
     scrambled = _scrambled(_affordable(trials, n), n)
     sources = _seeded(model, new_decks(len(scrambled), n))
     return np.array_equal(_seeded(model, scrambled), gather(scrambled, sources))
 
 
-def _declares_its_chances(model: Shuffle, n: int) -> bool:
+def _declares_its_chances(model: Step, n: int) -> bool:
     return (
-        type(model).law is not Shuffle.law
+        type(model).law is not Step.law
         or model.permutation(n) is not None
         or model.log_prob(new_decks(1, n)) is not None
     )
 
 
-def _follows_its_law(model: Shuffle, decks: Decks) -> bool:
+def _follows_its_law(model: Step, decks: Decks) -> bool:
     """Tell whether a model moves the positions of `decks` as its `law` says, if it has one."""
     trials, n = decks.shape
     law = model.law(n)
@@ -149,7 +149,7 @@ def _follows_its_law(model: Shuffle, decks: Decks) -> bool:
     )
 
 
-def _takes(model: Shuffle, n: int) -> bool:
+def _takes(model: Step, n: int) -> bool:
     """Tell whether a model shuffles `n` cards and gives their chances, without any error."""
     try:
         model.check(n)
@@ -159,7 +159,7 @@ def _takes(model: Shuffle, n: int) -> bool:
         return False
 
 
-def _check_log_prob(model: Shuffle, n: int, hint: str) -> None:
+def _check_log_prob(model: Step, n: int, hint: str) -> None:
     produced = _seeded(model, new_decks(_affordable(_DECKS_FOR_A_LAW, n), n))
     log_prob = partial(_checked_log_prob, model, hint=hint)
     # A model is tried on up to three sizes of deck.
@@ -172,7 +172,7 @@ def _check_log_prob(model: Shuffle, n: int, hint: str) -> None:
         )
 
 
-def _checked_log_prob(model: Shuffle, orders: Decks, hint: str) -> Floats:
+def _checked_log_prob(model: Step, orders: Decks, hint: str) -> Floats:
     """Return a user's log chances of some orders, unless they are not log chances at all."""
     trials, n = orders.shape
     with np.errstate(divide="ignore"):
@@ -188,7 +188,7 @@ def _checked_log_prob(model: Shuffle, orders: Decks, hint: str) -> Floats:
     raise ShuffleStatsError(f"on {n:,} cards, {type(model).__name__}.log_prob {problem}.{hint}")
 
 
-def _check_defaults(model: Shuffle) -> None:
+def _check_defaults(model: Step) -> None:
     for option in getattr(model, "__dataclass_fields__", {}).values():
         written = vars(type(model)).get(option.name, option.default)
         if written is not option.default and "__dataclass_fields__" not in vars(type(model)):
@@ -198,7 +198,7 @@ def _check_defaults(model: Shuffle) -> None:
             )
 
 
-def _shuffled_from_new(model: Shuffle, n: int, trials: int, rng: np.random.Generator) -> Decks:
+def _shuffled_from_new(model: Step, n: int, trials: int, rng: np.random.Generator) -> Decks:
     return apply_checked(model, new_decks(trials, n), rng)
 
 

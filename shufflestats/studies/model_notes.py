@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from shufflestats.core.result import own
 from shufflestats.games.start import FIXED, Start, assumed_in
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.compose import assumed_models, caveats_of
+from shufflestats.shuffles.parts import assumed_models, caveats_of
 
 SECONDS_NOTE = "Seconds are assumed, unless you give your own with --move-seconds."
 

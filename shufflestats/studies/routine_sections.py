@@ -10,7 +10,7 @@ from shufflestats.core.named import summary
 from shufflestats.core.terms import Term
 from shufflestats.result import presenter_of
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.compose import Chain, Repeat
+from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.analyze.result import Analysis
 from shufflestats.studies.curve_cache import CurveCache, CurveRun

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.shuffles.compose import assumed_models, single_steps
+from shufflestats.shuffles.parts import assumed_models, single_steps
 from shufflestats.shuffles.vetting import is_blind, laws_compose
 
 

@@ -21,9 +21,9 @@ from shufflestats.shuffles import (
     Shuffle,
     parse,
 )
-from shufflestats.shuffles.base import apply_checked, own_models
-from shufflestats.shuffles.compose import chain
+from shufflestats.shuffles.base import chain
 from shufflestats.shuffles.simplify import simplify
+from shufflestats.shuffles.step import apply_checked, own_models
 
 
 class Shuffling(Stack):

@@ -13,7 +13,7 @@ from shufflestats.core.layout import in_seconds
 from shufflestats.games.seconds import Stopwatch
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.shuffles.compose import Chain, chain
+from shufflestats.shuffles.base import Chain, chain
 from shufflestats.studies.setting import Setting
 
 MovesLike: TypeAlias = str | Shuffle | Iterable[str | Shuffle] | Mapping[Any, float | None] | None

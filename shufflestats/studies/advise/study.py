@@ -13,7 +13,7 @@ from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.games.presets import parse_game
 from shufflestats.games.seconds import SecondsLike
 from shufflestats.games.start import StartLike
-from shufflestats.shuffles.compose import chain
+from shufflestats.shuffles.base import chain
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.advise.advice import Advice
 from shufflestats.studies.advise.finalists import Finalists

@@ -19,7 +19,7 @@ from shufflestats.engine.runner import Chunk, Runner, chunk_size
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.files.records import Records, contents_of, starting_kinds, unbroken_links
 from shufflestats.shuffles import FisherYates
-from shufflestats.shuffles.base import log2_factorial
+from shufflestats.shuffles.logspace import log2_factorial
 from shufflestats.studies.audit.repeats import are_repeats
 
 

@@ -16,7 +16,7 @@ from shufflestats.core.exhibits import (
 )
 from shufflestats.core.layout import Grid, counted
 from shufflestats.engine.batch import Decks
-from shufflestats.plots import row_label
+from shufflestats.plots.stripe_rows import row_label
 from shufflestats.result import Presenter, Result, presenter_of
 from shufflestats.studies.run import Run
 from shufflestats.studies.stripes.colours import Colouring

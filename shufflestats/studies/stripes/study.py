@@ -6,11 +6,11 @@ import pandas as pd
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, resolve_seed, stream
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
-from shufflestats.plots import FAIR_ROW
+from shufflestats.plots.stripe_rows import FAIR_ROW
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, parse
-from shufflestats.shuffles.base import apply_checked
-from shufflestats.shuffles.compose import caveats_of, single_steps
+from shufflestats.shuffles.parts import caveats_of, single_steps
+from shufflestats.shuffles.step import apply_checked
 from shufflestats.studies.request import takes
 from shufflestats.studies.run import run_fields
 from shufflestats.studies.setting import Setting

@@ -16,7 +16,7 @@ from shufflestats.engine.streams import resolve_seed
 from shufflestats.exact.faros import shortest_faros
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Faro, parse
-from shufflestats.shuffles.compose import chain
+from shufflestats.shuffles.base import chain
 from shufflestats.shuffles.simplify import Folded
 from shufflestats.studies.model_notes import model_fields
 from shufflestats.studies.request import takes

@@ -9,7 +9,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.fair import follows_chance, follows_twice_chance, gap_law
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.compose import single_steps
+from shufflestats.shuffles.parts import single_steps
 from shufflestats.shuffles.simplify import simplify
 from shufflestats.shuffles.zones import near_equal
 from shufflestats.stats.intervals import (
