@@ -66,8 +66,8 @@ from .studies.advise.advice import Advice as Advice
 from .studies.advise.study import advise as advise
 from .studies.analyze.result import Analysis as Analysis
 from .studies.analyze.study import analyze as analyze
+from .studies.audit.result import Audit as Audit
 from .studies.audit.study import audit as audit
-from .studies.audit.verdict import Audit as Audit
 from .studies.compare import compare as compare
 from .studies.comparison import Comparison as Comparison
 from .studies.distance import distance as distance

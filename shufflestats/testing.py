@@ -12,8 +12,8 @@ from typing import Any
 
 from shufflestats.cards.spec import DeckLike
 from shufflestats.engine.streams import RandomSource
+from shufflestats.studies.audit.result import NO_BIAS_FOUND, Audit
 from shufflestats.studies.audit.study import audit
-from shufflestats.studies.audit.verdict import NO_BIAS_FOUND, Audit
 
 __all__ = ["assert_fair"]
 

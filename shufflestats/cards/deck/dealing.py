@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import Self
 
 from shufflestats.cards.card import Card, own_card
-from shufflestats.cards.deck.finding import Finding, matches
+from shufflestats.cards.deck.finding import Searching, matches
 from shufflestats.cards.deck.stack import PLACES, Stack, move, warn
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.values import as_whole, choice, flattened
 
 
-class Dealing(Finding):
+class Dealing(Searching):
     """The moves that change which cards a `Deck` has."""
 
     @move

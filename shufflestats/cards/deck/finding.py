@@ -11,7 +11,7 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.values import plain_name
 
 
-class Finding(Stack):
+class Searching(Stack):
     """The searches of a `Deck`. Of several cards alike, they find the one nearest the top."""
 
     @overload

@@ -1,5 +1,7 @@
 """Is this real shuffler fair, and if not, what is wrong with it?
 
-`study` runs the tests that are declared in `batteries`, and each gives a `Finding`. If some are
-odd, `diagnosis` goes through the faults that are declared in `faults`. `verdict` is the result.
+`study` hands the records to one of the `procedures`. That turns them into one of the `samples` and
+runs its `batteries`, in which each test gives a `Finding`. If some are odd, `diagnosis` goes
+through the known `faults`. `power` says what could have been missed. `result` holds it all, and
+`presenter` words it.
 """

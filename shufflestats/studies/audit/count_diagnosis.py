@@ -1,7 +1,7 @@
 """Naming the fault behind some counts.
 
 Counts show far less than decks do. So a fault is named only if a form of it, simulated and counted
-in the same way, fits them within chance, and no other account does.
+in the same way, fits them within chance, and nothing else does.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,26 +23,17 @@ from shufflestats.features.places import CYCLES
 from shufflestats.files.tally import Tally, position_counts
 from shufflestats.stats.goodness_of_fit import homogeneity_pvalue
 from shufflestats.studies.audit.diagnosis import FAULTS, UNKNOWN, Diagnosis
-from shufflestats.studies.audit.draws import cells_for
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.faults.nameless import NAMELESS
-from shufflestats.studies.audit.suspect import Suspect, known_flaws
+from shufflestats.studies.audit.faults.patterns import FIXED_ORDER
+from shufflestats.studies.audit.faults.physical import ONLY_CUT
+from shufflestats.studies.audit.faults.programs import fault_with
+from shufflestats.studies.audit.faults.simulation import NAMELESS
+from shufflestats.studies.audit.samples.draws import cells_for
+from shufflestats.studies.audit.samples.flaws import FlawFit, known_flaws
 
 # From a number of shuffles, a batch of decks for each form, with the fault that it is a form of.
-Source: TypeAlias = Callable[[int, np.random.Generator], Iterator[tuple[Fault, Decks]]]
+FormSimulator: TypeAlias = Callable[[int, np.random.Generator], Iterator[tuple[Fault, Decks]]]
 
-_BY_NAME = {fault.name: fault for fault in FAULTS}
-# The others leave counts like those of many a fault without a name. They serve only as rivals.
-_NAMEABLE = (
-    "naive_swap",
-    "comparator_sort",
-    "sattolo",
-    "off_by_one",
-    "rounding_bias",
-    "modulo_bias",
-    "too_few_riffles",
-    "sticky_end_card",
-)
 # A form fits above this p-value, and is a rival above this share of the best form's.
 _FITS = 1e-3
 _RULED_OUT = _FITS**2
@@ -70,11 +61,12 @@ def diagnose_counts(tally: Tally, rng: np.random.Generator) -> Diagnosis:
     best = max(forms, key=lambda form: form.pvalue, default=None)
     if best is None or best.pvalue <= _FITS:
         return Diagnosis(UNNAMED, "No known fault fits these counts.")
-    names = sorted({form.fault.name for form in forms if form.pvalue > _FITS * best.pvalue})
-    is_vague = NAMELESS.name in names or set(names).isdisjoint(_NAMEABLE)
-    if is_vague or _fits_a_plain_account(observed, best.trials):
+    faults = {form.fault for form in forms if form.pvalue > _FITS * best.pvalue}
+    is_vague = NAMELESS in faults or not any(fault.is_named_from_counts for fault in faults)
+    if is_vague or _fits_a_generic_shape(observed, best.trials):
         return Diagnosis(UNNAMED, "Many a fault could give these counts.")
-    if len(names) > 1:
+    if len(faults) > 1:
+        names = sorted(fault.name for fault in faults)
         return Diagnosis(UNNAMED, f"These counts cannot tell apart {listing(names)}.")
     alone = "No other known fault fits the counts; the decks themselves would show more."
     if tally.orders is None and not tally.is_whole_table:
@@ -96,7 +88,7 @@ def _by_exact_structure(tally: Tally) -> Diagnosis | None:
     # On three cards, Sattolo's algorithm only cuts.
     if not are_cuts or (len(orders) > 1 and tally.n <= 3):
         return None
-    fault = _BY_NAME["fixed_order" if len(orders) == 1 else "only_cut"]
+    fault = FIXED_ORDER if len(orders) == 1 else ONLY_CUT
     return Diagnosis(fault, fault.explanation)
 
 
@@ -131,7 +123,7 @@ def _observed(tally: Tally) -> list[Ints]:
 
 
 @dataclass
-class _Form:
+class _SimulatedCounts:
     """The counts so far of one simulated form of a fault, and how well they fit the real ones."""
 
     fault: Fault
@@ -143,7 +135,7 @@ class _Form:
         return int(self.histograms[0][0].sum())
 
     def fit(self, tally: Tally, observed: list[Ints]) -> float:
-        """Return its p-value, for the reading of the counts that suits it best."""
+        """Return its p-value, under the interpretation of the counts that suits it best."""
         if tally.orders is not None:
             return min(map(homogeneity_pvalue, observed, self.histograms))
         (table,) = self.histograms
@@ -153,21 +145,23 @@ class _Form:
         return max(homogeneity_pvalue(observed[0], one) for one in tables)
 
 
-def _surviving_forms(tally: Tally, observed: list[Ints], rng: np.random.Generator) -> list[_Form]:
+def _surviving_forms(
+    tally: Tally, observed: list[Ints], rng: np.random.Generator
+) -> list[_SimulatedCounts]:
     """Simulate every form in rounds, and return those that the counts do not rule out."""
     wanted = min(_ENOUGH_MULTIPLE * tally.trials, _MOST_CARDS_SIMULATED // tally.n, _MOST_DECKS)
-    survivors: list[_Form] = []
-    for source in _sources(tally.n):
-        forms: dict[int, _Form] = {}
+    survivors: list[_SimulatedCounts] = []
+    for simulator in _simulators(tally.n):
+        forms: dict[int, _SimulatedCounts] = {}
         for done in range(0, wanted, _DECKS_A_ROUND):
-            for at, (fault, decks) in enumerate(source(_DECKS_A_ROUND, rng)):
+            for at, (fault, decks) in enumerate(simulator(_DECKS_A_ROUND, rng)):
                 if done and at not in forms:
                     continue
                 ones = np.ones(len(decks), dtype=np.int64)
                 histograms = _histograms(decks, ones, tally.orders is not None)
                 if done:
                     histograms = list(map(np.add, histograms, forms[at].histograms))
-                forms[at] = _Form(fault, histograms)
+                forms[at] = _SimulatedCounts(fault, histograms)
                 forms[at].pvalue = forms[at].fit(tally, observed)
             forms = {at: form for at, form in forms.items() if form.pvalue > _RULED_OUT}
             if not forms:
@@ -176,19 +170,19 @@ def _surviving_forms(tally: Tally, observed: list[Ints], rng: np.random.Generato
     return survivors
 
 
-def _sources(n: int) -> Iterator[Source]:
-    """Yield a source for each simulated fault, and for each common flaw in a loop's draws."""
+def _simulators(n: int) -> Iterator[FormSimulator]:
+    """Yield a simulator for each fault that has one, and for each common flaw in a loop's draws."""
     for fault in (*FAULTS, NAMELESS):
-        if fault.simulator is not None and fault.draw_laws is None:
+        if fault.simulator is not None and fault.flaw is None:
             yield partial(_simulated, fault, n)
     yield partial(_clamped, n)
     cells = cells_for(n)
     known = known_flaws(cells)
     no_counts = np.zeros_like(cells.choices)
-    for fault, flaw, log_ratios in zip(known.faults, known.flaws, known.log_ratios, strict=True):
+    for flaw, form, log_ratios in zip(known.flaws, known.forms, known.log_ratios, strict=True):
         for loop in LOOPS:
-            if flaw.weight == 1 and loop.in_place:
-                yield partial(_drawn, Suspect(fault, flaw, loop, cells, no_counts, log_ratios, 0))
+            if form.weight == 1 and loop.in_place:
+                yield partial(_drawn, FlawFit(flaw, form, loop, cells, no_counts, log_ratios, 0))
 
 
 def _simulated(
@@ -207,23 +201,24 @@ def _clamped(n: int, trials: int, rng: np.random.Generator) -> Iterator[tuple[Fa
 
 
 def _drawn(
-    suspect: Suspect, trials: int, rng: np.random.Generator
+    flaw_fit: FlawFit, trials: int, rng: np.random.Generator
 ) -> Iterator[tuple[Fault, Decks]]:
-    yield suspect.fault, suspect.decks(trials, rng)
+    yield fault_with(flaw_fit.flaw), flaw_fit.decks(trials, rng)
 
 
-def _fits_a_plain_account(observed: list[Ints], trials: int) -> bool:
+def _fits_a_generic_shape(observed: list[Ints], trials: int) -> bool:
     """Tell whether counts are too near fair, or have a shape that all kinds of fault give.
 
-    Each account stands for as many `trials` as were simulated, so that it is judged no harder.
+    Each shape counts as a sample of as many `trials` as were simulated, so that it is tested no
+    more strictly than the faults are.
     """
     counts = observed[-1] if len(observed) == 2 else observed[0]
     shares = counts / counts[0].sum()
     even = np.full(counts.shape, trials / counts.shape[1])
     if homogeneity_pvalue(counts, even) > _PLAINLY_UNFAIR:
         return True
-    accounts = _shapes_of_a_table(shares) if len(counts) > 1 else _shapes_of_a_line(shares[0])
-    return any(homogeneity_pvalue(counts, trials * np.atleast_2d(one)) > _FITS for one in accounts)
+    shapes = _shapes_of_a_table(shares) if len(counts) > 1 else _shapes_of_a_line(shares[0])
+    return any(homogeneity_pvalue(counts, trials * np.atleast_2d(one)) > _FITS for one in shapes)
 
 
 def _shapes_of_a_table(shares: Floats) -> Iterator[Floats]:

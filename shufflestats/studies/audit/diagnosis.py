@@ -1,26 +1,19 @@
-"""From what is odd to a fault that accounts for it, if one does."""
+"""Naming the fault behind biased decks or hands, and describing what else was seen in them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from shufflestats.engine.batch import Decks
-from shufflestats.studies.audit import observations
-from shufflestats.studies.audit.case import DeckCase, HandCase
-from shufflestats.studies.audit.classifier import nearest_fault
-from shufflestats.studies.audit.faults import algorithms, draws, patterns, physical, picks, serial
+from shufflestats.studies.audit.cases import DeckCase, HandCase
+from shufflestats.studies.audit.faults import patterns, physical, programs, serial
+from shufflestats.studies.audit.faults.classifier import nearest_fault
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.suspect import Suspect, likeliest_suspect
+from shufflestats.studies.audit.samples import structure
+from shufflestats.studies.audit.samples.flaws import FlawFit, best_flaw_fit
 
-FAULTS = (
-    *patterns.FAULTS,
-    *serial.FAULTS,
-    *draws.FAULTS,
-    *algorithms.FAULTS,
-    *physical.FAULTS,
-    *picks.FAULTS,
-)
+FAULTS = (*patterns.FAULTS, *serial.FAULTS, *programs.FAULTS, *physical.FAULTS)
 UNKNOWN = Fault(
     name="unknown",
     explanation="No known fault accounts for what is odd.",
@@ -41,13 +34,13 @@ def diagnose_decks(case: DeckCase) -> Diagnosis:
     exact = _first(fault for fault in FAULTS if fault.structure and fault.structure(case))
     if exact is not None:
         is_one_order = len(case.copies.counts) == 1
-        return _diagnosis(exact, case, observations.shapes_of(case) if is_one_order else [])
-    fault = None if _is_never_shuffled(case) or case.has_one_step else _best_account(case)
+        return _diagnosis(exact, case, _unshuffled_decks(case) if is_one_order else [])
+    fault = None if _is_never_shuffled(case) or case.has_one_step else _likeliest_fault(case)
     if fault is None:
-        return _diagnosis(UNKNOWN, case, observations.seen_in_decks(case))
+        return _diagnosis(UNKNOWN, case, _structure_in_decks(case))
     if fault is patterns.SMALL_SEED:
         return _diagnosis(fault, case, [])
-    return _diagnosis(fault, case, observations.set_aside_in_decks(case))
+    return _diagnosis(fault, case, _decks_set_aside(case))
 
 
 def diagnose_hands(case: HandCase) -> Diagnosis:
@@ -55,15 +48,15 @@ def diagnose_hands(case: HandCase) -> Diagnosis:
     fault = _first(fault for fault in FAULTS if fault.hand_signature and fault.hand_signature(case))
     if fault is patterns.SMALL_SEED:
         return _diagnosis(fault, case, [])
-    return _diagnosis(fault or UNKNOWN, case, observations.seen_in_hands(case))
+    return _diagnosis(fault or UNKNOWN, case, _repeats_in_hands(case))
 
 
 def _is_never_shuffled(case: DeckCase) -> bool:
-    """Tell whether every deck is only a stride through the start. Under 5 cards, many are."""
+    """Tell whether every deck is unshuffled, which means little in a deck of under 5 cards."""
     return case.recorded.n >= _FEWEST_CARDS_FOR_STRIDES and bool(case.are_unshuffled.all())
 
 
-def _best_account(case: DeckCase) -> Fault | None:
+def _likeliest_fault(case: DeckCase) -> Fault | None:
     return (
         _first(fault for fault in FAULTS if fault.signature and fault.signature(case))
         or _nearest_simulated(case)
@@ -83,17 +76,17 @@ def _nearest_simulated(case: DeckCase) -> Fault | None:
     # Where all cards differ, which is which makes no difference, so one simulation serves.
     kinds = case.starting_kinds if is_blurred else np.arange(case.recorded.n)
 
-    def nearest(decks: Decks, suspect: Suspect | None) -> Fault | None:
-        return nearest_fault(FAULTS, decks, kinds, suspect, case.is_from_code)
+    def nearest(decks: Decks, flaw_fit: FlawFit | None) -> Fault | None:
+        return nearest_fault(FAULTS, decks, kinds, flaw_fit, case.is_from_code)
 
     fault = None
     if case.is_well_sampled:
-        fault = nearest(case.decks, case.suspect)
+        fault = nearest(case.decks, case.flaw_fit)
     rest_is_fair = case.is_well_sampled and case.is_fair_but_for()
     if fault is None and case.some_were_set_aside and not rest_is_fair:
         # A very weak shuffle repeats decks by itself, and then those are part of the evidence.
-        suspect = None if is_blurred else likeliest_suspect(case.whole.ordered.draws)
-        fault = nearest(case.recorded_decks, suspect)
+        flaw_fit = None if is_blurred else best_flaw_fit(case.whole.ordered.draws)
+        fault = nearest(case.recorded_decks, flaw_fit)
     return fault
 
 
@@ -101,3 +94,48 @@ def _diagnosis(fault: Fault, case: DeckCase | HandCase, seen: Iterable[str]) -> 
     size = "" if fault.size is None else fault.size(case)
     sentences = filter(None, [fault.explanation, size, *seen])
     return Diagnosis(fault.as_in_code() if case.is_from_code else fault, " ".join(sentences))
+
+
+def _structure_in_decks(case: DeckCase) -> Iterator[str]:
+    """Yield a sentence on each kind of exact structure in some decks."""
+    yield from _decks_set_aside(case) if case.some_were_set_aside else _unshuffled_decks(case)
+    if case.some_were_set_aside and case.is_mostly_kept and case.is_fair_but_for():
+        yield "The other decks look fair."
+    if not case.sample.has_repeats:
+        yield from structure.constraints(case.recorded_decks)
+    if case.has_one_step:
+        yield "Each deck is the one before, rearranged in one fixed way. --chained tests that way."
+    elif case.likeness > 0:
+        yield "Each deck is too like the one before. If it is that one, shuffled, give --chained."
+    elif case.likeness < 0:
+        yield "Each deck is too unlike the one before, as under a rule against repeats."
+
+
+def _decks_set_aside(case: DeckCase) -> list[str]:
+    """Return sentences on any decks that were left out of the diagnosis."""
+    if not case.some_were_set_aside:
+        return []
+    sentences = _unshuffled_decks(case)
+    # A repeat that may be chance is set aside to be safe, and is news only if nothing else is odd.
+    is_news = case.copies.are_too_many or case.is_fair_but_for()
+    if not sentences and case.recorded.repeats.any() and is_news:
+        sentences.append(case.copies.words("deck"))
+    return sentences
+
+
+def _repeats_in_hands(case: HandCase) -> list[str]:
+    """Return a sentence on any hands or deals that come again, beyond chance."""
+    if not case.some_were_set_aside or (case.odd and not case.copies.are_too_many):
+        return []
+    return [case.copies.words("deal" if case.recorded.are_deals else "hand")]
+
+
+def _unshuffled_decks(case: DeckCase) -> list[str]:
+    """Return sentences on the decks that are the starting order, or nearly, beyond chance."""
+    if not case.recorded.has_repeats:
+        return list(structure.shapes(case.recorded_decks))
+    unchanged = int((case.are_unshuffled & case.are_set_aside).sum())
+    if not unchanged:
+        return []
+    count = int(case.are_unshuffled.sum())
+    return [f"The starting order is unchanged in {count:,} of {case.recorded.trials:,} decks."]

@@ -21,13 +21,16 @@ from shufflestats.files.records import (
 )
 from shufflestats.files.sources import records_of
 from shufflestats.stats.multiplicity import family_pvalue, holm
-from shufflestats.studies.audit.battery import Findings, odd_findings
-from shufflestats.studies.audit.of_counts import audit_counts
-from shufflestats.studies.audit.of_decks import audit_decks, value_alerts
-from shufflestats.studies.audit.of_hands import audit_hands
-from shufflestats.studies.audit.outcome import Outcome
+from shufflestats.studies.audit.batteries.battery import Findings, odd_findings
+from shufflestats.studies.audit.procedures import (
+    AuditOutcome,
+    audit_counts,
+    audit_decks,
+    audit_hands,
+    value_alerts,
+)
 from shufflestats.studies.audit.request import AuditRequest
-from shufflestats.studies.audit.verdict import BIASED, NO_BIAS_FOUND, TOO_LITTLE_DATA, Audit
+from shufflestats.studies.audit.result import BIASED, NO_BIAS_FOUND, TOO_LITTLE_DATA, Audit
 from shufflestats.studies.request import blaming, takes
 
 _MOST_DETAILS = 3
@@ -160,7 +163,7 @@ def _fewest_trials(tests: int, alpha: float) -> int:
 
 
 def _verdict(
-    outcome: Outcome, records: Records, alerts: tuple[str, ...], alpha: float, seed: int
+    outcome: AuditOutcome, records: Records, alerts: tuple[str, ...], alpha: float, seed: int
 ) -> Audit:
     findings = outcome.findings
     diagnosis = outcome.diagnosis

@@ -11,7 +11,7 @@ from shufflestats.engine.batch import Decks
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.files.records import Records, unbroken_links
 from shufflestats.shuffles.packets import read_packets
-from shufflestats.studies.audit.sample import from_order, starting_orders, steps_between
+from shufflestats.studies.audit.samples.decks import from_order, starting_orders, steps_between
 
 # On fewer cards, a riffle or an overhand shuffle is often just a cut.
 _FEWEST_CARDS_TO_RULE_OUT_CUTS = 16

@@ -18,7 +18,7 @@ from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.sample_size import binomial_sample_size
-from shufflestats.studies.audit.finding import histogram_finding
+from shufflestats.studies.audit.findings import histogram_finding
 from shufflestats.studies.odds.count import count_of
 from shufflestats.studies.odds.presenter import OddsPresenter, what_is_counted
 from shufflestats.studies.odds.request import OddsRequest

@@ -17,13 +17,13 @@ from shufflestats.studies.audit.batteries import (
     opening,
     order,
     shoes,
-    unequal,
+    unequal_hands,
 )
-from shufflestats.studies.audit.draws import cells_for, tally_draws
-from shufflestats.studies.audit.hands import Hands
-from shufflestats.studies.audit.reading import read_against
-from shufflestats.studies.audit.repeats import are_repeats
-from shufflestats.studies.audit.sample import sample_of
+from shufflestats.studies.audit.batteries.order import run_order_tests
+from shufflestats.studies.audit.samples.decks import sample_of
+from shufflestats.studies.audit.samples.draws import cells_for, tally_draws
+from shufflestats.studies.audit.samples.hands import HandSample
+from shufflestats.studies.audit.samples.repeats import are_repeats
 from tests.helpers import on_each_backend
 from tests.studies.audit.dealers import FOUR_OFS, records
 from tests.studies.audit.sources import KINDS, flat_deals, named, pbn
@@ -40,11 +40,11 @@ def sample(source):
 
 
 def ordered(source):
-    return read_against(sample(source), np.arange(source.shape[1]), {}).ordered
+    return run_order_tests(sample(source), np.arange(source.shape[1]), {}).ordered
 
 
 def held(source, deck=None):
-    return Hands.of(records_of(source, checked_options(None, deck=deck)))
+    return HandSample.of(records_of(source, checked_options(None, deck=deck)))
 
 
 @cache
@@ -64,19 +64,19 @@ def controls(module):
     unmixed = twice(ss.simulate("riffle", 50, deck=60, rng=1))
     if module is opening:
         grouped = records(FOUR_OFS, unmixed, has_groups=True)
-        return [held(overhands), held(of_kinds), Hands.of(grouped)]
+        return [held(overhands), held(of_kinds), HandSample.of(grouped)]
     depths = 45 if module is shoes else 7
-    if module is unequal:
+    if module is unequal_hands:
         depths += np.arange(100) // 50
-    of_groups = Hands.of(records(FOUR_OFS, unmixed, depths, has_groups=True))
-    of_a_shoe = Hands.of(records("2x52", unmixed, depths))
-    if module in (shoes, unequal):
+    of_groups = HandSample.of(records(FOUR_OFS, unmixed, depths, has_groups=True))
+    of_a_shoe = HandSample.of(records("2x52", unmixed, depths))
+    if module in (shoes, unequal_hands):
         return [of_groups, of_a_shoe]
     top_cards = [held(overhands[:, :drawn], "new") for drawn in (2, 5, 13)]
     return [*top_cards, held(of_kinds[:, :7], KINDS), of_groups, of_a_shoe]
 
 
-BATTERIES = (order, draws, decks, opening, hands, unequal, shoes, deals)
+BATTERIES = (order, draws, decks, opening, hands, unequal_hands, shoes, deals)
 EVERY_TEST = [
     pytest.param(module, test, id=f"{module.__name__.rpartition('.')[2]}-{test.id}")
     for module in BATTERIES
@@ -92,7 +92,7 @@ def test_each_test_rejects_a_control(module, test):
 
 
 @pytest.mark.parametrize(
-    "together", [(order, draws, decks, opening), (hands, shoes), (unequal, shoes), (deals,)]
+    "together", [(order, draws, decks, opening), (hands, shoes), (unequal_hands, shoes), (deals,)]
 )
 def test_tests_that_share_a_table_have_different_ids_and_labels(together):
     tests = [test for module in together for test in module.BATTERY.tests]

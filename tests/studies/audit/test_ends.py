@@ -8,8 +8,8 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.stats.evalues import tilted_log_e_value
-from shufflestats.studies.audit.ends import shared_ends_finding
-from shufflestats.studies.audit.sample import Sample
+from shufflestats.studies.audit.batteries.decks import shared_ends
+from shufflestats.studies.audit.samples.decks import DeckSample
 from tests.helpers import assert_calibrated
 
 pytestmark = pytest.mark.usefixtures("without_simulated_faults")
@@ -22,7 +22,8 @@ DECKLIST = np.repeat(np.arange(10), [24, 4, 4, 4, 4, 4, 4, 4, 4, 4])
 
 def finding(decks, kinds):
     names = [str(kind) for kind in np.unique(kinds)]
-    return shared_ends_finding(Sample(decks, kinds[decks], kinds, names, seed=1, workers=1))
+    sample = DeckSample(decks, kinds[decks], kinds, names, seed=1, workers=1)
+    return shared_ends.run(sample, sample.rng())
 
 
 def reshuffled_while(is_refused, kinds, trials):

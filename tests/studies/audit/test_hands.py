@@ -8,7 +8,7 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.studies.audit.batteries import shoes
-from shufflestats.studies.audit.hands import Hands
+from shufflestats.studies.audit.samples.hands import HandSample
 from tests.helpers import FALSE_ALARM
 from tests.studies.audit import dealers
 from tests.studies.audit.dealers import FOUR_OFS, SINGLETONS, fair, picks, records, smoothed
@@ -177,7 +177,7 @@ def test_nor_do_a_few_sorted_rows_of_numbers_or_a_rare_kind_put_first(rng):
 def test_records_in_the_order_dealt_do_not_seem_sorted(deck, rng):
     for trials in (12, 300):
         dealt = records(deck, fair(104, trials, rng), rng.integers(40, 80, trials))
-        assert not Hands.of(dealt).seem_sorted
+        assert not HandSample.of(dealt).seem_sorted
 
 
 def test_shoes_give_the_same_findings_in_chunks(rng, monkeypatch):

@@ -11,7 +11,11 @@ from scipy import stats
 import shufflestats as ss
 from benchmarks.faults import SHUFFLERS
 from shufflestats.stats.collisions import collision_pvalue
-from shufflestats.studies.audit.repeats import are_repeats, detectable_seed_bits, repeats_finding
+from shufflestats.studies.audit.samples.repeats import (
+    are_repeats,
+    detectable_seed_bits,
+    repeats_finding,
+)
 from tests.helpers import FALSE_ALARM
 from tests.studies.audit.sequential import MISS, assert_rate
 

@@ -10,10 +10,12 @@ from benchmarks.faults import DOWN, RANDU, UP, lagged_fibonacci, scaled_lcg, swa
 from shufflestats.features.draws import LOOPS
 from shufflestats.stats.tail_bounds import rayleigh_bound
 from shufflestats.studies.audit.batteries.draws import skewed_draws
-from shufflestats.studies.audit.lags import strongest_lagged_relation
-from shufflestats.studies.audit.ordered import ordered_sample
-from shufflestats.studies.audit.relations import _relation_in, strongest_relation
-from shufflestats.studies.audit.sample import Sample
+from shufflestats.studies.audit.samples.decks import DeckSample, ordered_sample
+from shufflestats.studies.audit.samples.relations import (
+    _relation_in,
+    strongest_lagged_relation,
+    strongest_relation,
+)
 from tests.helpers import assert_calibrated
 from tests.studies.audit.sequential import assert_rate
 
@@ -54,7 +56,7 @@ def test_one_stream_of_randu_shows_its_relation_in_twelve_decks(shuffle):
     relation = relation_of(np.array([shuffle(fractions) for _ in range(12)]))
     assert relation.pvalue < 1e-12
     assert relation.coefficients == (9, -6, 1)
-    assert relation.is_a_generators
+    assert relation.is_from_a_generator
 
 
 # Modulo 2**31, the multiplier 2**16 + k is a root of (a - k)².
@@ -67,7 +69,7 @@ def test_poor_multipliers_show_their_relations(multiplier, coefficients, positio
     decks = scaled_lcg(multiplier, positions, 200, np.random.default_rng(1), increment=12_345)
     relation = relation_of(decks)
     assert relation.coefficients == coefficients
-    assert relation.is_a_generators
+    assert relation.is_from_a_generator
 
 
 def test_a_coefficient_too_large_for_the_grid_is_still_stated_rightly():
@@ -90,8 +92,8 @@ def test_the_relations_of_orderly_decks_are_not_blamed_on_a_generator(routine, n
     decks = ss.simulate(routine, 1_500, deck=n, rng=1)
     relation = relation_of(decks)
     assert relation.pvalue < 1e-6
-    assert not relation.is_a_generators
-    assert not strongest_lagged_relation(decks).is_a_generators
+    assert not relation.is_from_a_generator
+    assert not strongest_lagged_relation(decks).is_from_a_generator
 
 
 @pytest.mark.parametrize("runs", [10, pytest.param(200, marks=pytest.mark.slow)])
@@ -129,7 +131,7 @@ def test_a_lagged_generator_shows_its_lags(lags, sign, positions, found_lags, co
     relation = strongest_lagged_relation(decks.astype(np.uint8))
     assert (relation.lags, relation.coefficients) == (found_lags, coefficients)
     assert relation.pvalue < 1e-12
-    assert relation.is_a_generators
+    assert relation.is_from_a_generator
 
 
 @pytest.mark.parametrize(("n", "trials"), [(9, 1), (9, 300), (52, 50)])
@@ -152,7 +154,7 @@ def skew_pvalue(decks):
     n = decks.shape[1]
     cards = np.arange(n)
     decks = decks.astype(np.uint8)
-    sample = Sample(decks, decks, cards, list(map(str, cards)), seed=1, workers=1)
+    sample = DeckSample(decks, decks, cards, list(map(str, cards)), seed=1, workers=1)
     return skewed_draws.run(ordered_sample(sample, cards, []), sample.rng()).pvalue
 
 

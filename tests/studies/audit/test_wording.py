@@ -10,8 +10,7 @@ from scipy import stats
 import shufflestats as ss
 from shufflestats.exact.games import bridge_patterns
 from shufflestats.features.bridge import suit_pattern
-from shufflestats.studies.audit.finding import histogram_finding, table_finding
-from shufflestats.studies.audit.wording import linear_words
+from shufflestats.studies.audit.findings import histogram_finding, linear_words, table_finding
 
 pytestmark = pytest.mark.usefixtures("without_simulated_faults")
 

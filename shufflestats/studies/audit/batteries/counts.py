@@ -15,17 +15,19 @@ from shufflestats.stats.collisions import collision_pvalue, expected_collisions
 from shufflestats.stats.goodness_of_fit import goodness_of_fit_pvalues
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.multiplicity import bonferroni
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import (
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import (
     Finding,
     beyond_chance,
+    card_words,
     cell_finding,
+    event_and_how_often,
     mean_pvalue,
+    rough,
     table_finding,
 )
-from shufflestats.studies.audit.wording import card_words, event_and_how_often, rough
 
-BATTERY: Battery[Tally] = Battery()
+BATTERY: AuditBattery[Tally] = AuditBattery()
 
 # Up to so many orders, a count is kept for each, listed or not.
 MOST_ORDERS = 400_000

@@ -7,8 +7,8 @@ from shufflestats.core.arrays import Ints
 from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
 from shufflestats.features.bridge import high_card_points, suit_pattern
 from shufflestats.features.holdings import DEAL_WILDNESS
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import (
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import (
     Finding,
     combined,
     feature_finding,
@@ -16,13 +16,13 @@ from shufflestats.studies.audit.finding import (
     table_finding,
     with_category_names,
 )
-from shufflestats.studies.audit.hands import SEATS, Hands
+from shufflestats.studies.audit.samples.hands import SEATS, HandSample
 
-BATTERY: Battery[Hands] = Battery()
+BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 
 @BATTERY.test("cards", "cards")
-def cards(deals: Hands, rng: np.random.Generator) -> Finding:
+def cards(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test the table of how often each seat gets each card."""
     held = [np.bincount(hands.ravel(), minlength=deals.n) for hands in _by_seat(deals)]
     widths = np.full(len(SEATS), BRIDGE_HAND)
@@ -34,34 +34,34 @@ def cards(deals: Hands, rng: np.random.Generator) -> Finding:
     return table_finding(np.column_stack(held), widths, event, uneven, rng)
 
 
-def _are_bridge_hands(hands: Hands) -> bool:
+def _are_bridge_hands(hands: HandSample) -> bool:
     return hands.are_deals or (hands.are_playing_cards and hands.drawn == BRIDGE_HAND)
 
 
 @BATTERY.test("suit_patterns", "suit patterns", applies=_are_bridge_hands)
-def suit_patterns(hands: Hands, rng: np.random.Generator) -> Finding:
+def suit_patterns(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often each seat has each pattern of suit lengths."""
     return combined([pattern for pattern, _ in _seat_findings(hands, rng)])
 
 
 @BATTERY.test("points", "points", applies=_are_bridge_hands)
-def points(hands: Hands, rng: np.random.Generator) -> Finding:
+def points(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test each seat's high-card points."""
     return combined([total for _, total in _seat_findings(hands, rng)])
 
 
 @BATTERY.test("wildness", "wildness of deals")
-def wildness(deals: Hands, rng: np.random.Generator) -> Finding:
+def wildness(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test how uneven the suits are in all four hands together."""
     return feature_finding(DEAL_WILDNESS, deals.numbers, deals.n, rng)
 
 
-def _by_seat(hands: Hands) -> list[Ints]:
+def _by_seat(hands: HandSample) -> list[Ints]:
     """Return the cards of each seat of some deals, or of the one seat of some bridge hands."""
     return np.hsplit(hands.numbers, hands.drawn // BRIDGE_HAND)
 
 
-def _seat_findings(hands: Hands, rng: np.random.Generator) -> list[tuple[Finding, Finding]]:
+def _seat_findings(hands: HandSample, rng: np.random.Generator) -> list[tuple[Finding, Finding]]:
     """Return the tests of each seat's pattern and points, which are run once, seat by seat."""
     if not hands.seat_findings:
         owners = [f"{seat}'s hand" for seat in SEATS] if hands.are_deals else ["the hand"]

@@ -8,22 +8,23 @@ from shufflestats.features.draws import LOOPS
 from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.stats.evalues import log_mean, pvalue_from
 from shufflestats.stats.multiplicity import bonferroni, family_pvalue
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.draws import HIGHEST_BIT, LAGS, DrawTally
-from shufflestats.studies.audit.finding import (
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import (
     BEYOND_DOUBT,
     NOTABLE_PVALUE,
     TELLING_PVALUE,
     Finding,
     cell_finding,
+    how_often,
+    linear_words,
     words_for_whole,
 )
-from shufflestats.studies.audit.ordered import OrderedSample
-from shufflestats.studies.audit.relations import FEWEST_CARDS_SEARCHED
-from shufflestats.studies.audit.suspect import KnownFlaws, known_flaws
-from shufflestats.studies.audit.wording import how_often, linear_words
+from shufflestats.studies.audit.samples.decks import OrderedSample
+from shufflestats.studies.audit.samples.draws import HIGHEST_BIT, LAGS, DrawTally
+from shufflestats.studies.audit.samples.flaws import KnownFlaws, known_flaws
+from shufflestats.studies.audit.samples.relations import FEWEST_CARDS_SEARCHED
 
-BATTERY: Battery[OrderedSample] = Battery()
+BATTERY: AuditBattery[OrderedSample] = AuditBattery()
 
 # A flaw whose log-likelihood ratio is expected outside these bounds is missed, or found, whatever
 # its weight. So most of the weight goes to the others.
@@ -114,7 +115,7 @@ def related_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
 
 
 def _log_weights(known: KnownFlaws, trials: int) -> Floats:
-    """Return the log of each flaw's weight in a test of so many decks, whatever they show."""
+    """Return the log of each flaw's prior weight in a test of `trials` decks."""
     expected_evidence = trials * known.divergences
     is_borderline = (expected_evidence > _HOPELESS_EVIDENCE) & (expected_evidence < _AMPLE_EVIDENCE)
     return np.asarray(known.log_weights + np.where(is_borderline, 0, _LOG_DISCOUNT))

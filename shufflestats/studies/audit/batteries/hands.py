@@ -14,33 +14,39 @@ from shufflestats.core.layout import counted
 from shufflestats.exact.games import BRIDGE_HAND
 from shufflestats.features import holdings
 from shufflestats.features.poker import poker_hand
+from shufflestats.stats.replacement import mean_surplus
 from shufflestats.stats.tail_bounds import markov_bound
 from shufflestats.studies.audit.batteries import deals
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import (
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import (
     Finding,
     combined,
     count_finding,
     feature_finding,
     histogram_finding,
+    rough,
     table_finding,
     with_category_names,
 )
-from shufflestats.studies.audit.hands import Hands
-from shufflestats.studies.audit.repeats import repeats_finding
+from shufflestats.studies.audit.samples.hands import HandSample
+from shufflestats.studies.audit.samples.repeats import repeats_finding
 
-BATTERY: Battery[Hands] = Battery()
+BATTERY: AuditBattery[HandSample] = AuditBattery()
+# For records that hold some card more often than the deck does.
+OF_PICKS: AuditBattery[HandSample] = AuditBattery()
 
 _POKER_HAND_SIZES = (5, 6, 7)
 
 
 @BATTERY.test("kinds_in_hand", "kinds in hand", applies=lambda hands: hands.has_repeats)
-def kinds_in_hand(hands: Hands, rng: np.random.Generator) -> Finding:
+def kinds_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each kind a hand holds."""
     return combined(kind_findings(hands, range(len(hands.names)), rng))
 
 
-def kind_findings(hands: Hands, kinds: Iterable[int], rng: np.random.Generator) -> list[Finding]:
+def kind_findings(
+    hands: HandSample, kinds: Iterable[int], rng: np.random.Generator
+) -> list[Finding]:
     """Return a test, for each of these `kinds`, of how many of it a hand holds."""
     if len(hands.names) == 2:  # Of two kinds, the count of one says all.
         kinds = [0]
@@ -53,7 +59,7 @@ def kind_findings(hands: Hands, kinds: Iterable[int], rng: np.random.Generator) 
 
 
 @BATTERY.test("groups_in_hand", "groups in hand", applies=lambda hands: bool(hands.groups))
-def groups_in_hand(hands: Hands, rng: np.random.Generator) -> Finding:
+def groups_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each of the user's groups a hand holds."""
     return _classes_finding(hands, hands.groups, rng)
 
@@ -63,13 +69,13 @@ def groups_in_hand(hands: Hands, rng: np.random.Generator) -> Finding:
     "ranks and suits",
     applies=lambda hands: bool(hands.ranks_and_suits) and not hands.are_playing_cards,
 )
-def ranks_and_suits(hands: Hands, rng: np.random.Generator) -> Finding:
+def ranks_and_suits(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each rank, suit and value a hand holds, from a shoe or short pack."""
     return _classes_finding(hands, hands.ranks_and_suits, rng)
 
 
 def _classes_finding(
-    hands: Hands, classes: Mapping[str, Flags], rng: np.random.Generator
+    hands: HandSample, classes: Mapping[str, Flags], rng: np.random.Generator
 ) -> Finding:
     parts = []
     for label, members in classes.items():
@@ -88,7 +94,7 @@ def _divergence(finding: Finding) -> float:
 @BATTERY.test(
     "likeness", "likeness to the last", applies=lambda hands: hands.has_repeats and hands.trials > 1
 )
-def likeness(hands: Hands, rng: np.random.Generator) -> Finding:
+def likeness(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often a hand of kinds is the same as the one before."""
     is_same = (hands.sorted_cards[1:] == hands.sorted_cards[:-1]).all(axis=1)
     event = "counting every second hand, a hand is the same as the last"
@@ -100,7 +106,7 @@ def likeness(hands: Hands, rng: np.random.Generator) -> Finding:
 
 
 @BATTERY.test("cards", "cards", applies=lambda hands: not hands.has_repeats)
-def cards(hands: Hands, rng: np.random.Generator) -> Finding:
+def cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often each card is dealt."""
     held = np.bincount(hands.cards.ravel(), minlength=hands.n)
     table = np.column_stack([held, hands.trials - held])
@@ -118,7 +124,7 @@ def cards(hands: Hands, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "old_neighbours", "old neighbours in hand", applies=lambda hands: not hands.has_repeats
 )
-def old_neighbours(hands: Hands, rng: np.random.Generator) -> Finding:
+def old_neighbours(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many pairs in a hand touched in the starting order."""
     return feature_finding(holdings.old_neighbours(hands.drawn), hands.cards, hands.n, rng)
 
@@ -128,7 +134,7 @@ def old_neighbours(hands: Hands, rng: np.random.Generator) -> Finding:
     "repeated hands",
     applies=lambda hands: not hands.has_repeats or hands.trials > 1,
 )
-def repeated_hands(hands: Hands, rng: np.random.Generator) -> Finding:
+def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many hands are the same as an earlier one."""
     if not hands.has_repeats:
         return repeats_finding("hand", hands.repeats, hands.bits)
@@ -145,7 +151,7 @@ def repeated_hands(hands: Hands, rng: np.random.Generator) -> Finding:
     "cards shared with the last hand",
     applies=lambda hands: not hands.has_repeats and hands.trials > 1,
 )
-def shared_cards(hands: Hands, rng: np.random.Generator) -> Finding:
+def shared_cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of a hand were in the one before."""
     with_the_last = np.hstack([hands.cards[1:], hands.cards[:-1]])
     return feature_finding(holdings.shared_cards(hands.drawn), with_the_last, hands.n, rng)
@@ -160,7 +166,7 @@ BATTERY.add(deals.points)
     "longest suit",
     applies=lambda hands: hands.are_playing_cards and hands.drawn != BRIDGE_HAND,
 )
-def longest_suit(hands: Hands, rng: np.random.Generator) -> Finding:
+def longest_suit(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test the most cards that a hand has of one suit."""
     return feature_finding(holdings.longest_suit(hands.drawn), hands.numbers, hands.n, rng)
 
@@ -170,7 +176,7 @@ def longest_suit(hands: Hands, rng: np.random.Generator) -> Finding:
     "poker hands",
     applies=lambda hands: hands.are_playing_cards and hands.drawn in _POKER_HAND_SIZES,
 )
-def poker_hands(hands: Hands, rng: np.random.Generator) -> Finding:
+def poker_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often each category of poker hand comes."""
     feature = poker_hand(1, numbers=np.arange(hands.n), places=np.arange(hands.drawn))
     counts = np.bincount(feature.measure(hands.numbers))
@@ -187,6 +193,18 @@ def poker_hands(hands: Hands, rng: np.random.Generator) -> Finding:
     "different ranks",
     applies=lambda hands: hands.are_playing_cards and hands.drawn not in _POKER_HAND_SIZES,
 )
-def different_ranks(hands: Hands, rng: np.random.Generator) -> Finding:
+def different_ranks(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many different ranks a hand has."""
     return feature_finding(holdings.different_ranks(hands.drawn), hands.numbers, hands.n, rng)
+
+
+@OF_PICKS.test("repeated_cards", "repeated cards")
+def repeated_cards(picks: HandSample, rng: np.random.Generator) -> Finding:
+    """Test for cards beyond the deck's own copies, of which a shuffle gives none."""
+    repeats = int(picks.surplus.sum())
+    expected = rough(mean_surplus(picks.lengths, picks.copies).sum())
+    words = (
+        f"{counted(repeats, 'repeat')} of a card that the deck had run out of, where a shuffle "
+        f"gives none and picks with replacement give about {expected}"
+    )
+    return Finding(0.0 if repeats else 1.0, words)

@@ -1,4 +1,4 @@
-"""The tests of whole decks that go by the hands on top, or by the user's groups of cards."""
+"""The tests of whole decks for their opening hands, and for the user's groups of cards."""
 
 from dataclasses import replace
 
@@ -6,29 +6,25 @@ import numpy as np
 
 from shufflestats.features import holdings
 from shufflestats.studies.audit.batteries import hands
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import (
-    Finding,
-    combined_by_evidence,
-    histogram_finding,
-)
-from shufflestats.studies.audit.hands import Hands
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import Finding, combined_by_evidence, histogram_finding
+from shufflestats.studies.audit.samples.hands import HandSample
 
-BATTERY: Battery[Hands] = Battery()
+BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 _PLAYING_CARD_HANDS = (2, 5, 7)
-_OF_PLAYING_CARDS = Battery([hands.longest_suit, hands.poker_hands, hands.different_ranks])
+_OF_PLAYING_CARDS = AuditBattery([hands.longest_suit, hands.poker_hands, hands.different_ranks])
 _HAND_OF_KINDS = 7
 _KINDS_WATCHED = 4
 _MOST_CARDS_FOR_CLUMPS = 1_000
 
 
-def _make_hands(decks: Hands) -> bool:
+def _make_hands(decks: HandSample) -> bool:
     return decks.are_playing_cards or (decks.has_repeats and decks.n >= 2 * _HAND_OF_KINDS)
 
 
 @BATTERY.test("opening_hands", "opening hands", applies=_make_hands)
-def opening_hands(decks: Hands, rng: np.random.Generator) -> Finding:
+def opening_hands(decks: HandSample, rng: np.random.Generator) -> Finding:
     """Test the top cards as poker hands, or for how many they have of the commonest kinds."""
     parts = []
     if decks.are_playing_cards:
@@ -47,7 +43,7 @@ def opening_hands(decks: Hands, rng: np.random.Generator) -> Finding:
     "groups in opening hands",
     applies=lambda decks: bool(decks.groups) and decks.n >= 2 * _HAND_OF_KINDS,
 )
-def opening_groups(decks: Hands, rng: np.random.Generator) -> Finding:
+def opening_groups(decks: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many of each group the top cards have."""
     return _of_the_top(_HAND_OF_KINDS, hands.groups_in_hand.run(decks.top(_HAND_OF_KINDS), rng))
 
@@ -57,7 +53,7 @@ def opening_groups(decks: Hands, rng: np.random.Generator) -> Finding:
     "clumps of groups",
     applies=lambda decks: bool(decks.groups) and 2 < decks.n <= _MOST_CARDS_FOR_CLUMPS,
 )
-def clumps_of_groups(decks: Hands, rng: np.random.Generator) -> Finding:
+def clumps_of_groups(decks: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many touching cards are both in a group or both out of it: a test of runs."""
     parts = []
     for group, members in decks.groups.items():

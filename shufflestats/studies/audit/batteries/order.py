@@ -1,19 +1,36 @@
-"""The tests of whole decks that depend on the starting order."""
+"""The tests of whole decks that depend on the starting order, and the choice of that order."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import ordinal
 from shufflestats.features import order, places
 from shufflestats.features.feature import Feature
+from shufflestats.stats.multiplicity import bonferroni, family_pvalue
 from shufflestats.stats.tail_bounds import subgaussian_bound
-from shufflestats.studies.audit.battery import AuditTest, Battery
-from shufflestats.studies.audit.finding import Finding, combined, count_finding, histogram_finding
-from shufflestats.studies.audit.ordered import OrderedSample
+from shufflestats.studies.audit.batteries import draws
+from shufflestats.studies.audit.batteries.battery import (
+    AuditBattery,
+    AuditTest,
+    Findings,
+    odd_findings,
+)
+from shufflestats.studies.audit.findings import (
+    BEYOND_DOUBT,
+    Finding,
+    combined,
+    count_finding,
+    histogram_finding,
+)
+from shufflestats.studies.audit.samples.decks import DeckSample, OrderedSample, ordered_sample
 
-BATTERY: Battery[OrderedSample] = Battery()
+BATTERY: AuditBattery[OrderedSample] = AuditBattery()
+
+_BATTERIES = (BATTERY, draws.BATTERY)
 
 
 def _histogram_test(id: str, label: str, feature: Feature) -> AuditTest[OrderedSample]:
@@ -78,3 +95,54 @@ def _end_card(
     yield histogram_finding(
         f"where {card} ends", np.append(0, counts), np.append(0, law), rng, event, is_ordinal=True
     )
+
+
+@dataclass(frozen=True, eq=False)
+class OrderFindings:
+    """The findings under one starting order: those that depend on it, and those that do not."""
+
+    ordered: OrderedSample
+    of_order: Findings
+    order_free: Findings
+
+    @property
+    def findings(self) -> Findings:
+        return self.of_order | self.order_free
+
+    def order_matters(self, alpha: float) -> bool:
+        """Tell whether any odd finding depends on the starting order."""
+        return any(test in self.of_order for test in odd_findings(self.findings, alpha))
+
+
+def run_order_tests(
+    sample: DeckSample, starts: Ints, order_free: Findings, orders: int = 1
+) -> OrderFindings:
+    """Run the tests of order on decks whose marked cards began at `starts`.
+
+    Their p-values allow for this being one of a number of starting `orders` that are tried.
+    """
+    features: list[Feature] = []
+    for battery in _BATTERIES:
+        for test in battery.tests:
+            features += test.features
+    ordered = ordered_sample(sample, starts, list(dict.fromkeys(features)))
+    of_order: Findings = {}
+    for battery in _BATTERIES:
+        for test, finding in battery.run(ordered, sample.rng()).items():
+            of_order[test] = replace(finding, pvalue=bonferroni(finding.pvalue, orders))
+    return OrderFindings(ordered, of_order, order_free)
+
+
+def likeliest_start(by_start: Mapping[str | None, OrderFindings], alpha: float) -> str | None:
+    """Name the starting order with the most evidence of bias, or the first if none shows any."""
+
+    def evidence(name: str | None) -> tuple[float, float]:
+        tested = by_start[name]
+        pvalue = family_pvalue([finding.pvalue for finding in tested.of_order.values()])
+        tie_break = sum(max(finding.log_evidence, 0) for finding in tested.findings.values())
+        return -max(pvalue, BEYOND_DOUBT), tie_break
+
+    best = max(by_start, key=evidence)
+    if by_start[best].order_matters(alpha):
+        return best
+    return next(iter(by_start))

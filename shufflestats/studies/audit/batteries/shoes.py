@@ -13,12 +13,11 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.stats.evalues import pvalue_from
 from shufflestats.stats.stopped_draws import hits_log_e_value
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import Finding, combined_by_evidence
-from shufflestats.studies.audit.hands import Hands
-from shufflestats.studies.audit.wording import event_and_how_often
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import Finding, combined_by_evidence, event_and_how_often
+from shufflestats.studies.audit.samples.hands import HandSample
 
-BATTERY: Battery[Hands] = Battery()
+BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 # How many cards back a guess looks. Each riffle about doubles the gap between old neighbours.
 _WINDOWS = (1, 4, 16)
@@ -32,7 +31,7 @@ Guess: TypeAlias = Callable[[Flags], Flags]
 
 
 @BATTERY.test("clumps", "clumps", applies=lambda shoes: bool(shoes.traits))
-def clumps(shoes: Hands, rng: np.random.Generator) -> Finding:
+def clumps(shoes: HandSample, rng: np.random.Generator) -> Finding:
     """Test whether cards of one name, rank, suit, value or group come together, or keep apart."""
     parts: list[Finding] = []
     for trait in shoes.traits:
@@ -51,7 +50,7 @@ def clumps(shoes: Hands, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "neighbours_kept", "neighbours kept", applies=lambda shoes: len(shoes.names) >= _FEWEST_NAMES
 )
-def neighbours_kept(shoes: Hands, rng: np.random.Generator) -> Finding:
+def neighbours_kept(shoes: HandSample, rng: np.random.Generator) -> Finding:
     """Test whether cards that touched in the starting order still come near each other."""
     guesses: dict[str, Guess] = {}
     for window in _WINDOWS:
@@ -69,7 +68,7 @@ def neighbours_kept(shoes: Hands, rng: np.random.Generator) -> Finding:
     "pairs from the last shoe",
     applies=lambda shoes: len(shoes.names) >= _FEWEST_NAMES and shoes.trials > 1,
 )
-def last_shoe(shoes: Hands, rng: np.random.Generator) -> Finding:
+def last_shoe(shoes: HandSample, rng: np.random.Generator) -> Finding:
     """Test whether cards that touched in one shoe touch again in the next."""
     guesses = {"two cards touch that also touched in the shoe before": _touched_last_time}
     return combined_by_evidence(
@@ -77,7 +76,7 @@ def last_shoe(shoes: Hands, rng: np.random.Generator) -> Finding:
     )
 
 
-def _findings(shoes: Hands, members: Flags, guesses: Mapping[str, Guess]) -> Iterator[Finding]:
+def _findings(shoes: HandSample, members: Flags, guesses: Mapping[str, Guess]) -> Iterator[Finding]:
     """Test each guess, given by its event in words. `members` has the class of each name (row)."""
     copies = shoes.copies @ members
     class_of = np.vstack([members, np.zeros(len(copies), dtype=np.bool_)])  # With the filler.

@@ -1,24 +1,21 @@
-"""What a fault is."""
+"""The `Fault` record: what goes wrong with a shuffler, and how the audit recognises it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks
 from shufflestats.shuffles.notation import parse_built_in
-from shufflestats.studies.audit.draws import Cells, DrawTally
-
-if TYPE_CHECKING:
-    from shufflestats.studies.audit.case import DeckCase, HandCase
+from shufflestats.studies.audit.cases import DeckCase, HandCase
+from shufflestats.studies.audit.samples.flaws import Flaw
 
 
 class Lookalike(NamedTuple):
-    """Decks that a simulator gets for nothing, and that are those of another `fault`."""
+    """Decks of another `fault`, which a simulator gives as a by-product."""
 
     fault: Fault
     decks: Decks
@@ -26,30 +23,6 @@ class Lookalike(NamedTuple):
 
 # From new decks, a batch for each form that a fault takes.
 Simulator: TypeAlias = Callable[[Decks, np.random.Generator], Iterator[Decks | Lookalike]]
-
-
-class Flaw(NamedTuple):
-    """One form of a fault in the random draws.
-
-    Attributes
-    ----------
-    words : str
-        What the draws look like.
-    limit : int
-        How many values the random number behind each draw has, or 0 if that plays no part.
-    is_mirrored : bool
-        Whether the outcomes are counted from the far end.
-    unless_in_place : Fault, optional
-        What the same draws mean in a loop that does not swap in place.
-    weight : float
-        Its prior weight, against 1 for the commonest forms.
-    """
-
-    words: str = ""
-    limit: int = 0
-    is_mirrored: bool = False
-    unless_in_place: Fault | None = None
-    weight: float = 1.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,11 +54,11 @@ class Fault:
         Whether people do it, each in their own way, so that no simulation is exact.
     wins_near_ties : bool
         Whether it is so plain that it is preferred to a simulated fault that fits a little better.
-    draw_laws : function, optional
-        Gives each form of it, with the chance of each outcome of each draw. Its simulator is then
-        used only where cards look alike, since there the draws cannot be recovered.
-    fitted_draw_law : function, optional
-        The same for one form that is fitted to a loop's counts. No test can be aimed at that.
+    flaw : Flaw, optional
+        What it does to the random draws. Its simulator is then used only where cards look alike,
+        since there the draws cannot be recovered.
+    is_named_from_counts : bool
+        Whether counts alone can identify it. Other faults leave counts that many nameless ones do.
     size : function, optional
         From a case that has this fault, a sentence on how large it is.
     """
@@ -103,8 +76,8 @@ class Fault:
     comes_in_a_share: bool = False
     is_by_hand: bool = False
     wins_near_ties: bool = False
-    draw_laws: Callable[[Cells], Iterator[tuple[Flaw, Floats]]] | None = None
-    fitted_draw_law: Callable[[DrawTally, Ints], Floats] | None = None
+    flaw: Flaw | None = None
+    is_named_from_counts: bool = False
     size: Callable[[Any], str] | None = None
 
     def simulated(self, new: Decks, rng: np.random.Generator) -> Iterator[tuple[Fault, Decks]]:

@@ -12,15 +12,13 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.features.order import RISING_SEQUENCES, VALLEYS
 from shufflestats.stats.collisions import collision_pvalue
 from shufflestats.stats.multiplicity import family_pvalue
-from shufflestats.studies.audit import structure
-from shufflestats.studies.audit.batteries import decks, hands, opening, order, unequal
-from shufflestats.studies.audit.case import DeckCase, HandCase, likeness_effects
-from shufflestats.studies.audit.copies import is_unlikely_to_repeat
-from shufflestats.studies.audit.draws import LOWEST_BIT, DrawTally
+from shufflestats.studies.audit.batteries import decks, hands, opening, order, unequal_hands
+from shufflestats.studies.audit.cases import DeckCase, HandCase, likeness_effects
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.finding import Finding
-from shufflestats.studies.audit.repeats import estimated_seed_bits
-from shufflestats.studies.audit.wording import linear_words
+from shufflestats.studies.audit.findings import Finding, linear_words
+from shufflestats.studies.audit.samples import structure
+from shufflestats.studies.audit.samples.draws import LOWEST_BIT, DrawTally
+from shufflestats.studies.audit.samples.repeats import estimated_seed_bits, is_unlikely_to_repeat
 
 FAULTS: list[Fault] = []
 
@@ -97,17 +95,16 @@ def _is_fixed_by_rule(case: DeckCase) -> bool:
     return not (is_long_enough and _only_decks_repeat(case))
 
 
-FAULTS.append(
-    Fault(
-        name="fixed_order",
-        explanation="The order is always the same.",
-        remedy=(
-            "Check that the shuffle uses chance, that it is seeded only once, and that its result "
-            "is not thrown away."
-        ),
-        structure=_is_fixed_by_rule,
-    )
+FIXED_ORDER = Fault(
+    name="fixed_order",
+    explanation="The order is always the same.",
+    remedy=(
+        "Check that the shuffle uses chance, that it is seeded only once, and that its result "
+        "is not thrown away."
+    ),
+    structure=_is_fixed_by_rule,
 )
+FAULTS.append(FIXED_ORDER)
 
 
 def _is_underdispersed(finding: Finding) -> bool:
@@ -167,9 +164,9 @@ def _hands_are_smoothed(case: HandCase) -> bool:
         return False
     if (case.recorded.cards == case.recorded.cards[0]).all():
         return False
-    counts = [hands.kinds_in_hand, hands.groups_in_hand, unequal.groups_in_hand]
+    counts = [hands.kinds_in_hand, hands.groups_in_hand, unequal_hands.groups_in_hand]
     if case.recorded.has_repeats:
-        counts.append(unequal.cards)
+        counts.append(unequal_hands.cards)
     return any(test in case.odd and _is_underdispersed(case.odd[test]) for test in counts)
 
 
@@ -190,7 +187,7 @@ def _has_one_parity(case: DeckCase) -> bool:
     smallest_pvalue = 2.01 * 0.5**sample.trials
     return (
         case.findings[order.parity].pvalue <= smallest_pvalue
-        and case.suspect is None
+        and case.flaw_fit is None
         and case.is_mostly_kept
         # Each order of that parity must be as likely as any other.
         and collision_pvalue(int(sample.repeats.sum()), sample.trials, sample.bits - 1) > _LEVEL
@@ -245,7 +242,7 @@ def _draws_obey_a_relation(case: DeckCase) -> bool:
     if case.sample.n < _FEWEST_CARDS_TO_BLAME_THE_GENERATOR:
         return False
     # Where most cards have hardly moved, the draws that would leave them there are related too.
-    return case.ordered.relation.is_a_generators and likeness_effects(case.decks).max() < 1
+    return case.ordered.relation.is_from_a_generator and likeness_effects(case.decks).max() < 1
 
 
 def _weakness_of_the_generator(case: DeckCase) -> str:

@@ -13,12 +13,12 @@ from shufflestats.features.draws import mirrored
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.stats.intervals import mean_and_variance
-from shufflestats.studies.audit import structure
 from shufflestats.studies.audit.batteries import deals
-from shufflestats.studies.audit.case import DeckCase, HandCase
-from shufflestats.studies.audit.faults.algorithms import TIED_KEYS, USE_FISHER_YATES
+from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.faults.fault import Fault, Lookalike, once, repeated
-from shufflestats.studies.audit.hands import SEATS
+from shufflestats.studies.audit.faults.programs import TIED_KEYS, USE_FISHER_YATES
+from shufflestats.studies.audit.samples import structure
+from shufflestats.studies.audit.samples.hands import SEATS
 
 FAULTS: list[Fault] = []
 
@@ -44,7 +44,7 @@ def _riffles(new: Decks, rng: np.random.Generator) -> Iterator[Decks | Lookalike
     yield parse_built_in("riffle*2, strip, riffle, cut").apply(new, rng)  # As a casino does it.
 
 
-def _like_so_many_riffles(case: DeckCase) -> str:
+def _equivalent_riffles(case: DeckCase) -> str:
     if case.sample.has_repeats:
         return ""
     observed = RISING_SEQUENCES.measure(case.decks).mean()
@@ -66,7 +66,8 @@ FAULTS.append(
         last_resort=lambda case: case.are_riffles,
         simulator=_riffles,
         is_by_hand=True,
-        size=_like_so_many_riffles,
+        size=_equivalent_riffles,
+        is_named_from_counts=True,
     )
 )
 
@@ -89,6 +90,7 @@ FAULTS.append(
         simulator=_one_end_stuck,
         comes_in_a_share=True,
         wins_near_ties=True,  # Some riffles leave little but a stuck card.
+        is_named_from_counts=True,
     )
 )
 
@@ -125,16 +127,15 @@ def _is_only_cut(case: DeckCase) -> bool:
     return len(case.copies.counts) >= _FEWEST_CUTS
 
 
-FAULTS.append(
-    Fault(
-        name="only_cut",
-        explanation="The deck is only cut.",
-        remedy=f"By hand, shuffle it. {_IN_CODE}",
-        remedy_for_code=USE_FISHER_YATES,
-        structure=_is_only_cut,
-        simulator=once("cut"),
-    )
+ONLY_CUT = Fault(
+    name="only_cut",
+    explanation="The deck is only cut.",
+    remedy=f"By hand, shuffle it. {_IN_CODE}",
+    remedy_for_code=USE_FISHER_YATES,
+    structure=_is_only_cut,
+    simulator=once("cut"),
 )
+FAULTS.append(ONLY_CUT)
 
 
 def _shelf_machines(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:

@@ -4,12 +4,12 @@ import numpy as np
 
 from shufflestats.core.arrays import Ints
 from shufflestats.features.draws import LOOPS
-from shufflestats.studies.audit import structure
-from shufflestats.studies.audit.case import DeckCase, likeness_effects
-from shufflestats.studies.audit.classifier import nearest_fault
-from shufflestats.studies.audit.draws import MOST_CHOICES
-from shufflestats.studies.audit.faults import algorithms, physical
+from shufflestats.studies.audit.cases import DeckCase, likeness_effects
+from shufflestats.studies.audit.faults import physical, programs
+from shufflestats.studies.audit.faults.classifier import nearest_fault
 from shufflestats.studies.audit.faults.fault import Fault
+from shufflestats.studies.audit.samples import structure
+from shufflestats.studies.audit.samples.draws import MOST_CHOICES
 
 FAULTS: list[Fault] = []
 
@@ -88,7 +88,7 @@ def _order_carries_over(case: DeckCase) -> bool:
     effects = likeness_effects(steps)
     if effects.max() <= -_ONE_SIDED * effects.min():
         return False
-    light_shuffles = (*algorithms.FAULTS, *physical.FAULTS)
+    light_shuffles = (*programs.FAULTS, *physical.FAULTS)
     return nearest_fault(light_shuffles, steps, np.arange(n), None, case.is_from_code) is not None
 
 

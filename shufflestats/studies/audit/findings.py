@@ -1,4 +1,4 @@
-"""One test's outcome; and the tests of counts, histograms and tables that batteries share."""
+"""A test's `Finding`; the shared tests of counts, histograms and tables; and sizes in words."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from scipy import special
 
 from shufflestats.analyzers.pearson import table_pvalue
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.layout import counted
 from shufflestats.features.feature import Feature
 from shufflestats.stats.binomial import binomial_pvalues, most_extreme_cell
 from shufflestats.stats.intervals import mean_and_variance
@@ -18,7 +19,6 @@ from shufflestats.stats.multinomial import histogram_pvalues, moment_z_scores
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.pvalues import SMALLEST_SHOWN
 from shufflestats.stats.tail_bounds import chernoff_bound
-from shufflestats.studies.audit.wording import as_an_example, event_and_how_often, rough
 
 # A mean or variance this many standard errors off describes a histogram better than any one value.
 _TELLING_Z = 3
@@ -34,8 +34,11 @@ _NEGLIGIBLE_CHANCE = 1e-100
 BEYOND_DOUBT = SMALLEST_SHOWN
 _DISTRIBUTION_IS_OFF = "the distribution as a whole is off"
 
+# From this ratio up, "2× too often" reads better than a percentage.
+_LARGE_RATIO = 1.5
 
-class Moments(NamedTuple):
+
+class MomentsBesideFair(NamedTuple):
     """The mean and variance of a histogram, and those of its fair law."""
 
     mean: float
@@ -59,7 +62,7 @@ class Finding:
         Roughly the log of the evidence against fairness. It only chooses among starting orders.
     detail : DataFrame, optional
         What its picture shows: observed and expected counts, or a table of ratios to fair.
-    moments : Moments, optional
+    moments : MomentsBesideFair, optional
         For a histogram, the direction and size of the effect.
     """
 
@@ -67,7 +70,7 @@ class Finding:
     words: str
     log_evidence: float = 0.0
     detail: pd.DataFrame | None = None
-    moments: Moments | None = None
+    moments: MomentsBesideFair | None = None
 
 
 def combined(parts: Sequence[Finding]) -> Finding:
@@ -88,18 +91,18 @@ def combined_by_evidence(parts: Sequence[Finding]) -> Finding:
 
 
 def words_for_whole(part: Finding, pvalue: float, whole_is_off: str) -> str:
-    """Return words that may stand beside the `pvalue` of a whole table or distribution.
+    """Describe a whole table or distribution by one `part`, without overstating that part.
 
-    They are those of one `part` of it, if that is so unlikely by itself. Otherwise the part is only
-    an example, and they end in the claim that the whole is off.
+    The whole's `pvalue` is printed after the words. Unless the part is as unlikely by itself, it is
+    given only as an example, and the words end in the claim that the `whole_is_off`.
     """
-    if _bears(part.pvalue, pvalue):
+    if supports(part.pvalue, pvalue):
         return part.words
     return as_an_example(part.words, whole_is_off)
 
 
-def _bears(own_pvalue: float, pvalue: float) -> bool:
-    """Tell whether a claim with its `own_pvalue` can stand beside `pvalue` without overstating."""
+def supports(own_pvalue: float, pvalue: float) -> bool:
+    """Tell whether a claim's `own_pvalue` is small enough to be printed beside `pvalue`."""
     return not pvalue < NOTABLE_PVALUE or own_pvalue <= max(pvalue, BEYOND_DOUBT)
 
 
@@ -132,7 +135,7 @@ def histogram_finding(
     trials = int(counts.sum())
     expected = trials * law
     pvalue = float(histogram_pvalues(counts[None], law, rng)[0])
-    moments = Moments(*mean_and_variance(counts), *mean_and_variance(law))
+    moments = MomentsBesideFair(*mean_and_variance(counts), *mean_and_variance(law))
     mean_z, variance_z = moment_z_scores(counts, law)
     is_shifted = abs(mean_z) >= _TELLING_Z
 
@@ -143,7 +146,7 @@ def histogram_finding(
 
     def of_the_value(name: str) -> str:
         words = event_and_how_often(name, counts[value], expected[value])
-        if _bears(value_pvalue, pvalue):
+        if supports(value_pvalue, pvalue):
             return words
         if value_pvalue < 1:  # It is twice the chance of a count so far to this side.
             words += f" (by itself, a chance of {value_pvalue / 2:.1g})"
@@ -167,20 +170,20 @@ def histogram_finding(
 
 
 def mean_pvalue(mean_z: float, trials: int, law: Floats) -> float:
-    """Bound the chance that the mean of a sample from `law` is so many standard errors off."""
+    """Bound the chance that the mean of a sample from `law` is `mean_z` standard errors off."""
     mean, variance = mean_and_variance(law)
     values = np.flatnonzero(law > _NEGLIGIBLE_CHANCE)
     scaled = (values - mean) / math.sqrt(trials * variance)
     return float(chernoff_bound(np.array([mean_z]), scaled, law[values], trials)[0])
 
 
-def _mean_words(moments: Moments) -> str:
+def _mean_words(moments: MomentsBesideFair) -> str:
     gap = max(abs(moments.mean - moments.fair_mean), 1e-3)
     digits = max(1, 1 - math.floor(math.log10(gap)))
     return f"{moments.mean:,.{digits}f} on average, where fair is {moments.fair_mean:,.{digits}f}"
 
 
-def variance_words(moments: Moments) -> str:
+def variance_words(moments: MomentsBesideFair) -> str:
     """Return "varies less than it should, by ±0.80 where fair is ±1.23" or the like."""
     way = "more" if moments.variance > moments.fair_variance else "less"
     return (
@@ -242,3 +245,63 @@ def table_finding(
     if cell.pvalue < TELLING_PVALUE:
         return replace(found, words=words_for_whole(cell, found.pvalue, whole.words))
     return found
+
+
+def rough(number: float) -> str:
+    """Return a number as a whole one from 10 up, and below that in two significant digits."""
+    return f"{number:,.0f}" if number >= 10 else f"{number:.2g}"
+
+
+def how_often(observed: float, expected: float) -> str:
+    """Return "2.1× too often (40 times, not about 19)" or the like."""
+    times = counted(int(observed), "time")
+    if expected < 0.1:
+        return f"{times}, where chance gives {expected:.1g}"
+    if not observed:
+        return f"not once, where chance gives about {rough(expected)}"
+    ratio = observed / expected
+    way = "often" if ratio > 1 else "seldom"
+    return f"{_amount(ratio)} too {way} ({times}, not about {rough(expected)})"
+
+
+def event_and_how_often(event: str, observed: float, expected: float) -> str:
+    """Return "the top card stays on top 2.1× too often (40 times, not about 19)" or the like."""
+    if event[-1].isdecimal():  # Keep two numbers apart.
+        event += ":"
+    return f"{event} {how_often(observed, expected)}"
+
+
+def as_an_example(example: str, claim: str) -> str:
+    """Return words that give an `example`, and end in the wider `claim` that was tested."""
+    return f"{example}, which is just one sign: {claim}"
+
+
+def up_to_too_often(ratio: float) -> str:
+    """Return "up to 30% too often" or the like; a `ratio` of NaN has no limit."""
+    if math.isnan(ratio) or ratio < 1:
+        return "any amount too often"
+    return f"up to {_amount(ratio)} too often"
+
+
+def card_words(name: str) -> str:
+    """Return a card's name as it reads in a sentence: "AS", but "card 7"."""
+    return f"card {name}" if name.isdecimal() else name
+
+
+def linear_words(coefficients: Sequence[int]) -> str:
+    """Return "9x - 6y + z" or the like, for three `coefficients` that are not all 0."""
+    words = ""
+    for coefficient, variable in zip(coefficients, "xyz", strict=True):
+        if coefficient:
+            plus, minus = (" + ", " - ") if words else ("", "-")
+            multiple = "" if abs(coefficient) == 1 else abs(coefficient)
+            words += f"{plus if coefficient > 0 else minus}{multiple}{variable}"
+    return words
+
+
+def _amount(ratio: float) -> str:
+    if ratio >= _LARGE_RATIO:
+        return f"{rough(ratio)}×"
+    if ratio <= 1 / _LARGE_RATIO:
+        return f"{rough(1 / ratio)}×"
+    return f"{rough(100 * abs(ratio - 1))}%"

@@ -1,4 +1,4 @@
-"""Faults of programs that shuffle by the wrong algorithm."""
+"""Faults of programs: a correct loop with biased random draws, or the wrong algorithm."""
 
 import math
 import random
@@ -12,9 +12,14 @@ from shufflestats.engine.draws import uniform_below
 from shufflestats.engine.moves import sweep_swaps
 from shufflestats.features.draws import INSERTIONS, mirrored
 from shufflestats.shuffles.notation import parse_built_in
-from shufflestats.studies.audit.faults.fault import Fault, repeated
+from shufflestats.studies.audit.cases import DeckCase
+from shufflestats.studies.audit.faults.fault import Fault, once, repeated
+from shufflestats.studies.audit.samples import flaws, structure
 
 FAULTS: list[Fault] = []
+
+_USE_A_UNIFORM_DRAW = "Draw with a library's bounded random integer, which rejects and draws again."
+
 
 _MOST_SORTED_DECKS = 3_000
 _SWAPS_FOR_EACH_CARD = (
@@ -36,6 +41,69 @@ _SWAPS_FOR_EACH_CARD = (
 USE_FISHER_YATES = "Use your language's own shuffle, or swap each position i with one from 0 to i."
 
 
+def fault_with(flaw: flaws.Flaw) -> Fault:
+    """Return the fault that gives the random draws this flaw."""
+    return next(fault for fault in FAULTS if fault.flaw is flaw)
+
+
+def _size_of_the_number(case: DeckCase) -> str:
+    if case.flaw_fit is None:
+        return ""
+    limit = case.flaw_fit.form.limit
+    if limit in flaws.POWERS_OF_TWO:
+        return f"The draws are those of a number of about {limit.bit_length() - 1} bits."
+    return f"Of the usual sizes, a number below {limit:,} fits the draws best."
+
+
+FAULTS += [
+    Fault(
+        name="modulo_bias",
+        explanation="A small random number is taken modulo the range.",
+        remedy=_USE_A_UNIFORM_DRAW,
+        flaw=flaws.MODULO,
+        simulator=once("modulo_bias"),
+        size=_size_of_the_number,
+        is_named_from_counts=True,
+    ),
+    Fault(
+        name="scaling_bias",
+        explanation="A small random number is scaled to the range.",
+        remedy=_USE_A_UNIFORM_DRAW,
+        flaw=flaws.SCALING,
+        size=_size_of_the_number,
+    ),
+    Fault(
+        name="sattolo",
+        explanation="An off-by-one that never lets a card stay in place (Sattolo's algorithm).",
+        remedy="Draw the partner of position i from 0 to i, with i included.",
+        flaw=flaws.NEVER_OWN_PLACE,
+        simulator=once("sattolo"),
+        is_named_from_counts=True,
+    ),
+    Fault(
+        name="off_by_one",
+        explanation="An off-by-one that never draws one end of the range.",
+        remedy="Draw the partner of position i from 0 to i, with both included.",
+        flaw=flaws.NEVER_ONE_END,
+        size=lambda case: " ".join(structure.constraints(case.decks)),
+        is_named_from_counts=True,
+    ),
+    Fault(
+        name="rounding_bias",
+        explanation="A random fraction is rounded to the nearest position.",
+        remedy=_USE_A_UNIFORM_DRAW,
+        flaw=flaws.ROUNDING,
+        is_named_from_counts=True,
+    ),
+    Fault(
+        name="missing_swap",
+        explanation="A loop that leaves out a swap.",
+        remedy="Check where the loop starts and ends.",
+        flaw=flaws.SKIPPED_DRAWS,
+    ),
+]
+
+
 def _naive_swaps(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
     n = new.shape[1]
     # The loop may stop one short, and so may the range.
@@ -53,6 +121,7 @@ FAULTS.append(
         remedy=USE_FISHER_YATES,
         simulator=_naive_swaps,
         strengths=(0.1, 1.5),
+        is_named_from_counts=True,
     )
 )
 
@@ -85,6 +154,7 @@ FAULTS.append(
         remedy=USE_FISHER_YATES,
         simulator=_sorts_by_a_coin,
         strengths=(0.4, 1.6),
+        is_named_from_counts=True,
     )
 )
 
@@ -118,3 +188,18 @@ TIED_KEYS = Fault(
     simulator=_sorts_by_few_keys,
 )
 FAULTS.append(TIED_KEYS)
+
+
+# Such records are no shuffles at all, so they need no signature.
+WITH_REPLACEMENT = Fault(
+    name="with_replacement",
+    explanation=(
+        "Each card is picked from the whole deck, with replacement, so some come again and others "
+        "never."
+    ),
+    remedy=(
+        "Take each card out of the deck once it is picked, or shuffle with Fisher-Yates and deal "
+        "from the top. In Python, that is random.sample, not random.choices."
+    ),
+)
+FAULTS.append(WITH_REPLACEMENT)

@@ -1,9 +1,10 @@
-"""Recorded decks as permutations that are uniform if the shuffler is fair."""
+"""Recorded decks as permutations that are uniform if the shuffler is fair, and their tallies."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,14 +18,24 @@ from shufflestats.engine.batch import Decks, card_positions, index_dtype
 from shufflestats.engine.gathers import gather
 from shufflestats.engine.runner import Chunk, Runner, chunk_size
 from shufflestats.engine.streams import Purpose, stream
+from shufflestats.features.draws import INSERTIONS, LOOPS
+from shufflestats.features.feature import Feature
 from shufflestats.files.records import Records, contents_of, starting_kinds, unbroken_links
 from shufflestats.shuffles import FisherYates
 from shufflestats.shuffles.logspace import log2_factorial
-from shufflestats.studies.audit.repeats import are_repeats
+from shufflestats.studies.audit.samples.draws import DrawTally, cells_for, tally_draws
+from shufflestats.studies.audit.samples.relations import (
+    LaggedRelation,
+    SuccessiveRelation,
+    decks_searched,
+    strongest_lagged_relation,
+    strongest_relation,
+)
+from shufflestats.studies.audit.samples.repeats import are_repeats
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class DeckSample:
     """Whole decks to test.
 
     Attributes
@@ -79,8 +90,8 @@ class Sample:
         """Whether each deck looks the same as an earlier one."""
         return are_repeats(self.seen)
 
-    def only(self, are_kept: Flags) -> Sample:
-        """Return some of the decks."""
+    def only(self, are_kept: Flags) -> DeckSample:
+        """Return the sample of the decks that `are_kept`."""
         return replace(self, marked=self.marked[are_kept], seen=self.seen[are_kept])
 
     def rng(self) -> np.random.Generator:
@@ -100,7 +111,7 @@ class Sample:
         return runner.total(task, merge, self.n, "audit")
 
 
-def sample_of(records: Records, chained: bool, seed: int, workers: int) -> Sample:
+def sample_of(records: Records, chained: bool, seed: int, workers: int) -> DeckSample:
     """Return the decks of some records, or if `chained`, the steps from each to the next."""
     if records.layout == "riffles":
         return _sample_of_steps(records.decks, seed, workers)
@@ -112,13 +123,13 @@ def sample_of(records: Records, chained: bool, seed: int, workers: int) -> Sampl
     if chained:
         unbroken = unbroken_links(records)
         return _sample_of_steps(steps_between(marked)[unbroken], seed, workers)
-    return Sample(marked, records.cards, kinds, names, seed, workers)
+    return DeckSample(marked, records.cards, kinds, names, seed, workers)
 
 
-def _sample_of_steps(steps: Decks, seed: int, workers: int) -> Sample:
+def _sample_of_steps(steps: Decks, seed: int, workers: int) -> DeckSample:
     n = steps.shape[1]
     names = [f"the card from position {place}" for place in range(1, n + 1)]
-    return Sample(steps, steps, np.arange(n), names, seed, workers, are_steps=True)
+    return DeckSample(steps, steps, np.arange(n), names, seed, workers, are_steps=True)
 
 
 def marked_at_random(seen: Ints, kinds: Ints, rng: np.random.Generator) -> Decks:
@@ -135,12 +146,12 @@ def marked_at_random(seen: Ints, kinds: Ints, rng: np.random.Generator) -> Decks
 
 
 def steps_between(decks: Decks) -> Decks:
-    """Return what was done to each deck to give the next."""
+    """Return the permutation that takes each deck to the next."""
     return gather(card_positions(decks[:-1]), decks[1:])
 
 
 def from_order(decks: Decks, places: Ints) -> Decks:
-    """Return decks as they read if each marked card started at its one of `places`."""
+    """Renumber the cards by a starting order, in which card i lay at ``places[i]``."""
     return np.asarray(places.astype(decks.dtype)[decks])
 
 
@@ -161,3 +172,78 @@ def starting_orders(records: Records, chained: bool) -> dict[str | None, Ints]:
         if not any((found == earlier).all() for earlier in orders.values()):
             orders[label] = found
     return orders
+
+
+@dataclass(frozen=True, eq=False)
+class OrderedSample:
+    """A `sample` under one starting order, in which card i lay at ``starts[i]``, and its tallies.
+
+    Attributes
+    ----------
+    histograms : mapping from Feature to ndarray
+        How many decks have each value from 0 to n.
+    draws : DrawTally
+        The random draws that would give the decks.
+    mean_inversions : float
+        How many pairs of cards change order in a deck, on average.
+    """
+
+    sample: DeckSample
+    starts: Ints
+    histograms: Mapping[Feature, Ints]
+    draws: DrawTally
+    mean_inversions: float
+
+    @property
+    def n(self) -> int:
+        return self.sample.n
+
+    @property
+    def trials(self) -> int:
+        return self.sample.trials
+
+    def decks(self) -> Decks:
+        """Return the decks, each card numbered by its place in this starting order."""
+        return from_order(self.sample.marked, self.starts)
+
+    @cached_property
+    def relation(self) -> SuccessiveRelation | LaggedRelation:
+        """The linear relation that three draws of the first decks come nearest to obeying."""
+        first_decks = from_order(self.sample.marked[: decks_searched(self.n)], self.starts)
+        successive = strongest_relation(first_decks, self.sample.rng())
+        lagged = strongest_lagged_relation(first_decks)
+        if successive.is_from_a_generator or successive.pvalue <= lagged.pvalue:
+            return successive
+        return lagged
+
+
+def ordered_sample(sample: DeckSample, starts: Ints, features: Sequence[Feature]) -> OrderedSample:
+    """Tally the `features` and the draws of decks whose marked cards began at `starts`."""
+    n = sample.n
+    cells = cells_for(n)
+
+    def tally(rows: slice) -> list[Ints]:
+        decks = from_order(sample.marked[rows], starts)
+        positions = card_positions(decks)
+        histograms = [
+            np.bincount(feature.measure(decks, positions), minlength=n + 1) for feature in features
+        ]
+        counts = []
+        pairs = []
+        for loop in LOOPS:
+            draws = loop.draws(decks)
+            loop_counts, loop_pairs = tally_draws(draws[1 : cells.most], cells.starts, cells.signs)
+            counts.append(loop_counts)
+            pairs.append(loop_pairs)
+            if loop is INSERTIONS:  # Each draw counts the earlier cards that stay above a card.
+                in_order = draws.sum(dtype=np.int64)
+        return [np.array(histograms), np.array(counts), np.array(pairs), np.array(in_order)]
+
+    histograms, counts, pairs, in_order = sample.total(tally)
+    return OrderedSample(
+        sample,
+        starts,
+        histograms=dict(zip(features, histograms, strict=True)),
+        draws=DrawTally(cells, counts, pairs[..., 0], pairs[..., 1], sample.trials),
+        mean_inversions=math.comb(n, 2) - int(in_order) / sample.trials,
+    )

@@ -9,7 +9,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import counted, listing
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.stats.binomial import binomial_pvalues
-from shufflestats.studies.audit.wording import rough
+from shufflestats.studies.audit.findings import rough
 
 # Structure is told only where chance gives it less often than this.
 _LEVEL = 1e-4
@@ -19,7 +19,7 @@ _MOST_POSITIONS_LISTED = 5
 
 
 def strides(decks: Decks) -> Ints:
-    """Return the step round the starting order from each card to the next, or 0 if it varies."""
+    """Return each deck's difference between successive cards, modulo n, or 0 if that varies."""
     n = decks.shape[1]
     found = (decks[:, 1].astype(np.int64) - decks[:, 0]) % n
     rows = np.arange(len(decks))

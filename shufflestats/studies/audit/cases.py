@@ -1,4 +1,4 @@
-"""Records that were found biased, with what the signatures of faults ask about them.
+"""Biased records as the diagnosis sees them, with the statistics that faults' signatures use.
 
 A copied or unshuffled record would sway every test. So such records are set aside, and the
 shuffle is judged by the rest.
@@ -19,15 +19,14 @@ from shufflestats.engine.batch import Decks
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.multiplicity import family_pvalue
-from shufflestats.studies.audit import structure
 from shufflestats.studies.audit.batteries import decks, opening
-from shufflestats.studies.audit.battery import AuditTest, Findings
-from shufflestats.studies.audit.copies import Copies
-from shufflestats.studies.audit.hands import SEATS, Hands
-from shufflestats.studies.audit.ordered import OrderedSample
-from shufflestats.studies.audit.reading import Reading, read_against
-from shufflestats.studies.audit.sample import Sample, steps_between
-from shufflestats.studies.audit.suspect import Suspect, likeliest_suspect
+from shufflestats.studies.audit.batteries.battery import AuditTest, Findings
+from shufflestats.studies.audit.batteries.order import OrderFindings, run_order_tests
+from shufflestats.studies.audit.samples import structure
+from shufflestats.studies.audit.samples.decks import DeckSample, OrderedSample, steps_between
+from shufflestats.studies.audit.samples.flaws import FlawFit, best_flaw_fit
+from shufflestats.studies.audit.samples.hands import SEATS, HandSample
+from shufflestats.studies.audit.samples.repeats import RepeatPattern
 
 # A second look at the same decks counts as odd only below this.
 _STILL_ODD = 1e-4
@@ -46,30 +45,34 @@ class HandCase:
 
     Attributes
     ----------
-    recorded, kept : Hands
+    recorded, kept : HandSample
         All of them, and those that are not set aside.
     odd : dict
         The findings on those kept that are odd.
-    copies : Copies
+    copies : RepeatPattern
         Which of those recorded are equal.
     """
 
-    recorded: Hands
-    kept: Hands
+    recorded: HandSample
+    kept: HandSample
     odd: Findings
-    copies: Copies
+    copies: RepeatPattern
     is_from_code: bool
 
     @classmethod
     def of(
-        cls, hands: Hands, odd: Findings, retest: Callable[[Hands], Findings], is_from_code: bool
+        cls,
+        hands: HandSample,
+        odd: Findings,
+        retest: Callable[[HandSample], Findings],
+        is_from_code: bool,
     ) -> HandCase:
         """Return the case of some hands, where `retest` gives the odd findings on a part."""
         if hands.are_deals:
             seats = np.sort(hands.cards.reshape(hands.trials, len(SEATS), -1))
-            copies = Copies(seats.reshape(hands.cards.shape), _BITS_OF_A_DEAL)
+            copies = RepeatPattern(seats.reshape(hands.cards.shape), _BITS_OF_A_DEAL)
         else:
-            copies = Copies(hands.sorted_cards, hands.bits)
+            copies = RepeatPattern(hands.sorted_cards, hands.bits)
         if not copies.are_beyond_chance:
             return cls(hands, hands, odd, copies, is_from_code)
         kept = replace(hands, cards=hands.cards[~copies.repeats])
@@ -86,14 +89,14 @@ class DeckCase:
 
     Attributes
     ----------
-    whole : Reading
+    whole : OrderFindings
         All of the decks, read against the likeliest starting order.
-    openings : Hands or None
+    openings : HandSample or None
         The same as hands, or None if each record is one riffle.
     """
 
-    whole: Reading
-    openings: Hands | None
+    whole: OrderFindings
+    openings: HandSample | None
     is_from_code: bool
 
     @property
@@ -102,7 +105,7 @@ class DeckCase:
         return self.openings is None
 
     @property
-    def recorded(self) -> Sample:
+    def recorded(self) -> DeckSample:
         """All of the decks."""
         return self.whole.ordered.sample
 
@@ -117,9 +120,9 @@ class DeckCase:
         return self.recorded.kinds[np.argsort(self.whole.ordered.starts)]
 
     @cached_property
-    def copies(self) -> Copies:
+    def copies(self) -> RepeatPattern:
         """Which of all the decks look the same."""
-        return Copies(self.recorded.seen, self.recorded.bits)
+        return RepeatPattern(self.recorded.seen, self.recorded.bits)
 
     @cached_property
     def are_unshuffled(self) -> Flags:
@@ -159,13 +162,13 @@ class DeckCase:
 
     @property
     def is_well_sampled(self) -> bool:
-        """Whether the decks that are kept stand for the shuffle: they are most, or a large pool."""
+        """Whether the kept decks represent the shuffle: they are most, or from many seeds."""
         if self.is_mostly_kept:
             return True
         return self.copies.are_even and self.sample.trials >= _FEWEST_OF_A_POOL
 
     @cached_property
-    def _kept(self) -> Reading:
+    def _kept(self) -> OrderFindings:
         if not self.some_were_set_aside:
             return self.whole
         sample = self.recorded.only(~self.are_set_aside)
@@ -173,7 +176,7 @@ class DeckCase:
         if self.openings is not None and not sample.are_steps:
             openings = replace(self.openings, cards=sample.seen)
             order_free |= opening.BATTERY.run(openings, sample.rng())
-        return read_against(sample, self.whole.ordered.starts, order_free)
+        return run_order_tests(sample, self.whole.ordered.starts, order_free)
 
     @property
     def ordered(self) -> OrderedSample:
@@ -181,7 +184,7 @@ class DeckCase:
         return self._kept.ordered
 
     @property
-    def sample(self) -> Sample:
+    def sample(self) -> DeckSample:
         """The decks that are kept."""
         return self.ordered.sample
 
@@ -196,7 +199,7 @@ class DeckCase:
         return self.ordered.decks() if self.some_were_set_aside else self.recorded_decks
 
     def is_still_odd(self, test: AuditTest[Any]) -> bool:
-        """Tell whether a test was run, and is odd by the stricter standard of a second look."""
+        """Tell whether a test rejects the kept decks, at the diagnosis's stricter level."""
         return test in self.findings and self.findings[test].pvalue < _STILL_ODD
 
     def is_fair_but_for(self, *tests: AuditTest[Any]) -> bool:
@@ -205,15 +208,15 @@ class DeckCase:
         return not family_pvalue(others) < _STILL_ODD
 
     @cached_property
-    def suspect(self) -> Suspect | None:
-        """The flaw that accounts for the draws, if they can be recovered and one does."""
+    def flaw_fit(self) -> FlawFit | None:
+        """The flaw that fits the random draws, if they can be recovered and one does."""
         if self.sample.has_repeats:
             return None
-        return likeliest_suspect(self.ordered.draws)
+        return best_flaw_fit(self.ordered.draws)
 
     @cached_property
     def steps(self) -> Decks:
-        """What was done to each of the first decks that are kept, to give the next."""
+        """The permutation that takes each of the first decks that are kept to the next."""
         return steps_between(self.decks[:_MOST_STEPS_READ])
 
     @cached_property

@@ -1,4 +1,4 @@
-"""How repeated records are spread, over the different records and over time.
+"""Records that come more than once: testing their number, and telling their cause.
 
 A small pool of seeds repeats many different records a little, at random times. A seed from the
 clock repeats each record for one tick, and a generator with a short period repeats them all in
@@ -15,8 +15,12 @@ from scipy import special
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.layout import counted
 from shufflestats.stats.binomial import binomial_pvalues
-from shufflestats.stats.collisions import collision_pvalue, expected_collisions
-from shufflestats.studies.audit.repeats import are_repeats, estimated_seed_bits
+from shufflestats.stats.collisions import collision_pvalue, critical_collisions, expected_collisions
+from shufflestats.stats.power import POWER
+from shufflestats.studies.audit.findings import Finding, rough
+
+_CELLS_AT_ONCE = 1_000_000
+_MOST_SEED_BITS = 64
 
 # Each check turns down a true pool of seeds about this often.
 _LEVEL = 2e-3
@@ -38,13 +42,71 @@ _STRAY_LENGTH = 0.5
 _MOST_STRAYS = 0.15
 
 
+def are_repeats(rows: Ints) -> Flags:
+    """Mark each row that equals an earlier one."""
+    multipliers = np.random.default_rng(0).integers(2**64, size=rows.shape[1], dtype=np.uint64)
+    step = max(_CELLS_AT_ONCE // rows.shape[1], 1)
+    hashes = np.empty(len(rows), dtype=np.uint64)
+    for start in range(0, len(rows), step):
+        block = slice(start, start + step)
+        hashes[block] = rows[block].astype(np.uint64) @ multipliers
+    order = np.argsort(hashes, kind="stable")
+    alike = np.flatnonzero(hashes[order[1:]] == hashes[order[:-1]])
+    repeats = np.zeros(len(rows), dtype=np.bool_)
+    for start in range(0, len(alike), step):  # Equal hashes only say where to look.
+        pairs = alike[start : start + step]
+        earlier = order[pairs]
+        later = order[pairs + 1]
+        repeats[later] = (rows[earlier] == rows[later]).all(axis=1)
+    return repeats
+
+
+def repeats_finding(noun: str, repeats: Flags, bits: float) -> Finding:
+    """Test how many records are `repeats`, where ``2**bits`` different ones are equally likely."""
+    trials = len(repeats)
+    count = int(repeats.sum())
+    expected = expected_collisions(trials, bits)
+    by_chance = "none" if expected < 1e-6 else f"about {rough(expected)}"
+    words = f"{counted(count, 'repeat')} of an earlier {noun}, where chance gives {by_chance}"
+    pvalue = collision_pvalue(count, trials, bits) if trials > 1 else math.nan
+    return Finding(pvalue, words)
+
+
+def estimated_seed_bits(repeats: Flags, bits: float) -> float:
+    """Return the size of seed that would give this many `repeats` among ``2**bits`` outcomes."""
+    count = int(repeats.sum())
+
+    def error(seed_bits: float) -> float:
+        return abs(_expected_repeats(len(repeats), seed_bits, bits) - count)
+
+    return float(min(np.arange(0, _MOST_SEED_BITS, 0.05).tolist(), key=error))
+
+
+def detectable_seed_bits(trials: int, bits: float, alpha: float) -> int | None:
+    """Return the largest seed whose repeats a test at `alpha` reliably finds, if there is one."""
+    needed = critical_collisions(trials, bits, alpha)
+    if needed is None:
+        return None
+    for seed_bits in range(_MOST_SEED_BITS, 0, -1):
+        if special.gammainc(needed, _expected_repeats(trials, seed_bits, bits)) >= POWER:
+            return seed_bits
+    return None
+
+
+def _expected_repeats(trials: int, seed_bits: float, bits: float) -> float:
+    """Return the mean number of repeats, where a new seed picks each of ``2**bits`` outcomes."""
+    # Two records are alike if their seeds are, or else by chance.
+    chance = min(math.exp2(-seed_bits) + math.exp2(-bits), 0.999)
+    return expected_collisions(trials, -math.log2(chance))
+
+
 def is_unlikely_to_repeat(trials: int, bits: float) -> bool:
-    """Tell whether so many fair records have a repeat less than one time in 200."""
+    """Tell whether `trials` fair records have a repeat less than one time in 200."""
     return bits > 2 * math.log2(10 * trials)
 
 
 @dataclass(frozen=True, eq=False)
-class Copies:
+class RepeatPattern:
     """Which of some `rows` are equal, where fair ones are drawn from ``2**bits`` outcomes."""
 
     rows: Ints
@@ -81,12 +143,12 @@ class Copies:
 
     @cached_property
     def are_even(self) -> bool:
-        """Whether the rows are a few that repeat alike: from a pool of seeds, or from a clock."""
+        """Whether a few different rows repeat evenly, as from a pool of seeds or from a clock."""
         return bool(self.repeats.any()) and (self._follow_a_clock() or self._are_from_a_pool())
 
     @cached_property
     def are_beyond_chance(self) -> bool:
-        """Whether there are repeats that say nothing of the shuffle's own law."""
+        """Whether the repeats are unlikely to come from the shuffle itself, even a biased one."""
         trials = len(self.rows)
         repeats = int(self.repeats.sum())
         if not repeats:
@@ -170,7 +232,7 @@ class Copies:
         return is_excess and bool(binomial_pvalues(hits, pairs, self.match_chance) < _LEVEL)
 
     def words(self, noun: str) -> str:
-        """Say how the repeats lie, where each row is a `noun`."""
+        """Describe the repeats in a sentence, which calls each row a `noun`."""
         repeats = int(self.repeats.sum())
         if repeats == 1:
             at = int(self.repeats.argmax())

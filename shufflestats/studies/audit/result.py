@@ -4,31 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from shufflestats.core.exhibits import (
-    Chapter,
-    Exhibit,
-    Gallery,
-    Note,
-    Picture,
-    Section,
-    Table,
-)
+from shufflestats.core.exhibits import Chapter, Exhibit, Gallery, Note, Picture, Section, Table
 from shufflestats.core.layout import Block, Bullets, Grid, counted
 from shufflestats.plots import draw, draw_panels
 from shufflestats.stats.pvalues import pvalue_text
-from shufflestats.studies.audit.finding import BEYOND_DOUBT
+from shufflestats.studies.audit.findings import BEYOND_DOUBT
 from shufflestats.studies.audit.meanings import MEANINGS
-from shufflestats.studies.reportable import (
-    Reportable,
-    ReportContext,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from shufflestats.studies.reportable import Reportable, ReportContext
 
 BIASED = "biased"
 NO_BIAS_FOUND = "no_bias_found"

@@ -16,30 +16,31 @@ from shufflestats.core.layout import counted
 from shufflestats.stats.binomial import log_choose
 from shufflestats.stats.evalues import log_mean, pvalue_from
 from shufflestats.stats.stopped_draws import stopped_counts_log_e_values
-from shufflestats.studies.audit.battery import Battery
-from shufflestats.studies.audit.finding import (
+from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.findings import (
     NOTABLE_PVALUE,
     Finding,
-    Moments,
+    MomentsBesideFair,
+    as_an_example,
+    card_words,
     combined_by_evidence,
+    event_and_how_often,
     variance_words,
 )
-from shufflestats.studies.audit.hands import Hands
-from shufflestats.studies.audit.traits import telling_classes, trait_of_names
-from shufflestats.studies.audit.wording import as_an_example, card_words, event_and_how_often
+from shufflestats.studies.audit.samples.hands import HandSample, distinct_classes, trait_of_names
 
-BATTERY: Battery[Hands] = Battery()
+BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 
 @BATTERY.test("cards", "cards")
-def cards(hands: Hands, rng: np.random.Generator) -> Finding:
+def cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each name a hand holds."""
     labels = [card_words(name) for name in hands.names]
-    return _classes_finding(hands, telling_classes(trait_of_names(labels).classes))
+    return _classes_finding(hands, distinct_classes(trait_of_names(labels).classes))
 
 
 @BATTERY.test("groups_in_hand", "groups in hand", applies=lambda hands: bool(hands.groups))
-def groups_in_hand(hands: Hands, rng: np.random.Generator) -> Finding:
+def groups_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each of the user's groups a hand holds."""
     return _classes_finding(hands, hands.groups)
 
@@ -47,13 +48,13 @@ def groups_in_hand(hands: Hands, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "ranks_and_suits", "ranks and suits", applies=lambda hands: bool(hands.ranks_and_suits)
 )
-def ranks_and_suits(hands: Hands, rng: np.random.Generator) -> Finding:
+def ranks_and_suits(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many playing cards of each rank, suit and value a hand holds."""
     return _classes_finding(hands, hands.ranks_and_suits)
 
 
 @BATTERY.test("repeated_hands", "repeated hands", applies=lambda hands: hands.trials > 1)
-def repeated_hands(hands: Hands, rng: np.random.Generator) -> Finding:
+def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test the hands that are the same as an earlier one, each weighted by its rarity."""
     repeats = hands.sorted_cards[hands.repeats]
     if not len(repeats):
@@ -73,7 +74,7 @@ def repeated_hands(hands: Hands, rng: np.random.Generator) -> Finding:
     "cards shared with the last hand",
     applies=lambda hands: hands.trials > 1 and not hands.is_deep,
 )
-def shared_cards(hands: Hands, rng: np.random.Generator) -> Finding:
+def shared_cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of a hand have a name that the hand before had."""
     had = np.zeros((hands.trials - 1, len(hands.names) + 1), dtype=np.bool_)
     np.put_along_axis(had, hands.cards[:-1], True, axis=1)
@@ -83,7 +84,7 @@ def shared_cards(hands: Hands, rng: np.random.Generator) -> Finding:
     return _count_finding("a card of the last hand", held, hands.lengths[1:], marked, hands.n)
 
 
-def _classes_finding(hands: Hands, classes: Mapping[str, Flags]) -> Finding:
+def _classes_finding(hands: HandSample, classes: Mapping[str, Flags]) -> Finding:
     parts = []
     for label, members in classes.items():
         held = hands.are_among(members).sum(axis=1)
@@ -102,7 +103,7 @@ def _count_finding(label: str, held: Ints, lengths: Ints, marked: Ints, n: int) 
     expected = lengths * shares
     variances = expected * (1 - shares) * (n - lengths) / (n - 1)
     variance = float(np.var(held - expected))
-    moments = Moments(held.mean(), variance, expected.mean(), variances.mean())
+    moments = MomentsBesideFair(held.mean(), variance, expected.mean(), variances.mean())
     if of_mean >= of_spread:
         words = event_and_how_often(f"{label} is dealt", held.sum(), expected.sum())
     else:

@@ -20,7 +20,7 @@ STRONG_EVIDENCE = 7.0
 
 
 @dataclass(frozen=True)
-class Cells:
+class DrawCells:
     """Every outcome of every draw with 2 to `most` choices, draw after draw."""
 
     most: int
@@ -64,9 +64,9 @@ class Cells:
 
 
 @lru_cache(maxsize=2)
-def cells_for(n: int) -> Cells:
+def cells_for(n: int) -> DrawCells:
     """Return the draws that are tested for decks of `n` cards."""
-    return Cells(min(n, MOST_CHOICES))
+    return DrawCells(min(n, MOST_CHOICES))
 
 
 def _tally_loops(draws: Ints, starts: Ints, signs: Ints) -> tuple[Ints, Ints]:
@@ -109,7 +109,7 @@ def tally_draws(draws: Ints, starts: Ints, signs: Ints) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True)
 class DrawTally:
-    """The draws behind so many `trials`, recovered for each of the `LOOPS`.
+    """The random draws behind `trials` decks, recovered for each of the `LOOPS`.
 
     Attributes
     ----------
@@ -119,7 +119,7 @@ class DrawTally:
         How many pairs of draws had the same sign, and opposite ones.
     """
 
-    cells: Cells
+    cells: DrawCells
     counts: Ints
     agreeing: Ints
     differing: Ints

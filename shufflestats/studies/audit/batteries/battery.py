@@ -10,7 +10,7 @@ import numpy as np
 
 from shufflestats.features.feature import Feature
 from shufflestats.stats.multiplicity import holm
-from shufflestats.studies.audit.finding import BEYOND_DOUBT, Finding
+from shufflestats.studies.audit.findings import BEYOND_DOUBT, Finding
 
 Evidence = TypeVar("Evidence")
 
@@ -57,7 +57,7 @@ Findings: TypeAlias = dict[AuditTest[Any], Finding]
 
 
 @dataclass(frozen=True)
-class Battery(Generic[Evidence]):
+class AuditBattery(Generic[Evidence]):
     """Tests of one kind of evidence, in the order in which they are run and printed."""
 
     tests: list[AuditTest[Evidence]] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What an audit that finds nothing could have missed.
+"""The power of an audit: which faults it could have missed.
 
 Each function returns, in words, faults that tests at `alpha` each would not find nine times in ten.
 """
@@ -8,20 +8,22 @@ import math
 from shufflestats.exact.fair import hypergeometric_law
 from shufflestats.exact.games import high_card_points_law
 from shufflestats.features.order import RISING_SEQUENCES
+from shufflestats.files.tally import Tally
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.power import detectable_ratio, detectable_shift
+from shufflestats.studies.audit.batteries.counts import MOST_ORDERS
 from shufflestats.studies.audit.batteries.decks import MOST_CARDS_FOR_ALL_ORDERS
-from shufflestats.studies.audit.hands import SEATS, Hands
-from shufflestats.studies.audit.repeats import detectable_seed_bits
-from shufflestats.studies.audit.sample import Sample
-from shufflestats.studies.audit.wording import up_to_too_often
+from shufflestats.studies.audit.findings import up_to_too_often
+from shufflestats.studies.audit.samples.decks import DeckSample
+from shufflestats.studies.audit.samples.hands import SEATS, HandSample
+from shufflestats.studies.audit.samples.repeats import detectable_seed_bits
 
 _ANY_SEED = "a small seed, however small"
 _DEEPER = "any bias deeper in the deck"
 _PRICE_OF_TILTS = 200
 
 
-def missable_in_decks(sample: Sample, alpha: float, is_marked: bool) -> list[str]:
+def missable_in_decks(sample: DeckSample, alpha: float, is_marked: bool) -> list[str]:
     """Return what could be missed in whole decks; `is_marked` if like cards were told apart."""
     n = sample.n
     if is_marked:
@@ -40,7 +42,7 @@ def missable_in_decks(sample: Sample, alpha: float, is_marked: bool) -> list[str
     return [*missable, _missable_seed(sample.trials, sample.bits, alpha)]
 
 
-def missable_in_hands(hands: Hands, alpha: float) -> list[str]:
+def missable_in_hands(hands: HandSample, alpha: float) -> list[str]:
     """Return what could be missed in the first few cards of each deck."""
     if hands.are_unequal:
         return _missable_in_unequal_hands(hands, alpha)
@@ -56,7 +58,7 @@ def missable_in_hands(hands: Hands, alpha: float) -> list[str]:
     return [*of_groups, of_kinds, "a small seed", _DEEPER]
 
 
-def _missable_in_groups(hands: Hands, alpha: float) -> list[str]:
+def _missable_in_groups(hands: HandSample, alpha: float) -> list[str]:
     """Return what could be missed in the count of the first group, if there is one."""
     if not hands.groups:
         return []
@@ -65,13 +67,13 @@ def _missable_in_groups(hands: Hands, alpha: float) -> list[str]:
     return [_more_or_fewer(hands, group, copies, alpha / len(hands.groups))]
 
 
-def _more_or_fewer(hands: Hands, label: str, copies: int, alpha: float) -> str:
+def _more_or_fewer(hands: HandSample, label: str, copies: int, alpha: float) -> str:
     _, variance = mean_and_variance(hypergeometric_law(hands.n, copies, hands.drawn))
     shift = detectable_shift(variance, hands.trials, alpha)
     return f"up to {shift:.2g} more or fewer {label} a hand"
 
 
-def _missable_in_unequal_hands(hands: Hands, alpha: float) -> list[str]:
+def _missable_in_unequal_hands(hands: HandSample, alpha: float) -> list[str]:
     commonest = int(hands.copies.argmax())
     label = hands.names[commonest] if hands.has_repeats else "a card"
     # The e-value is a mean over every horizon and every tilt, of which few win.
@@ -80,7 +82,7 @@ def _missable_in_unequal_hands(hands: Hands, alpha: float) -> list[str]:
     return [f"{label} being dealt {often}", "a small seed", _DEEPER]
 
 
-def missable_in_deals(deals: Hands, alpha: float) -> list[str]:
+def missable_in_deals(deals: HandSample, alpha: float) -> list[str]:
     """Return what could be missed in bridge deals."""
     seats = len(SEATS)
     _, variance = mean_and_variance(high_card_points_law())
@@ -89,6 +91,31 @@ def missable_in_deals(deals: Hands, alpha: float) -> list[str]:
     return [
         f"a seat getting up to {shift:.2g} points a deal extra",
         f"a card going to one seat {often}",
+    ]
+
+
+def missable_in_counts(tally: Tally, alpha: float) -> list[str]:
+    """Return what could be missed in counts."""
+
+    def too_often(chance: float, share: float) -> str:
+        return _too_often(tally.trials, chance, share * alpha)
+
+    between = "any link between one shuffle and the next"
+    chance = tally.copies.max() / tally.n
+    if tally.orders is not None and tally.possible_orders <= MOST_ORDERS:
+        of_one = 1 / tally.possible_orders
+        return [f"one order coming {too_often(of_one, of_one)}", between]
+    card = "the commonest card" if tally.has_repeats else "a card"
+    if tally.orders is not None or tally.is_whole_table:
+        often = too_often(chance, 1 / (2 * tally.n * len(tally.copies)))
+        missable = [f"{card} lying at some position {often}", between]
+        if tally.orders is None:
+            missable.insert(1, "any bias in which cards lie together: a mere cut would pass")
+        return missable
+    return [
+        f"one outcome coming {too_often(chance, 1 / tally.counts.size)}",
+        "any bias in the cards and positions that were not counted",
+        between,
     ]
 
 

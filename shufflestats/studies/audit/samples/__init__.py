@@ -1,0 +1,1 @@
+"""Records in the form that the tests take, and the statistics that are computed from them."""
