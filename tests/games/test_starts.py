@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
+from shufflestats.result import presenter_of
 from tests.helpers import FALSE_ALARM, Z, law_pvalue, on_each_backend, riffle_distance
 from tests.shuffles import by_hand as hand
 
@@ -125,7 +126,7 @@ def test_a_random_start_leaves_figures_of_order_as_they_were(start):
     assert not plain.poker.table.equals(started.poker.table)
     stripes = ss.stripes("riffle", start=start)
     assert stripes.table["rising"].tolist()[:2] == [1, 2]
-    (drawn,) = stripes._pictures()[0].tables
+    (drawn,) = presenter_of(stripes).pictures()[0].tables
     assert drawn.frame.iloc[0].tolist() == list(range(52)) != stripes.decks[0].tolist()
     interval = ss.distance("riffle*7", start=start)
     assert interval.lower == interval.upper == pytest.approx(riffle_distance(52, 7))

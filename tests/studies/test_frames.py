@@ -116,6 +116,12 @@ def test_no_new_attribute_hides_an_analyzer(name, tmp_path, monkeypatch, figures
     assert "stands for" in (tmp_path / "report.md").read_text("utf-8")
 
 
-def test_the_attributes_of_the_first_release_keep_their_meaning():
-    analysis = ss.analyze("faro", 30, analyzers=[analyzer_called("seed")], rng=1)
-    assert (analysis.seed, analysis["seed"]) == (1, 30)
+@pytest.mark.parametrize("name", ["seed", "routine", "results", "items", "plot", "to_dict"])
+def test_an_analyzer_takes_even_a_name_of_the_analysis_itself(name):
+    analysis = ss.analyze("faro", 30, analyzers=[analyzer_called(name)], rng=1)
+    assert getattr(analysis, name) == analysis[name] == 30
+    assert str(analysis).startswith(
+        "faro(out): 30 decks of 52 cards, each from the order 'new'; seed 1."
+    )
+    data = ss.Analysis.to_dict(analysis)
+    assert (data["seed"], data["results"]) == (1, {name: 30})
