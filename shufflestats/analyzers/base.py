@@ -12,7 +12,7 @@ import pandas as pd
 
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.grammar import Call, NotationError, Series, parse_tree
+from shufflestats.core.grammar import NameCall, NotationError, TermList, parse_tree
 from shufflestats.core.named import Named, Registry, is_built_in
 from shufflestats.engine.batch import Decks
 from shufflestats.features.feature import Feature, Reading
@@ -131,8 +131,8 @@ def parse_analyzers(wanted: AnalyzersLike) -> list[Analyzer]:
     if isinstance(wanted, str):
         tree = parse_tree(wanted)
         analyzers = []
-        for node in tree.terms if isinstance(tree, Series) else [tree]:
-            if not isinstance(node, Call):
+        for node in tree.terms if isinstance(tree, TermList) else [tree]:
+            if not isinstance(node, NameCall):
                 raise NotationError("analyzers are not repeated or grouped", wanted, node.column)
             analyzers.append(ANALYZERS.build(node, wanted))
         return analyzers

@@ -58,7 +58,7 @@ _CODE = re.compile(
 _NUMBERED_LABEL = re.compile(r"\D+\d+")
 
 
-class Reading(NamedTuple):
+class SpelledCard(NamedTuple):
     """The playing card that a name spells.
 
     Attributes
@@ -77,7 +77,7 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=2**15)
-def read_card(name: str) -> Reading | None:
+def read_card(name: str) -> SpelledCard | None:
     """Return the playing card that `name` could spell, or None if there is none."""
     text = " ".join(name.translate(_VARIATION_SELECTORS).split())
     if len(text) == 1:  # Unicode has a character for each card.
@@ -94,7 +94,7 @@ def read_card(name: str) -> Reading | None:
     is_code = len(rank_text) <= 2 and len(suit_text) == 1 and not parts["gap"]
     is_unmistakable = is_code or parts["of"] is not None or not suit_text.isalpha()
     is_cased_as_word = text.islower() or text.isupper() or text.istitle()
-    return Reading(
+    return SpelledCard(
         number=13 * SUIT_SPELLINGS[suit_text] + rank,
         is_doubtful=rank_text in _NUMERIC_RANKS or not is_unmistakable,
         is_word=text.lower() in _ORDINARY_WORDS and is_cased_as_word,
@@ -191,7 +191,7 @@ def would_merge(names: Iterable[str]) -> bool:
     return len(certain.union(doubtful)) < len(certain) + len(doubtful)
 
 
-def _readings(names: Iterable[str]) -> dict[str, Reading]:
+def _readings(names: Iterable[str]) -> dict[str, SpelledCard]:
     """Return the reading of each different name that could be a playing card."""
     return {name: reading for name in set(names) if (reading := read_card(name))}
 

@@ -58,7 +58,7 @@ def pointing_at(text: str, column: int) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Argument:
+class CallArgument:
     """One argument of a call; `keyword` is None when it is given by position."""
 
     keyword: str | None
@@ -67,11 +67,11 @@ class Argument:
 
 
 @dataclass(frozen=True)
-class Call:
+class NameCall:
     """A name as it was typed, with or without arguments."""
 
     name: str
-    arguments: tuple[Argument, ...]
+    arguments: tuple[CallArgument, ...]
     column: int
 
 
@@ -85,14 +85,14 @@ class Repetition:
 
 
 @dataclass(frozen=True)
-class Series:
+class TermList:
     """Terms done one after another."""
 
     terms: tuple["Node", ...]
     column: int
 
 
-Node: TypeAlias = Call | Repetition | Series
+Node: TypeAlias = NameCall | Repetition | TermList
 
 
 class _Token(NamedTuple):
@@ -182,7 +182,7 @@ class _Parser:
         terms = [self.term()]
         while self.accept(","):
             terms.append(self.term())
-        return terms[0] if len(terms) == 1 else Series(tuple(terms), column)
+        return terms[0] if len(terms) == 1 else TermList(tuple(terms), column)
 
     def term(self) -> Node:
         if self.token.text == "(":
@@ -206,7 +206,7 @@ class _Parser:
             raise self.error(f"a repeat count is a whole number from 0 up, not {token}", token)
         return int(count)
 
-    def call(self) -> Call:
+    def call(self) -> NameCall:
         if self.token.kind != "name":
             raise self.error(f"expected a name, found {self.token}")
         name = self.take()
@@ -217,15 +217,15 @@ class _Parser:
                     arguments.append(self.argument())
                 while self.accept(","):
                     arguments.append(self.argument())
-        return Call(name.text, tuple(arguments), name.column)
+        return NameCall(name.text, tuple(arguments), name.column)
 
-    def argument(self) -> Argument:
+    def argument(self) -> CallArgument:
         column = self.token.column
         keyword = None
         if self.token.kind == "name" and self.tokens[self.index + 1].text == "=":
             keyword = canonical_name(self.take().text)
             self.take()
-        return Argument(keyword, self.value(), column)
+        return CallArgument(keyword, self.value(), column)
 
     def value(self) -> int | float | str | Span | Node:
         first = self.token

@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
 from shufflestats.core.grammar import (
     NAME,
-    Argument,
-    Call,
+    CallArgument,
+    NameCall,
     Node,
     NotationError,
     pointing_at,
@@ -203,7 +203,7 @@ class Registry(Generic[T]):
         if is_built_in(cls):
             self._built_in[name] = cls
 
-    def build(self, call: Call, text: str, nested: Callable[[Node], object] | None = None) -> T:
+    def build(self, call: NameCall, text: str, nested: Callable[[Node], object] | None = None) -> T:
         """Return the object that `call`, a part of `text`, describes.
 
         `nested` builds the arguments that are themselves routines.
@@ -224,12 +224,14 @@ class Registry(Generic[T]):
             return cls(**options)
 
 
-def _match(cls: type[Named], call: Call, text: str) -> list[tuple[inspect.Parameter, Argument]]:
+def _match(
+    cls: type[Named], call: NameCall, text: str
+) -> list[tuple[inspect.Parameter, CallArgument]]:
     """Pair each argument of `call` with the option it sets."""
     known = {canonical_name(name): option for name, option in parameters(cls).items()}
     by_position = iter(known)
     how = f"Write {usage(cls)}."
-    given: dict[str, Argument] = {}
+    given: dict[str, CallArgument] = {}
     keyword_seen = False
     for argument in call.arguments:
         with pointing_at(text, argument.column):
@@ -252,7 +254,7 @@ def _match(cls: type[Named], call: Call, text: str) -> list[tuple[inspect.Parame
 
 
 def _value(
-    argument: Argument,
+    argument: CallArgument,
     option: inspect.Parameter,
     text: str,
     nested: Callable[[Node], object] | None,
@@ -261,7 +263,7 @@ def _value(
     value = argument.value
     if not isinstance(value, Node):
         return value
-    word = value.name if isinstance(value, Call) and not value.arguments else None
+    word = value.name if isinstance(value, NameCall) and not value.arguments else None
     if word is not None and word.lower() in _CONSTANTS:
         return _CONSTANTS[word.lower()]
     wants_routine = re.search(r"\bShuffle\b", str(option.annotation)) is not None

@@ -35,37 +35,37 @@ _PLACE_OF_THE_CUT = {
 }
 
 
-class Term(NamedTuple):
+class ShuffleTerm(NamedTuple):
     """Any number of one kind of shuffle: its piles, twice its shelves, or its moves."""
 
     kind: str
     amount: int = 1
 
-    def times(self, count: int) -> "Term":
+    def times(self, count: int) -> "ShuffleTerm":
         """Return this term done `count` times."""
         if self.kind in _MULTIPLYING:
             power = self.amount ** min(count, _AMPLE.bit_length())
-            return Term(self.kind, min(power, _AMPLE))
-        return Term(self.kind, self.amount * count)
+            return ShuffleTerm(self.kind, min(power, _AMPLE))
+        return ShuffleTerm(self.kind, self.amount * count)
 
-    def then(self, other: "Term") -> "Term":
+    def then(self, other: "ShuffleTerm") -> "ShuffleTerm":
         """Return this term followed by another of its kind."""
         if self.kind in _MULTIPLYING:
-            return Term(self.kind, min(self.amount * other.amount, _AMPLE))
-        return Term(self.kind, self.amount + other.amount)
+            return ShuffleTerm(self.kind, min(self.amount * other.amount, _AMPLE))
+        return ShuffleTerm(self.kind, self.amount + other.amount)
 
 
-_OTHER = Term("other")
+_OTHER = ShuffleTerm("other")
 
 
 @dataclass(frozen=True)
-class Form:
+class ReducedRoutine:
     """A routine as at most two terms; no terms at all is doing nothing."""
 
-    terms: tuple[Term, ...]
+    terms: tuple[ShuffleTerm, ...]
 
     @classmethod
-    def of(cls, routine: Shuffle, n: int) -> "Form":
+    def of(cls, routine: Shuffle, n: int) -> "ReducedRoutine":
         """Return the form of a routine that has been simplified for `n` cards."""
         parts = consecutive_parts(routine)
         if not parts:
@@ -74,8 +74,8 @@ class Form:
         return cls._joined(term for form in forms for term in form.terms)
 
     @classmethod
-    def _joined(cls, terms: Iterable[Term]) -> "Form":
-        joined: list[Term] = []
+    def _joined(cls, terms: Iterable[ShuffleTerm]) -> "ReducedRoutine":
+        joined: list[ShuffleTerm] = []
         for term in terms:
             if joined and joined[-1].kind == term.kind:
                 joined[-1] = joined[-1].then(term)
@@ -84,15 +84,15 @@ class Form:
         kinds = [term.kind for term in joined]
         # A user's model may look at the cards, and so undo a fair shuffle.
         if "fair" in kinds and "own" not in kinds[kinds.index("fair") :]:
-            return cls((Term("fair"),))
+            return cls((ShuffleTerm("fair"),))
         if "own" in kinds:
-            return cls((Term("own"),))
+            return cls((ShuffleTerm("own"),))
         return cls(tuple(joined) if len(joined) <= _MOST_TERMS else (_OTHER,))
 
-    def times(self, count: int) -> "Form":
+    def times(self, count: int) -> "ReducedRoutine":
         """Return the form of doing this `count` times, from 1 up."""
         if len(self.terms) == 1:
-            return Form((self.terms[0].times(count),))
+            return ReducedRoutine((self.terms[0].times(count),))
         return self if count == 1 else self._joined(self.terms * 2)
 
     @property
@@ -108,22 +108,22 @@ class Form:
         return piles, _PLACE_OF_THE_CUT[self.kinds]
 
 
-def _terms_of(model: Shuffle, n: int) -> list[Term]:
+def _terms_of(model: Shuffle, n: int) -> list[ShuffleTerm]:
     if own_models(model, n):
-        return [Term("own")]
+        return [ShuffleTerm("own")]
     match model:
         case Folded(order=order):
             return [] if np.array_equal(order, np.arange(n)) else [_OTHER]
         case Riffle(bias=0.5, cut=None, piles=piles):
-            return [Term("riffle", piles)]
+            return [ShuffleTerm("riffle", piles)]
         case Shelf(m=shelves):
-            return [Term("shelf", 2 * shelves)]
+            return [ShuffleTerm("shelf", 2 * shelves)]
         case Pile(k=piles, deal="random"):
-            return [Term("pile", piles)]
+            return [ShuffleTerm("pile", piles)]
         case TopToRandom() | RandomToTop():
-            return [Term(model.name)]
+            return [ShuffleTerm(model.name)]
         case Cut(at="any"):
-            return [Term("cut")]
+            return [ShuffleTerm("cut")]
         case FisherYates():
-            return [Term("fair")]
+            return [ShuffleTerm("fair")]
     return [_OTHER]

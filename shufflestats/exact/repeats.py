@@ -13,7 +13,7 @@ from shufflestats.core.errors import NoClosedFormError, shown
 from shufflestats.core.limits import MAX_EXACT_TABLE_CARDS, MAX_STEPS
 from shufflestats.exact import others, riffles
 from shufflestats.exact.classes import Classes, logs
-from shufflestats.exact.forms import Form
+from shufflestats.exact.forms import ReducedRoutine
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.laws import MOST_CARDS, Law, followed_by
 from shufflestats.shuffles.logspace import log2_factorial
@@ -35,7 +35,7 @@ class Repeats:
         self.spec = spec
         self.routine = simplify(routine, len(spec))
         vet(self.routine, len(spec))
-        self.form = Form.of(self.routine, len(spec))
+        self.form = ReducedRoutine.of(self.routine, len(spec))
         self._laws: dict[int, Law] = {}
 
     @property
@@ -110,7 +110,7 @@ class Repeats:
         return times, self.distance(times) if times <= MAX_STEPS else math.nan
 
 
-def _closed_form(form: Form, n: int) -> Classes | None:
+def _closed_form(form: ReducedRoutine, n: int) -> Classes | None:
     match form.riffles(), form.terms:
         case (piles, None), _:
             return riffles.riffle_classes(n, piles)

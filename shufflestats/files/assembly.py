@@ -11,12 +11,12 @@ from shufflestats.files.doubts import confirmed
 from shufflestats.files.majority import most, sampled
 from shufflestats.files.records import Records
 from shufflestats.files.sizes import by_deck_size
-from shufflestats.files.source import Options, Origin, Reading, Record
+from shufflestats.files.source import Options, Origin, ParsedFile, Record
 from shufflestats.files.spelling import spelled
 from shufflestats.files.tables.titles import families, is_usual_title
 
 
-def assembled(reading: Reading, origin: Origin, options: Options) -> Records:
+def assembled(reading: ParsedFile, origin: Origin, options: Options) -> Records:
     """Return the good records of a reading, once the first ones have confirmed it."""
     records = reading.sift(reading.records)
     is_of_one_deck = options.deck is not None or reading.layout in ("pbn", "hands")
@@ -28,7 +28,7 @@ def assembled(reading: Reading, origin: Origin, options: Options) -> Records:
 
 
 def _of_one_size(
-    records: Iterator[Record], reading: Reading, origin: Origin, options: Options
+    records: Iterator[Record], reading: ParsedFile, origin: Origin, options: Options
 ) -> Records:
     sample = sampled(records, lambda record: len(record.cards), options.limit)
     collector = Collector(_contents(sample, reading, origin, options), origin, options)
@@ -50,7 +50,9 @@ def _is_header(names: list[str]) -> bool:
     return (len(runs) == 1 and 2 * len(runs[0]) >= len(names)) or most(map(is_usual_title, names))
 
 
-def _contents(sample: list[Record], reading: Reading, origin: Origin, options: Options) -> Contents:
+def _contents(
+    sample: list[Record], reading: ParsedFile, origin: Origin, options: Options
+) -> Contents:
     cells = [record.cards for record in sample if not record.problem]
     if reading.layout in ("pbn", "hands"):  # The format itself says what the deck is.
         size = len(cells[0]) if cells and reading.layout == "hands" else len(ORDERS["new"])

@@ -14,7 +14,7 @@ from shufflestats.core.layout import listing
 from shufflestats.exact.games import BRIDGE_HAND
 from shufflestats.files.contents import Contents, usual_order
 from shufflestats.files.majority import agreement, most
-from shufflestats.files.source import Options, Origin, Reading
+from shufflestats.files.source import Options, Origin, ParsedFile
 from shufflestats.files.spelling import folded, loose_names
 from shufflestats.stats.replacement import fits_replacement, mean_surplus
 
@@ -28,7 +28,7 @@ _DUE_REPEATS_DOWN = 3
 
 
 def confirmed(
-    contents: Contents, records: Sample, reading: Reading, origin: Origin, options: Options
+    contents: Contents, records: Sample, reading: ParsedFile, origin: Origin, options: Options
 ) -> Contents:
     """Return what the records hold, or raise an error that names the doubt and the flag."""
     is_table = reading.layout == "rows" and not origin.is_code
@@ -84,7 +84,7 @@ def _faults(records: Sample, contents: Contents) -> list[tuple[list[str], set[st
 
 
 def _name_shared_cause(
-    records: Sample, contents: Contents, reading: Reading, origin: Origin, options: Options
+    records: Sample, contents: Contents, reading: ParsedFile, origin: Origin, options: Options
 ) -> None:
     """Name what the bad records have in common. Refuse hands that skipping them would spoil."""
     faults = _faults(records, contents)
@@ -118,7 +118,7 @@ def _name_shared_cause(
 
 
 def _refuse_unlike_hands(
-    records: Sample, contents: Contents, reading: Reading, origin: Origin
+    records: Sample, contents: Contents, reading: ParsedFile, origin: Origin
 ) -> None:
     """Refuse hands of an unknown deck, unless any card seems able to come at any place."""
     places = [set(column) for column in zip(*records, strict=False)]
@@ -137,7 +137,7 @@ def _refuse_unlike_hands(
 
 
 def _refuse_odd_column(
-    records: Sample, contents: Contents, reading: Reading, origin: Origin, options: Options
+    records: Sample, contents: Contents, reading: ParsedFile, origin: Origin, options: Options
 ) -> None:
     """Refuse a column that is unlike the next, if nothing else shows that it holds cards."""
     rows = [record for record in records if len(record) == len(reading.columns) > 2]

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.files.contents import usual_order
-from shufflestats.files.source import Origin, Reading, Record
+from shufflestats.files.source import Origin, ParsedFile, Record
 
 _KINDS = {"pbn": "bridge deals", "hands": "poker histories", "riffles": "riffles"}
 _RECORDS_COMPARED = 20
@@ -58,17 +58,17 @@ def _is_hidden(name: str) -> bool:
 
 
 def joined_reading(
-    files: list[str], read: Callable[[IO[Any], Origin], Reading], whole: Origin
-) -> Reading:
+    files: list[str], read: Callable[[IO[Any], Origin], ParsedFile], whole: Origin
+) -> ParsedFile:
     """Return the records of several files in turn. Each has a header and a layout of its own."""
 
-    def readings() -> Iterator[Reading]:
+    def readings() -> Iterator[ParsedFile]:
         for path in files:
             whole.parts.append(Origin(path))
             with opened(path) as file:
                 yield read(file, whole.parts[-1])
 
-    def records(first: Reading, others: Iterator[Reading]) -> Iterator[Record]:
+    def records(first: ParsedFile, others: Iterator[ParsedFile]) -> Iterator[Record]:
         openings: dict[str, str] = {}
         for path, reading in zip(files, chain([first], others), strict=True):
             kinds = [_KINDS.get(one.layout, "a table") for one in (first, reading)]

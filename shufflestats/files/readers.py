@@ -17,11 +17,11 @@ from shufflestats.files.containers.delimited import delimited_rows
 from shufflestats.files.containers.workbook import workbook_rows
 from shufflestats.files.poker import phh, stars
 from shufflestats.files.poker.seats import unselected_cards
-from shufflestats.files.source import Options, Origin, Reading, Record, Row
+from shufflestats.files.source import Options, Origin, ParsedFile, Record, Row
 from shufflestats.files.unread import unread_bytes, unread_text
 
 # Records; or cells, among which the records are yet to be found.
-Found: TypeAlias = Reading | Iterator[Row] | NDArray[Any]
+Found: TypeAlias = ParsedFile | Iterator[Row] | NDArray[Any]
 _Read: TypeAlias = Callable[[Iterator[str], Origin, Options], Found]
 
 _BYTES_AT_ONCE = 2**18
@@ -44,11 +44,11 @@ class Reader(NamedTuple):
 
 
 def _deals(read: Callable[[Iterable[str], Origin], Iterator[Record]]) -> _Read:
-    return lambda lines, origin, _: Reading("pbn", read(lines, origin), sift=each_deal_once)
+    return lambda lines, origin, _: ParsedFile("pbn", read(lines, origin), sift=each_deal_once)
 
 
 def _hands(read: Callable[[Iterable[str], Origin], Iterator[Record]]) -> _Read:
-    return lambda lines, origin, _: Reading("hands", read(lines, origin), sift=unselected_cards)
+    return lambda lines, origin, _: ParsedFile("hands", read(lines, origin), sift=unselected_cards)
 
 
 READERS = (

@@ -119,7 +119,7 @@ class Record(NamedTuple):
     label: str = ""
 
 
-class Reading(NamedTuple):
+class ParsedFile(NamedTuple):
     """What a reader makes of one file.
 
     Attributes

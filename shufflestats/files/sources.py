@@ -24,7 +24,7 @@ from shufflestats.files.memory import (
 from shufflestats.files.paths import are_paths, files_in, joined_reading, opened
 from shufflestats.files.readers import Found, found_in_file
 from shufflestats.files.records import Records, counts_with_deck, some_of
-from shufflestats.files.source import Options, Origin, Reading, Row
+from shufflestats.files.source import Options, Origin, ParsedFile, Row
 from shufflestats.files.tables.layout import table_reading
 from shufflestats.files.tally import NO_LIMIT
 
@@ -67,7 +67,7 @@ def records_of(source: Any, options: Options) -> Records:
 
 def records_in(found: Found, origin: Origin, options: Options) -> Records:
     """Return the records in what one reader found."""
-    if options.layout == "counts" and not isinstance(found, Reading):
+    if options.layout == "counts" and not isinstance(found, ParsedFile):
         return read_counts(_rows(found, origin), origin, options)
     if isinstance(found, np.ndarray):
         if found.shape[1:] == (1,) and not options.layout and len(np.unique(found)) < len(found):
@@ -77,8 +77,8 @@ def records_in(found: Found, origin: Origin, options: Options) -> Records:
     return assembled(_reading(found, origin, options), origin, options)
 
 
-def _reading(found: Found, origin: Origin, options: Options) -> Reading:
-    if isinstance(found, Reading):
+def _reading(found: Found, origin: Origin, options: Options) -> ParsedFile:
+    if isinstance(found, ParsedFile):
         return found
     rows = _rows(found, origin)
     first = sampled(rows, lambda row: len(row.cells), options.limit)
@@ -105,7 +105,7 @@ def read_paths(paths: Iterable[str | os.PathLike[str]], options: Options) -> Rec
         raise ShuffleStatsError("--layout counts takes one file. Add up the tables first")
     whole = Origin(given[0] if len(given) == 1 else f"{given[0]} and {len(given) - 1:,} more")
 
-    def read(file: IO[Any], origin: Origin) -> Reading:
+    def read(file: IO[Any], origin: Origin) -> ParsedFile:
         return _reading(found_in_file(file, origin, options), origin, options)
 
     return assembled(joined_reading(files, read, whole), whole, options)

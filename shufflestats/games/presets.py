@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from shufflestats.analyzers.base import Analyzer
-from shufflestats.analyzers.bridge import Bridge as BridgeHands
+from shufflestats.analyzers.bridge import Bridge
 from shufflestats.analyzers.clumps import ANY_KIND, Clump
 from shufflestats.analyzers.draws import Draws
 from shufflestats.analyzers.hole_cards import HoleCards
@@ -18,7 +18,7 @@ from shufflestats.cards.groups import singular
 from shufflestats.cards.kinds import marks_of
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.grammar import Call, NotationError, parse_tree
+from shufflestats.core.grammar import NameCall, NotationError, parse_tree
 from shufflestats.core.named import Named, Registry
 from shufflestats.core.values import Span, plain_name, whole_number
 from shufflestats.games.sorted_starts import Played
@@ -101,14 +101,15 @@ class Holdem(Game):
 
 
 @dataclass(frozen=True)
-class Bridge(Game):
+class BridgeGame(Game):
     """Bridge: suit patterns, points and key cards, from the tricks of the last deal."""
 
+    name = "bridge"
     start = Tricks()
     moves = (Riffle(), Overhand(), Pile(), Cut())
 
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
-        return [BridgeHands()]
+        return [Bridge()]
 
 
 @dataclass(frozen=True)
@@ -205,7 +206,7 @@ def parse_game(game: str | Game) -> Game:
     if not isinstance(game, str) or not game.strip():
         raise ShuffleStatsError(f"a game is text such as 'bridge', not {shown(game)}")
     tree = parse_tree(game)
-    if not isinstance(tree, Call):
+    if not isinstance(tree, NameCall):
         raise NotationError("give one game", game, tree.column)
     return GAMES.build(tree, game)
 

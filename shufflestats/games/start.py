@@ -10,7 +10,7 @@ import numpy as np
 
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.grammar import Call, Series, parse_tree
+from shufflestats.core.grammar import NameCall, TermList, parse_tree
 from shufflestats.core.named import Named, Registry, is_built_in
 from shufflestats.core.terms import Term
 from shufflestats.core.values import canonical_name
@@ -131,9 +131,9 @@ def parse_start(start: Any) -> Start:
             f"a start is text such as 'woven', or a Start, not {shown(start)}{hint}"
         )
     tree = parse_tree(start)
-    terms = list(tree.terms) if isinstance(tree, Series) else [tree]
+    terms = list(tree.terms) if isinstance(tree, TermList) else [tree]
     first: Start = FIXED
-    if isinstance(terms[0], Call):
+    if isinstance(terms[0], NameCall):
         name = canonical_name(terms[0].name)
         if name in STARTS or name not in MODELS:
             first = STARTS.build(terms[0], start)

@@ -124,7 +124,7 @@ class Tricks(AfterBridge):
 
 
 @dataclass(frozen=True)
-class Hands(AfterBridge):
+class PlayedHands(AfterBridge):
     """After duplicate bridge: the same play as in tricks, but the four hands stacked as played.
 
     Examples
@@ -136,5 +136,6 @@ class Hands(AfterBridge):
     1.0 of first leads are followed
     """
 
+    name = "hands"
     _term = terms.HANDS
     _by_seat = True

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.grammar import Call, Node, Repetition, parse_tree, pointing_at
+from shufflestats.core.grammar import NameCall, Node, Repetition, parse_tree, pointing_at
 from shufflestats.core.named import BUILT_IN_PREFIX, taken_names_in
 from shufflestats.shuffles.base import MODELS, Shuffle, chain, repeat
 
@@ -65,7 +65,7 @@ def built_in_text(text: str) -> str:
 def routine_of(node: Node, text: str, prefix: str = "") -> Shuffle:
     """Return the routine that `node`, a part of `text`, describes, with `prefix` on each name."""
     build = partial(routine_of, text=text, prefix=prefix)
-    if isinstance(node, Call):
+    if isinstance(node, NameCall):
         return MODELS.build(replace(node, name=prefix + node.name), text, build)
     with pointing_at(text, node.column):
         if isinstance(node, Repetition):

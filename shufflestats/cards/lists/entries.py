@@ -14,7 +14,7 @@ COMPANION = "companion"
 
 
 @dataclass
-class Entry:
+class ListedCard:
     """Some copies of a card: their `board`, such as the sideboard, and the `groups` they are in."""
 
     line: int
@@ -28,7 +28,7 @@ class Entry:
 class Listed:
     """Every entry of a list, with `notes` on whatever had to be inferred."""
 
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ListedCard] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -39,7 +39,7 @@ class LineError(ShuffleStatsError):
         super().__init__(f"line {line:,}: {problem}")
 
 
-def checked_entry(line: int, copies: str, name: str, board: str = MAIN) -> Entry:
+def checked_entry(line: int, copies: str, name: str, board: str = MAIN) -> ListedCard:
     """Return the entry with this count and name, or say which of them will not do."""
     count = int(copies) if re.fullmatch("[0-9]{1,9}", copies) else copies
     try:
@@ -47,9 +47,9 @@ def checked_entry(line: int, copies: str, name: str, board: str = MAIN) -> Entry
         count = whole_number(f"the count of {shown(name)}", count, 1, MAX_CARDS)
     except ShuffleStatsError as error:
         raise LineError(line, str(error)) from None
-    return Entry(line, count, name, board)
+    return ListedCard(line, count, name, board)
 
 
-def cards_in(entries: list[Entry]) -> int:
+def cards_in(entries: list[ListedCard]) -> int:
     """Return how many cards some entries hold."""
     return sum(entry.copies for entry in entries)

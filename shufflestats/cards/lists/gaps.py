@@ -4,7 +4,7 @@ Magic Online puts one before the sideboard, and people put them between the part
 The sizes of the parts tell which, or the list is refused.
 """
 
-from shufflestats.cards.lists.entries import COMMANDER, SIDEBOARD, Entry, LineError, cards_in
+from shufflestats.cards.lists.entries import COMMANDER, SIDEBOARD, LineError, ListedCard, cards_in
 from shufflestats.core.layout import counted, listing
 
 _LIMITED_DECK = 40
@@ -14,7 +14,7 @@ _LARGEST_SIDEBOARD = 15
 _MOST_COMMANDERS = 2
 
 
-def settle_gaps(parts: list[list[Entry]]) -> str:
+def settle_gaps(parts: list[list[ListedCard]]) -> str:
     """Move any part that is not in the main deck to its board, and return a note that says so."""
     sizes = list(map(cards_in, parts))
     if _is_one_deck(sizes):
@@ -49,7 +49,7 @@ def _is_deck_and_sideboard(first: int, second: int) -> bool:
     return second <= min(first, _LARGEST_SIDEBOARD) or first == _LIMITED_DECK
 
 
-def _moved(part: list[Entry], board: str) -> str:
+def _moved(part: list[ListedCard], board: str) -> str:
     for entry in part:
         entry.board = board
     return (

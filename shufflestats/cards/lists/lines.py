@@ -9,8 +9,8 @@ from shufflestats.cards.lists.entries import (
     COMPANION,
     MAIN,
     SIDEBOARD,
-    Entry,
     LineError,
+    ListedCard,
     checked_entry,
 )
 from shufflestats.core.errors import shown
@@ -78,7 +78,7 @@ _NOT_A_NAME = re.compile(
 )
 
 
-class Heading(NamedTuple):
+class ListHeading(NamedTuple):
     """The start of a `board`, such as the sideboard; or, with no board, of the group `word`."""
 
     word: str
@@ -101,12 +101,12 @@ def total_in(line: str) -> int | None:
     return int(total[1] or total[2]) if total else None
 
 
-def heading_in(line: str) -> Heading | None:
+def heading_in(line: str) -> ListHeading | None:
     """Return the heading that a line is: a usual one, or any word with a colon or a size."""
     parts = _HEADING.fullmatch(_COMMENT.sub("", line, count=1) if is_comment(line) else line)
     if parts is None:
         return None
-    heading = Heading(parts["word"], _BOARDS_OF_HEADINGS.get(singular(parts["word"])))
+    heading = ListHeading(parts["word"], _BOARDS_OF_HEADINGS.get(singular(parts["word"])))
     if is_comment(line):
         return heading if heading.is_known else None
     if line[0].isdigit():
@@ -123,7 +123,7 @@ def could_be_heading(name: str) -> bool:
     return is_types or singular(name) in (*_BOARDS_OF_CATEGORIES, "other spell", "main deck")
 
 
-def entry_in(line: str, number: int) -> Entry | None:
+def entry_in(line: str, number: int) -> ListedCard | None:
     """Return the cards that a line names, or None if it does not begin with a count."""
     parts = _COUNT.fullmatch(line)
     if parts is None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shufflestats.cards.groups import Groups, folded, singular
 from shufflestats.cards.lists.dek import is_dek, read_dek
-from shufflestats.cards.lists.entries import MAIN, Entry, LineError, Listed, cards_in
+from shufflestats.cards.lists.entries import MAIN, LineError, Listed, ListedCard, cards_in
 from shufflestats.cards.lists.gaps import COMMANDER_DECK
 from shufflestats.cards.lists.text import read_text
 from shufflestats.cards.lists.unread import EXPORT, unread_format
@@ -84,7 +84,7 @@ def _entries_of(text: str) -> Listed:
     return read_text(text)
 
 
-def _left_out(entries: list[Entry]) -> list[str]:
+def _left_out(entries: list[ListedCard]) -> list[str]:
     """Return a sentence for each board but the main deck, which names its cards."""
     boards: dict[str, Counter[str]] = {}
     for entry in entries:
@@ -97,7 +97,7 @@ def _left_out(entries: list[Entry]) -> list[str]:
     ]
 
 
-def _unmarked_boards(main: list[Entry]) -> list[str]:
+def _unmarked_boards(main: list[ListedCard]) -> list[str]:
     """Return a note if the deck's size suggests that it holds cards which are never shuffled."""
     if cards_in(main) == COMMANDER_DECK and len(main) > COMMANDER_DECK // 2:
         return ["All 100 cards are shuffled. If one is a commander, write Commander above it."]
@@ -106,7 +106,7 @@ def _unmarked_boards(main: list[Entry]) -> list[str]:
     return []
 
 
-def _spell_alike(entries: list[Entry]) -> list[str]:
+def _spell_alike(entries: list[ListedCard]) -> list[str]:
     """Give a card that is typed in two ways its first spelling, and return a note of each."""
     spellings: dict[str, str] = {}
     changed = {}
@@ -121,7 +121,7 @@ def _spell_alike(entries: list[Entry]) -> list[str]:
     return [f"Took {listing(pairs)}."]
 
 
-def _groups_of(entries: list[Entry]) -> Groups:
+def _groups_of(entries: list[ListedCard]) -> Groups:
     """Return the names in each group. "Land" and "Lands" are one, under its first spelling."""
     spellings: dict[str, str] = {}
     members: dict[str, list[str]] = {}

@@ -10,15 +10,15 @@ from shufflestats.cards.lists.entries import (
     COMPANION,
     MAIN,
     SIDEBOARD,
-    Entry,
     LineError,
     Listed,
+    ListedCard,
     cards_in,
 )
 from shufflestats.cards.lists.gaps import settle_gaps
 from shufflestats.cards.lists.lines import (
     POKEMON_PRINTING,
-    Heading,
+    ListHeading,
     could_be_heading,
     entry_in,
     heading_in,
@@ -37,12 +37,12 @@ class _Line(NamedTuple):
 
 
 @dataclass
-class _Section:
+class _ListSection:
     """A heading or an empty line, and the cards from there to the next."""
 
     line: int
-    heading: Heading | None = None
-    entries: list[Entry] = field(default_factory=list)
+    heading: ListHeading | None = None
+    entries: list[ListedCard] = field(default_factory=list)
     # A comment may be the heading of other cards, so it leaves the end of a group in doubt.
     has_comment: bool = False
 
@@ -97,20 +97,20 @@ def _without_about(lines: list[_Line]) -> list[_Line]:
     return kept
 
 
-def _sections(lines: list[_Line]) -> list[_Section]:
-    sections = [_Section(1)]
+def _sections(lines: list[_Line]) -> list[_ListSection]:
+    sections = [_ListSection(1)]
     entries = [entry_in(line.text, line.number) for line in lines]
     follows_comment = False
     for line, entry, following in zip(lines, entries, [*entries[1:], None], strict=False):
         if line.follows_gap and sections[-1].entries:
-            sections.append(_Section(line.number))
+            sections.append(_ListSection(line.number))
         if total_in(line.text) is not None:
             continue
         if entry is not None:
             sections[-1].has_comment |= follows_comment and bool(sections[-1].entries)
             sections[-1].entries.append(entry)
         elif heading := _heading(line, following):
-            sections.append(_Section(line.number, heading))
+            sections.append(_ListSection(line.number, heading))
         elif not is_comment(line.text):
             raise LineError(
                 line.number,
@@ -121,18 +121,18 @@ def _sections(lines: list[_Line]) -> list[_Section]:
     return sections
 
 
-def _heading(line: _Line, following: Entry | None) -> Heading | None:
+def _heading(line: _Line, following: ListedCard | None) -> ListHeading | None:
     """Return the heading that a line is. An unusual one needs cards under it to bear it out."""
     heading = heading_in(line.text)
     if following is None:
         return heading if heading and heading.is_known else None
     word = heading.word if heading else line.text
     if word in following.groups or following.board == f"category {shown(word)}":
-        return Heading(word, None)
+        return ListHeading(word, None)
     return heading
 
 
-def _refuse_counted_headings(entries: list[Entry]) -> None:
+def _refuse_counted_headings(entries: list[ListedCard]) -> None:
     """Refuse "24 Lands" among real names, where it would double the lands."""
     doubtful = [entry for entry in entries if could_be_heading(entry.name)]
     if 0 < len(doubtful) < len(entries):
@@ -144,7 +144,7 @@ def _refuse_counted_headings(entries: list[Entry]) -> None:
         )
 
 
-def _assign_boards(sections: list[_Section]) -> list[str]:
+def _assign_boards(sections: list[_ListSection]) -> list[str]:
     """Put each card on the board that its heading names, and return notes on any doubt."""
     notes = []
     board = MAIN
@@ -168,9 +168,9 @@ def _assign_boards(sections: list[_Section]) -> list[str]:
     return notes
 
 
-def _parts_of_main_deck(sections: list[_Section]) -> list[list[Entry]]:
+def _parts_of_main_deck(sections: list[_ListSection]) -> list[list[ListedCard]]:
     """Return the main deck, parted at each empty line that no heading follows."""
-    parts: list[list[Entry]] = [[]]
+    parts: list[list[ListedCard]] = [[]]
     for section in sections:
         if section.heading is None and section.entries:
             parts.append([])
@@ -178,7 +178,7 @@ def _parts_of_main_deck(sections: list[_Section]) -> list[list[Entry]]:
     return [part for part in parts if part]
 
 
-def _wrong_totals(lines: list[_Line], entries: list[Entry]) -> list[str]:
+def _wrong_totals(lines: list[_Line], entries: list[ListedCard]) -> list[str]:
     """Return a note for each stated total that is the size of neither the list nor a board."""
     boards = {entry.board for entry in entries}
     sizes = {cards_in([entry for entry in entries if entry.board == board]) for board in boards}
@@ -189,9 +189,9 @@ def _wrong_totals(lines: list[_Line], entries: list[Entry]) -> list[str]:
     ]
 
 
-def _assign_groups(sections: list[_Section]) -> list[str]:
+def _assign_groups(sections: list[_ListSection]) -> list[str]:
     """Put each card in its heading's group, unless it is not clear where that group ends."""
-    members: dict[str, list[Entry]] = {}
+    members: dict[str, list[ListedCard]] = {}
     unclear = set()
     group = None
     for section in sections:

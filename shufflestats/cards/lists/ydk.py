@@ -2,7 +2,7 @@
 
 import re
 
-from shufflestats.cards.lists.entries import MAIN, Entry, LineError, Listed
+from shufflestats.cards.lists.entries import MAIN, LineError, Listed, ListedCard
 from shufflestats.core.errors import shown
 
 _BOARDS = {"#main": MAIN, "#extra": "extra deck", "!side": "side deck", "#side": "side deck"}
@@ -23,7 +23,7 @@ def read_ydk(text: str) -> Listed:
         if line.lower() in _BOARDS:
             board = _BOARDS[line.lower()]
         elif board and (passcode := _PASSCODE.fullmatch(line)):
-            listed.entries.append(Entry(number, 1, str(int(passcode[1])), board))
+            listed.entries.append(ListedCard(number, 1, str(int(passcode[1])), board))
         elif line and not line.startswith("#"):
             raise LineError(number, f"{shown(line)} is not a passcode under #main, #extra or !side")
     return listed

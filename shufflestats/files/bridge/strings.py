@@ -39,7 +39,7 @@ _FEWEST_LOOSE_CARDS = 2
 
 
 @dataclass
-class _Hand:
+class _HandInRow:
     """A hand in a row, with the seat that is written before it and the columns that it takes."""
 
     seat: str
@@ -114,7 +114,7 @@ def _text(cells: list[str]) -> str:
     return "\t".join(cell.translate(_PLAIN) for cell in cells).upper()
 
 
-def _hands(cells: list[str]) -> list[_Hand]:
+def _hands(cells: list[str]) -> list[_HandInRow]:
     """Return the hands in a row, whose suits may run from spades down or from clubs up."""
     text = _text(cells)
     hands = _hands_in(text, SUITS)
@@ -122,19 +122,19 @@ def _hands(cells: list[str]) -> list[_Hand]:
         hands = max(hands, _hands_in(text, SUITS[::-1]), key=_count_whole)
     if len(hands) == len(SEATS) - 1 and (dash := _UNWRITTEN.search(text)):
         at = len(dash[1].split())
-        hands.insert(at, _Hand(dash[0][0], [text.count("\t", 0, dash.end())]))
+        hands.insert(at, _HandInRow(dash[0][0], [text.count("\t", 0, dash.end())]))
         for hand in hands[1:]:
             hand.seat = ""
     return hands
 
 
-def _count_whole(hands: list[_Hand]) -> int:
+def _count_whole(hands: list[_HandInRow]) -> int:
     return sum(len(hand.cards) == BRIDGE_HAND for hand in hands)
 
 
-def _hands_in(text: str, order: str) -> list[_Hand]:
+def _hands_in(text: str, order: str) -> list[_HandInRow]:
     """Return the hands in a row's text. One ends when full, or when suits leave `order`."""
-    hands: list[_Hand] = []
+    hands: list[_HandInRow] = []
     seat = ""
     suit = ""  # The one that a word of bare ranks would add to.
     column = 0
@@ -144,13 +144,13 @@ def _hands_in(text: str, order: str) -> list[_Hand]:
         start = word.start()
         has_room = bool(suit) and len(hands[-1].cards) < BRIDGE_HAND
         if word["dotted"]:
-            hands.append(_Hand(seat, [column], dotted_cards(word[0])))
+            hands.append(_HandInRow(seat, [column], dotted_cards(word[0])))
             suit = ""
         elif word["suits"]:
             for letter, ranks in re.findall(r"([SHDC])([^SHDC]*)", word[0]):
                 follows = bool(suit) and order.index(letter) > order.index(suit)
                 if not follows or (ranks.strip("-") and len(hands[-1].cards) == BRIDGE_HAND):
-                    hands.append(_Hand(seat))
+                    hands.append(_HandInRow(seat))
                     seat = ""
                 suit = letter
                 hands[-1].cards += suit_cards(suit, ranks)
@@ -169,7 +169,7 @@ def _seat_named(heading: str) -> str:
     return named[1][0] if named else ""
 
 
-def _seats(deal: list[_Hand], header: dict[int, str]) -> str:
+def _seats(deal: list[_HandInRow], header: dict[int, str]) -> str:
     """Return the seats of four hands as their labels or headings give them, if they do."""
     labels = "".join(hand.seat for hand in deal)
     headings = "".join(_seat_named(header.get(median_low(hand.columns), "")) for hand in deal)

@@ -47,7 +47,7 @@ _SPACED_THOUSANDS = re.compile(r"(?<=[0-9])[\u00a0\u202f\u2009](?=[0-9]{3}(?![0-
 
 
 @dataclass(frozen=True)
-class Entry:
+class CountLine:
     """One line of a table.
 
     Attributes
@@ -103,10 +103,10 @@ def _rejoined(cells: list[str]) -> list[str]:
     return joined
 
 
-def entries_of(rows: Sequence[Row], origin: Origin, options: Options) -> list[Entry]:
+def entries_of(rows: Sequence[Row], origin: Origin, options: Options) -> list[CountLine]:
     """Return the entries in some rows, titles and headers among them."""
-    entries: list[Entry] = []
-    totals: dict[str, Entry] = {}
+    entries: list[CountLine] = []
+    totals: dict[str, CountLine] = {}
     for place, written in _unwrapped(rows):
         cells = [_SPACED_THOUSANDS.sub("", bare(cell)) for cell in written]
         text = re.sub(r"(?<=[0-9]) %", "%", "\t".join(cells).strip())
@@ -126,7 +126,7 @@ def entries_of(rows: Sequence[Row], origin: Origin, options: Options) -> list[En
         elif fractions := _OUT_OF.findall(text):
             text = _OUT_OF.sub(r"\1", text)
         for _, total in fractions:
-            totals.setdefault(total, Entry(place, ("total",), (total,)))
+            totals.setdefault(total, CountLine(place, ("total",), (total,)))
         cells = list(filter(None, cells))
         titles = tuple(cells) if len(cells) > 1 else fields_of(text)
         if options.columns is not None:
@@ -143,7 +143,7 @@ def entries_of(rows: Sequence[Row], origin: Origin, options: Options) -> list[En
     return [*_with_one_header(entries), *totals.values()]
 
 
-def _with_one_header(entries: list[Entry]) -> list[Entry]:
+def _with_one_header(entries: list[CountLine]) -> list[CountLine]:
     """Join the two lines with which pandas heads a crosstab. The second names only the rows."""
     if len(entries) < 4:
         return entries
@@ -151,7 +151,7 @@ def _with_one_header(entries: list[Entry]) -> list[Entry]:
     if rows.numbers or len(rows.cells) != 1 or not 2 < len(columns.cells) == len(body[0].cells):
         return entries
     cells = (*rows.cells, *columns.cells[1:])
-    return [Entry(columns.place, cells, (), cells=cells), *body]
+    return [CountLine(columns.place, cells, (), cells=cells), *body]
 
 
 def _unwrapped(rows: Sequence[Row]) -> list[Row]:
@@ -184,7 +184,7 @@ def _are_rows(cells: Sequence[str]) -> bool:
     return are_even and all(number.isdecimal() for row in rows for number in row)
 
 
-def _pairs(place: int, text: str) -> Iterator[Entry]:
+def _pairs(place: int, text: str) -> Iterator[CountLine]:
     """Yield each ``key: count`` of a printed mapping. Its name, if any, leads every label."""
     name, _, body = _ASIDE.sub("", text).rpartition("{")
     *parts, _ = _PAIR.split(body)
@@ -193,19 +193,19 @@ def _pairs(place: int, text: str) -> Iterator[Entry]:
         name = " ".join(names)
     name = name.removesuffix("Counter(")
     for key, count in zip(parts[::2], parts[1::2], strict=True):
-        yield Entry(place, fields_of(name) + fields_of(key), (count,), is_marked=True, text=key)
+        yield CountLine(place, fields_of(name) + fields_of(key), (count,), is_marked=True, text=key)
 
 
-def _entry(place: int, text: str) -> Entry:
+def _entry(place: int, text: str) -> CountLine:
     *before, after = _MARK.split(text)
     fields = fields_of(after)
     if before and fields and is_numeral(fields[0]):
         numbers = tuple(takewhile(is_numeral, fields))
         label = fields_of(" ".join(before))
-        return Entry(place, label, numbers, fields[len(numbers) :], is_marked=bool(label))
+        return CountLine(place, label, numbers, fields[len(numbers) :], is_marked=bool(label))
     if before and len(fields) == 1 and re.search("[0-9]", after):
         # In "123: 1008x" the count is misspelled. The label is no stand-in for it.
-        return Entry(place, fields_of(text), ())
+        return CountLine(place, fields_of(text), ())
     fields = fields_of(text)
     end = len(fields)
     while end and not is_numeral(fields[end - 1]):
@@ -214,5 +214,5 @@ def _entry(place: int, text: str) -> Entry:
     while start and is_numeral(fields[start - 1]):
         start -= 1
     if not end:
-        return Entry(place, fields, ())
-    return Entry(place, fields[:start], fields[start:end], fields[end:])
+        return CountLine(place, fields, ())
+    return CountLine(place, fields[:start], fields[start:end], fields[end:])

@@ -10,7 +10,7 @@ import numpy as np
 from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import shown
 from shufflestats.core.limits import MAX_TRIALS
-from shufflestats.files.counts.entries import Entry, fields_of
+from shufflestats.files.counts.entries import CountLine, fields_of
 from shufflestats.files.counts.numbers import POINT_OR_THOUSANDS, count_up, whole, wholes
 from shufflestats.files.source import Options, Origin
 
@@ -28,7 +28,7 @@ _NO_COUNT = re.compile(
 
 
 @dataclass(frozen=True)
-class Grid:
+class CountGrid:
     """The lines of a table that hold counts.
 
     Attributes
@@ -45,10 +45,10 @@ class Grid:
         The lines and columns that hold no counts, in words.
     """
 
-    entries: list[Entry]
+    entries: list[CountLine]
     titles: tuple[str, ...] = ()
     corner: str = ""
-    totals: tuple[Entry, ...] = ()
+    totals: tuple[CountLine, ...] = ()
     left_out: tuple[str, ...] = ()
 
     @property
@@ -60,7 +60,7 @@ class Grid:
         """Return one column of numbers, as they were written."""
         return [entry.numbers[at] for entry in self.entries]
 
-    def keeping(self, columns: Sequence[int]) -> "Grid":
+    def keeping(self, columns: Sequence[int]) -> "CountGrid":
         """Return the grid with only some of its columns."""
         entries = [
             replace(entry, numbers=tuple(entry.numbers[at] for at in columns))
@@ -69,7 +69,7 @@ class Grid:
         titles = tuple(self.titles[at] for at in columns) if self.titles else ()
         return replace(self, entries=entries, titles=titles)
 
-    def labelled_by(self, column: int) -> "Grid":
+    def labelled_by(self, column: int) -> "CountGrid":
         """Return the grid with one column of numbers as its labels."""
         grid = self.keeping([at for at in range(self.width) if at != column])
         entries = [
@@ -114,7 +114,7 @@ def _no_count(text: str) -> str:
     )
 
 
-def grid_of(entries: list[Entry], origin: Origin, options: Options) -> Grid:
+def grid_of(entries: list[CountLine], origin: Origin, options: Options) -> CountGrid:
     """Return the table among some entries."""
     others, summaries = _without_summaries(entries)
     above, body, below = _parted(_with_numbers_as_labels(others), origin)
@@ -122,7 +122,11 @@ def grid_of(entries: list[Entry], origin: Origin, options: Options) -> Grid:
         above.append(body.pop(0))
     _check_first_count(above, body[0], origin)
     totals = tuple(entry for entry in summaries if _TOTAL.fullmatch(" ".join(entry.label)))
-    grid = _titled(Grid(body, totals=totals), above[-1]) if above else Grid(body, totals=totals)
+    grid = (
+        _titled(CountGrid(body, totals=totals), above[-1])
+        if above
+        else CountGrid(body, totals=totals)
+    )
     passed = [*(above[:-1] if grid.titles else above), *below, *summaries]
     left_out = (f"{origin.unit} {entry.place} ({shown(str(entry))})" for entry in passed)
     grid = replace(grid, left_out=tuple(left_out))
@@ -135,7 +139,7 @@ def grid_of(entries: list[Entry], origin: Origin, options: Options) -> Grid:
     return _without_shares(grid)
 
 
-def _check_first_count(above: list[Entry], first: Entry, origin: Origin) -> None:
+def _check_first_count(above: list[CountLine], first: CountLine, origin: Origin) -> None:
     """Refuse a line such as "Ann, NaN" between a header and the counts, which is no title."""
     is_header = [any(map(COUNT_TITLE.fullmatch, entry.cells)) for entry in above[-2:]]
     if is_header != [True, False] or above[-1].numbers:
@@ -146,13 +150,13 @@ def _check_first_count(above: list[Entry], first: Entry, origin: Origin) -> None
         raise origin.error(f"{shown(str(above[-1]))} has no count", above[-1].place)
 
 
-def _is_summary(entry: Entry) -> bool:
+def _is_summary(entry: CountLine) -> bool:
     """Tell whether an entry calls itself a total, a mean or the like."""
     name = " ".join(entry.label)
     return bool(entry.numbers and (_TOTAL.fullmatch(name) or _NO_COUNT.fullmatch(name)))
 
 
-def _without_summaries(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+def _without_summaries(entries: list[CountLine]) -> tuple[list[CountLine], list[CountLine]]:
     """Take out the summaries above and below. Among the counts, "Sum 41" is only a name."""
     plain = [at for at, entry in enumerate(entries) if entry.numbers and not _is_summary(entry)]
     plain = [at for at in plain if not entries[at].tail] or plain
@@ -164,7 +168,7 @@ def _without_summaries(entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     return others, [entries[at] for at in sorted(outside)]
 
 
-def _with_numbers_as_labels(entries: list[Entry]) -> list[Entry]:
+def _with_numbers_as_labels(entries: list[CountLine]) -> list[CountLine]:
     """Read the 2 of "2 98" as a label, where it stands among lines such as "K 77"."""
     labelled = (entry for entry in entries if len(entry.label) == 1 and not entry.is_marked)
     widths = {len(entry.numbers) for entry in labelled if entry.numbers and not entry.tail}
@@ -176,10 +180,12 @@ def _with_numbers_as_labels(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _parted(entries: list[Entry], origin: Origin) -> tuple[list[Entry], list[Entry], list[Entry]]:
+def _parted(
+    entries: list[CountLine], origin: Origin
+) -> tuple[list[CountLine], list[CountLine], list[CountLine]]:
     """Return the lines above the table, those of the table, and those below it."""
 
-    def form(entry: Entry) -> tuple[int, bool, bool, bool]:
+    def form(entry: CountLine) -> tuple[int, bool, bool, bool]:
         return len(entry.numbers), entry.is_marked, bool(entry.label), bool(entry.tail)
 
     weights: Counter[tuple[int, bool, bool, bool]] = Counter()
@@ -207,7 +213,7 @@ def _parted(entries: list[Entry], origin: Origin) -> tuple[list[Entry], list[Ent
 
 
 def _starts_with_a_header(
-    above: list[Entry], body: list[Entry], origin: Origin, options: Options
+    above: list[CountLine], body: list[CountLine], origin: Origin, options: Options
 ) -> bool:
     """Tell whether the first line with the table's form names its columns."""
     if len(body) < 2:
@@ -225,7 +231,7 @@ def _starts_with_a_header(
     return count_up(first) and not is_an_order and not is_a_pair
 
 
-def _titled(grid: Grid, header: Entry) -> Grid:
+def _titled(grid: CountGrid, header: CountLine) -> CountGrid:
     """Return the grid with a title for each column, if a header has so many."""
     for cells in (header.cells, fields_of(" ".join(header.cells))):
         extra = len(cells) - grid.width
@@ -236,7 +242,7 @@ def _titled(grid: Grid, header: Entry) -> Grid:
     return replace(grid, corner=str(header))
 
 
-def _check_label_ends(grid: Grid, origin: Origin) -> None:
+def _check_label_ends(grid: CountGrid, origin: Origin) -> None:
     """Refuse a lone row such as "Run 1 944 1030", whose label may take in its first number."""
     (row,) = grid.entries
     numbers = wholes(row.numbers)
@@ -250,12 +256,12 @@ def _check_label_ends(grid: Grid, origin: Origin) -> None:
         )
 
 
-def _turned(grid: Grid) -> Grid:
+def _turned(grid: CountGrid) -> CountGrid:
     """Return one row of counts as a column, with its titles as labels."""
     (row,) = grid.entries
     titles = grid.titles or ("",) * grid.width
     entries = [
-        Entry(row.place, fields_of(title), (number,), is_marked=bool(title))
+        CountLine(row.place, fields_of(title), (number,), is_marked=bool(title))
         for title, number in zip(titles, row.numbers, strict=True)
         if title or not grid.titles  # An index has no title.
     ]
@@ -264,7 +270,7 @@ def _turned(grid: Grid) -> Grid:
     return replace(grid, entries=entries, titles=(), totals=grid.totals + totals)
 
 
-def _without_shares(grid: Grid) -> Grid:
+def _without_shares(grid: CountGrid) -> CountGrid:
     """Return the grid without columns of percentages, totals and the like, if counts remain."""
     kept = []
     names = []

@@ -30,14 +30,14 @@ _VERY_STEEP = 20
 _ROOTS_APART = 2.5
 
 
-def strangers(labels: Sequence[str]) -> list[int]:
+def unknown_names(labels: Sequence[str]) -> list[int]:
     """Return which labels stand outside a series of the others, or name a summary at an end.
 
     Examples
     --------
-    >>> strangers(["n", "a", "b", "c"]), strangers(["Ann", "Bo", "time"])
+    >>> unknown_names(["n", "a", "b", "c"]), unknown_names(["Ann", "Bo", "time"])
     ([0], [2])
-    >>> strangers(["A", "2", "3", "K"]), strangers(["Ann", "Max", "Bo"])
+    >>> unknown_names(["A", "2", "3", "K"]), unknown_names(["Ann", "Max", "Bo"])
     ([], [])
     """
     if all(map(is_a_card, labels)):

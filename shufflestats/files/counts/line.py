@@ -12,8 +12,8 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_CARDS
-from shufflestats.files.counts.grid import COUNT_TITLE, Grid
-from shufflestats.files.counts.kinship import check_equally_likely, strangers
+from shufflestats.files.counts.grid import COUNT_TITLE, CountGrid
+from shufflestats.files.counts.kinship import check_equally_likely, unknown_names
 from shufflestats.files.counts.labels import (
     fixed_order,
     is_monotone,
@@ -33,7 +33,7 @@ _FEWEST_FOR_A_TOTAL = 40
 _NEXT_TO_NONE = 2
 
 
-def line_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
+def line_in(grid: CountGrid, origin: Origin, options: Options) -> Tally | None:
     """Return the tally of a grid that has one count for each label, if it is such."""
     line = _one_column(grid, origin)
     if line is None:
@@ -70,7 +70,7 @@ def line_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
     return tally
 
 
-def _one_column(grid: Grid, origin: Origin) -> Grid | None:
+def _one_column(grid: CountGrid, origin: Origin) -> CountGrid | None:
     """Return the grid with nothing but labels and counts, unless it has more columns of those."""
     if grid.width == 1:
         return grid
@@ -91,7 +91,7 @@ def _one_column(grid: Grid, origin: Origin) -> Grid | None:
     )
 
 
-def _check_labels(line: Grid, labels: list[str], origin: Origin, options: Options) -> None:
+def _check_labels(line: CountGrid, labels: list[str], origin: Origin, options: Options) -> None:
     """Refuse labels that repeat or may hold counts, and counts that may be parts of numbers."""
     seen = set()
     for label, entry in zip(labels, line.entries, strict=False):
@@ -113,7 +113,7 @@ def _check_labels(line: Grid, labels: list[str], origin: Origin, options: Option
         raise origin.error("its numbers seem to be split at their thousands. Write 1008 for 1,008")
 
 
-def _check_numbers(line: Grid, labels: list[str], counts: Ints, origin: Origin) -> None:
+def _check_numbers(line: CountGrid, labels: list[str], counts: Ints, origin: Origin) -> None:
     """Refuse numbers that may be labels, and lines at either end that may be no counts."""
     texts = line.column(0)
     if len(counts) > 3 and count_up(texts):
@@ -122,7 +122,7 @@ def _check_numbers(line: Grid, labels: list[str], counts: Ints, origin: Origin) 
         raise origin.error("every other number counts up, as labels do. Put each on its own line")
     if len(set(texts)) > 3 and len({"".join(sorted(text)) for text in texts}) == 1:
         raise origin.error("its numbers look like orders. If they are counts: --no-header")
-    doubtful = strangers(labels)
+    doubtful = unknown_names(labels)
     for end in (0, len(counts) - 1):
         others = np.delete(counts, end)
         is_sum = counts[end] == others.sum() >= _FEWEST_FOR_A_TOTAL and len(others) > 1

@@ -10,7 +10,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_CARDS
-from shufflestats.files.counts.grid import Grid
+from shufflestats.files.counts.grid import CountGrid
 from shufflestats.files.counts.labels import kinds_in, places_in
 from shufflestats.files.counts.numbers import are_numbering, count_up, natural_key
 from shufflestats.files.counts.wording import (
@@ -27,7 +27,7 @@ from shufflestats.files.tally import Tally
 _ROUND_NUMBER = 1_000
 
 
-def orders_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
+def orders_in(grid: CountGrid, origin: Origin, options: Options) -> Tally | None:
     """Return the tally of a grid whose labels are orders of the same cards, if they are."""
     for labels, column in _wordings(grid):
         orders = cards_of(labels)
@@ -60,14 +60,14 @@ def orders_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
     return None
 
 
-def _begin_with_orders(grid: Grid) -> bool:
+def _begin_with_orders(grid: CountGrid) -> bool:
     orders = cards_of([entry.label or entry.numbers[:1] for entry in grid.entries])
     # Two counts may have the same digits by chance.
     fewest = 2 if grid.entries[0].label else 3
     return len(set(orders)) >= fewest and len({tuple(sorted(order)) for order in orders}) == 1
 
 
-def _wordings(grid: Grid) -> Iterator[tuple[list[Order], int]]:
+def _wordings(grid: CountGrid) -> Iterator[tuple[list[Order], int]]:
     """Yield each parting with a card for each name of several words, and then for each word."""
     for labels, column in _partings(grid):
         names = list(map(with_names_whole, labels, grid.entries))
@@ -76,7 +76,7 @@ def _wordings(grid: Grid) -> Iterator[tuple[list[Order], int]]:
         yield labels, column
 
 
-def _partings(grid: Grid) -> Iterator[tuple[list[Order], int]]:
+def _partings(grid: CountGrid) -> Iterator[tuple[list[Order], int]]:
     """Yield each way to part the lines into an order and a column of counts."""
     entries = grid.entries
     if grid.width == 1 or not entries[0].is_marked:
@@ -107,7 +107,7 @@ def _are_orders(orders: Sequence[Order], cards: Order, *, are_spelled: bool) -> 
     return is_even and is_pick and len(orders) > len(alphabet) == len(cards)
 
 
-def _check(orders: Sequence[Order], cards: Order, grid: Grid, origin: Origin) -> None:
+def _check(orders: Sequence[Order], cards: Order, grid: CountGrid, origin: Origin) -> None:
     if len(cards) > MAX_CARDS:
         raise origin.error(f"an order has {len(cards):,} cards, and a deck may have {MAX_CARDS:,}")
     different = {card for order in orders for card in order}

@@ -14,7 +14,7 @@ from shufflestats.core.layout import counted, listing
 from shufflestats.core.limits import MAX_COUNTS_CHARACTERS, MAX_TRIALS
 from shufflestats.files.contents import Contents
 from shufflestats.files.counts.entries import entries_of, with_thousands_rejoined
-from shufflestats.files.counts.grid import COUNT_TITLE, Grid, grid_of
+from shufflestats.files.counts.grid import COUNT_TITLE, CountGrid, grid_of
 from shufflestats.files.counts.line import line_in
 from shufflestats.files.counts.numbers import is_numeral
 from shufflestats.files.counts.orders import orders_in
@@ -81,7 +81,7 @@ def _records(rows: list[Row], source: Origin, options: Options, deck: DeckSpec |
     )
 
 
-def tally_in(rows: Sequence[Row], origin: Origin, options: Options) -> tuple[Tally, Grid]:
+def tally_in(rows: Sequence[Row], origin: Origin, options: Options) -> tuple[Tally, CountGrid]:
     """Return the counts in some rows, and the grid that they were found in."""
     rows = _rows_of_objects(rows) or _rows_of_settings(rows)
     rejoined = with_thousands_rejoined(rows)
@@ -141,7 +141,7 @@ def _rows_of_settings(rows: Sequence[Row]) -> Sequence[Row]:
     return table
 
 
-def _with_shorter_labels(grid: Grid) -> Iterator[Grid]:
+def _with_shorter_labels(grid: CountGrid) -> Iterator[CountGrid]:
     """Yield the grid, then with the last number of each label dropped, while all still differ."""
     yield grid
     while all(len(entry.label) > 1 and is_numeral(entry.label[-1]) for entry in grid.entries):

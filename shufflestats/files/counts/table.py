@@ -9,8 +9,8 @@ import numpy as np
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.files.counts.entries import Entry
-from shufflestats.files.counts.grid import Grid
+from shufflestats.files.counts.entries import CountLine
+from shufflestats.files.counts.grid import CountGrid
 from shufflestats.files.counts.kinship import is_a_card
 from shufflestats.files.counts.labels import (
     fixed_order,
@@ -27,7 +27,7 @@ from shufflestats.files.tally import Side, Tally
 _OPPOSITE: dict[Side, Side] = {"card": "position", "position": "card", "": ""}
 
 
-class _Table(NamedTuple):
+class _LabelledCounts(NamedTuple):
     """Counts, the labels of their rows and columns (or none), and what the columns are."""
 
     counts: Ints
@@ -35,11 +35,11 @@ class _Table(NamedTuple):
     columns: list[str]
     side: Side
 
-    def turned(self) -> "_Table":
-        return _Table(self.counts.T, self.columns, self.rows, _OPPOSITE[self.side])
+    def turned(self) -> "_LabelledCounts":
+        return _LabelledCounts(self.counts.T, self.columns, self.rows, _OPPOSITE[self.side])
 
 
-def table_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
+def table_in(grid: CountGrid, origin: Origin, options: Options) -> Tally | None:
     """Return the tally of a grid whose margins are those of whole shuffles, if they are."""
     table = _table(grid, origin)
     if table is None:
@@ -47,7 +47,7 @@ def table_in(grid: Grid, origin: Origin, options: Options) -> Tally | None:
     return _tally(table, options.deck) or _tally(table.turned(), options.deck)
 
 
-def margins_error(grid: Grid, origin: Origin, options: Options) -> ShuffleStatsError:
+def margins_error(grid: CountGrid, origin: Origin, options: Options) -> ShuffleStatsError:
     """Return the error that says why a grid is no table of whole shuffles."""
     table = _table(grid, origin)
     assert table is not None
@@ -79,7 +79,7 @@ def _span(sums: Ints) -> str:
     return f"between {sums.min():,} and {sums.max():,}"
 
 
-def pivoted(grid: Grid) -> Grid:
+def pivoted(grid: CountGrid) -> CountGrid:
     """Return the table that lines such as ``position, card, count`` spell out, or else `grid`."""
     keys = [entry.label + entry.numbers[:-1] for entry in grid.entries]
     if len({len(key) for key in keys}) > 1 or all(is_a_card(" ".join(key)) for key in keys):
@@ -100,13 +100,15 @@ def pivoted(grid: Grid) -> Grid:
         return grid
     place = grid.entries[0].place
     entries = [
-        Entry(place, (row,), tuple(counts.get((row, column), "0") for column in columns), (), True)
+        CountLine(
+            place, (row,), tuple(counts.get((row, column), "0") for column in columns), (), True
+        )
         for row in rows
     ]
     return replace(grid, entries=entries, titles=tuple(columns), corner="")
 
 
-def _table(grid: Grid, origin: Origin) -> _Table | None:
+def _table(grid: CountGrid, origin: Origin) -> _LabelledCounts | None:
     """Return a grid's counts and labels, if it has at least two rows and two columns of counts."""
     has_labels = bool(grid.entries[0].label)
     titled = [at for at, title in enumerate(grid.titles) if not title or side_called(title)]
@@ -121,14 +123,14 @@ def _table(grid: Grid, origin: Origin) -> _Table | None:
     rows, row_words = short_labels([entry.label for entry in grid.entries])
     columns, column_words = short_labels([title.split() for title in grid.titles] or [[]])
     side = side_called(column_words) or _OPPOSITE[side_called(f"{grid.corner} {row_words}")]
-    return _Table(grid.counts(origin), _usable(rows), _usable(columns), side)
+    return _LabelledCounts(grid.counts(origin), _usable(rows), _usable(columns), side)
 
 
 def _usable(labels: list[str]) -> list[str]:
     return labels if all(labels) and len(set(labels)) == len(labels) else []
 
 
-def _tally(table: _Table, deck: DeckSpec | None) -> Tally | None:
+def _tally(table: _LabelledCounts, deck: DeckSpec | None) -> Tally | None:
     """Return the tally of a table whose rows each hold every shuffle once, if they can."""
     counts = table.counts
     trials = counts[0].sum()

@@ -7,7 +7,7 @@ from operator import add
 
 from shufflestats.cards.names import card_code, joined_codes
 from shufflestats.core.errors import shown
-from shufflestats.files.counts.entries import APOSTROPHE, Entry, fields_of
+from shufflestats.files.counts.entries import APOSTROPHE, CountLine, fields_of
 from shufflestats.files.counts.kinship import is_a_card
 from shufflestats.files.majority import commonest
 from shufflestats.files.source import Origin
@@ -27,7 +27,7 @@ _RUN_TOGETHER: tuple[Callable[[str], list[str]], ...] = (
 )
 
 
-def with_names_whole(label: Order, entry: Entry) -> Order:
+def with_names_whole(label: Order, entry: CountLine) -> Order:
     """Rejoin the words of a label that no comma, quote or bracket parts, as in "Song A, Song B"."""
     phrases = {fields_of(piece) for piece in _BETWEEN_NAMES.split(entry.text)} - {(), label}
     names = []
@@ -63,7 +63,7 @@ def cards_of(labels: Sequence[Order]) -> list[Order]:
     return [tuple(_JOINER.split(word) if _JOINER.search(word) else word) for word in words]
 
 
-def check_words_are_cards(orders: Sequence[Order], entry: Entry, origin: Origin) -> None:
+def check_words_are_cards(orders: Sequence[Order], entry: CountLine, origin: Origin) -> None:
     """Refuse words that never move or never part: a caption or one name, or else a gross fault."""
     neighbours = set.intersection(*(set(pairwise(order)) for order in orders))
     pairs = {" ".join(pair) for pair in neighbours if not all(map(_is_a_symbol, pair))}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from shufflestats.core.errors import shown
-from shufflestats.files.poker.seats import SHORT_DECK, Hand, Seat
+from shufflestats.files.poker.seats import SHORT_DECK, PokerRecord, Seat
 from shufflestats.files.source import Origin, Record
 
 _FULL_DECK_VARIANTS = ("FT", "NT", "PO", "FO/8", "F7S", "F7S/8", "FR", "N2L1D", "F2L3D", "FB")
@@ -82,4 +82,4 @@ def _hand(origin: Origin, place: int, label: str, fields: dict[str, Any]) -> Rec
         )
     # Hands are often numbered afresh at each table, so the number alone is no identity.
     identity = hash(repr(sorted(fields.items()))) if "hand" in fields else None
-    return Hand.of(origin, place, label, seats, identity)
+    return PokerRecord.of(origin, place, label, seats, identity)

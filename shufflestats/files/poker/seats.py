@@ -30,7 +30,7 @@ class Seat(NamedTuple):
     has_folded: bool = False
 
 
-class Hand(Record):
+class PokerRecord(Record):
     """A record of poker whose cards are yet to be picked from its seats."""
 
     seats: list[Seat]
@@ -40,7 +40,7 @@ class Hand(Record):
     @classmethod
     def of(
         cls, origin: Origin, place: int, label: str, seats: list[Seat], identity: int | None
-    ) -> "Hand":
+    ) -> "PokerRecord":
         """Return the hand at a place."""
         hand = cls(origin, place, [], label=label)
         hand.seats = seats
@@ -54,17 +54,17 @@ class Hand(Record):
 
 
 # The seats of a hand to test, or None if the hand does not fit the rule.
-_Rule: TypeAlias = Callable[[Hand], list[Seat] | None]
+_Rule: TypeAlias = Callable[[PokerRecord], list[Seat] | None]
 
 
 def unselected_cards(records: Iterable[Record]) -> Iterator[Record]:
     """Yield each hand once, with the cards that the whole source records however play went."""
     rest = _each_hand_once(records)
     sample = list(islice(rest, _SAMPLE_HANDS))
-    hands = [record for record in sample if isinstance(record, Hand)]
+    hands = [record for record in sample if isinstance(record, PokerRecord)]
     rule = _rule_for(hands) if hands else None
     for record in chain(sample, rest):
-        if not isinstance(record, Hand):
+        if not isinstance(record, PokerRecord):
             yield record
             continue
         rule = rule or _rule_for([record])
@@ -82,7 +82,7 @@ def _each_hand_once(records: Iterable[Record]) -> Iterator[Record]:
     repeats = 0
     try:
         for record in records:
-            identity = record.identity if isinstance(record, Hand) else None
+            identity = record.identity if isinstance(record, PokerRecord) else None
             if identity is not None and identity in seen:
                 repeats += 1
             else:
@@ -94,20 +94,20 @@ def _each_hand_once(records: Iterable[Record]) -> Iterator[Record]:
             record.origin.notes.append(f"Each hand counts once: {left_out} of a hand left out.")
 
 
-def _every_seat(hand: Hand) -> list[Seat] | None:
+def _every_seat(hand: PokerRecord) -> list[Seat] | None:
     return hand.known if len(hand.known) in (0, len(hand.seats)) else None
 
 
-def _one_seat(hand: Hand) -> list[Seat] | None:
+def _one_seat(hand: PokerRecord) -> list[Seat] | None:
     return hand.known if len(hand.known) == 1 else None
 
 
-def _seats_of(players: list[str], hand: Hand) -> list[Seat] | None:
+def _seats_of(players: list[str], hand: PokerRecord) -> list[Seat] | None:
     seats = [seat for seat in hand.seats if seat.name in players]
     return seats if all(seat.cards for seat in seats) else None
 
 
-def _rule_for(hands: list[Hand]) -> _Rule:
+def _rule_for(hands: list[PokerRecord]) -> _Rule:
     """Return the rule that all the hands fit, and note it; or refuse them."""
     origin = hands[0].origin
     if not any(hand.known for hand in hands):
@@ -135,7 +135,7 @@ def _rule_for(hands: list[Hand]) -> _Rule:
     )
 
 
-def _are_revealed(hands: list[Hand], players: list[str]) -> bool:
+def _are_revealed(hands: list[PokerRecord], players: list[str]) -> bool:
     """Tell whether nearly all the known cards are just those that the play would have revealed."""
     with_cards = [hand for hand in hands if hand.known]
     if len(hands) < _FEWEST_TO_TELL and len(with_cards) == len(hands):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from shufflestats.core.errors import shown
-from shufflestats.files.poker.seats import SHORT_DECK, Hand, Seat
+from shufflestats.files.poker.seats import SHORT_DECK, PokerRecord, Seat
 from shufflestats.files.source import Origin, Record
 
 _HEADER = re.compile(r"PokerStars (?:[A-Z]\w* ){0,3}(?:Hand|Game) #(\d+)\s*:")
@@ -64,4 +64,4 @@ def _hand(origin: Origin, lines: list[tuple[int, str]]) -> Record:
         problem = "a hand with no 'Dealt to' cards, as when it was only watched"
         return Record(origin, place, [], problem, is_void=True, label=number)
     identity = hash(number)
-    return Hand.of(origin, place, number, [Seat(*seat) for seat in seats.items()], identity)
+    return PokerRecord.of(origin, place, number, [Seat(*seat) for seat in seats.items()], identity)

@@ -11,10 +11,10 @@ import numpy as np
 from shufflestats.cards.names import CODES
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.majority import agreement, commonest
-from shufflestats.files.source import Reading, Record, Row
+from shufflestats.files.source import ParsedFile, Record, Row
 from shufflestats.files.spelling import folded
 from shufflestats.files.tables.remarks import START_ROWS
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import KEY, NUMBERED_RECORD, START
 
 _MARKED = re.compile(r"^[:>\[#]|^//|:$|^[-=*_~]{2,}")
@@ -22,7 +22,7 @@ _STEP = re.compile(r"(step|start|after|before)\b[\s#_]*\d*")
 _LONGEST_TYPO = 3
 
 
-class _Stretch(NamedTuple):
+class _CardRun(NamedTuple):
     """Cards with nothing between them, and whether a label came just before."""
 
     places: list[int]
@@ -30,7 +30,7 @@ class _Stretch(NamedTuple):
     is_labelled: bool
 
 
-def blocks_reading(table: Table) -> Reading:
+def blocks_reading(table: CellTable) -> ParsedFile:
     """Return the decks that run down a table, of the size at which they agree best."""
     is_label = _label_test(table)
     first = list(_stretches(table.sample, is_label, 2**62))
@@ -52,14 +52,14 @@ def blocks_reading(table: Table) -> Reading:
 
     stretches = _stretches(without_starts(), is_label, 4 * size if size else MAX_CARDS + 1)
     decks = _decks(stretches, size) if size else (Row(s.places[0], s.cells) for s in stretches)
-    return Reading("blocks", (Record(table.origin, *deck) for deck in decks))
+    return ParsedFile("blocks", (Record(table.origin, *deck) for deck in decks))
 
 
 def _text(row: Row) -> str:
     return " ".join(map(folded, row.cells))
 
 
-def _label_test(table: Table) -> Callable[[Row], bool]:
+def _label_test(table: CellTable) -> Callable[[Row], bool]:
     """Return a function that tells whether a filled row is a label."""
     places = defaultdict(list)
     for place, row in enumerate(table.filled):
@@ -100,15 +100,15 @@ def _label_test(table: Table) -> Callable[[Row], bool]:
 
 def _stretches(
     rows: Iterable[Row], is_label: Callable[[Row], bool], longest: int
-) -> Iterator[_Stretch]:
+) -> Iterator[_CardRun]:
     """Yield the cards between one label or empty line and the next, `longest` at most."""
-    stretch = _Stretch([], [], False)
+    stretch = _CardRun([], [], False)
     for row in rows:
         is_labelled = bool(row.cells) and is_label(row)
         if is_labelled or not row.cells or len(stretch.cells) >= longest:
             if stretch.cells:
                 yield stretch
-            stretch = _Stretch([], [], is_labelled or (stretch.is_labelled and not stretch.cells))
+            stretch = _CardRun([], [], is_labelled or (stretch.is_labelled and not stretch.cells))
         if not is_labelled:
             stretch.places.extend([row.place] * len(row.cells))
             stretch.cells.extend(row.cells)
@@ -116,7 +116,7 @@ def _stretches(
         yield stretch
 
 
-def _decks(stretches: Iterable[_Stretch], size: int) -> Iterator[Row]:
+def _decks(stretches: Iterable[_CardRun], size: int) -> Iterator[Row]:
     """Yield decks of about `size` cards, mending stray empty lines and cutting long stretches."""
     places: list[int] = []
     cells: list[str] = []
@@ -136,7 +136,7 @@ def _decks(stretches: Iterable[_Stretch], size: int) -> Iterator[Row]:
         yield Row(places[0], cells)
 
 
-def _block_size(stretches: Sequence[_Stretch], table: Table) -> int:
+def _block_size(stretches: Sequence[_CardRun], table: CellTable) -> int:
     """Return how many cards make a record, judging by the first stretches; 0 if each is one."""
     names = Counter(name for stretch in stretches for name in table.names(stretch.cells))
     lengths = [len(stretch.cells) for stretch in stretches]

@@ -10,7 +10,7 @@ from shufflestats.files.majority import agreement, most
 from shufflestats.files.spelling import folded, is_moment, is_number, spelled
 from shufflestats.files.tables.frame import Frame
 from shufflestats.files.tables.header import counts_the_columns, find_header
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import (
     ANY_VALUE,
     CARD,
@@ -28,7 +28,7 @@ _MOST_COLUMNS_OF_A_LONG_TABLE = 12
 _NUMBER_AS_DATE = re.compile(r"\b1900[-/.]\d|\d[-/.]1900\b")
 
 
-def find_frame(table: Table) -> Frame:
+def find_frame(table: CellTable) -> Frame:
     """Work out from the first rows which rows and columns hold cards."""
     top, titles = find_header(table)
     rows = [row.cells for row in table.filled[top:][:_MOST_ROWS]]
@@ -51,7 +51,7 @@ def find_frame(table: Table) -> Frame:
 
 
 def _card_columns(
-    table: Table, titles: list[str], cells: dict[int, list[str]]
+    table: CellTable, titles: list[str], cells: dict[int, list[str]]
 ) -> tuple[list[int], bool]:
     """Return the columns that hold cards, and whether their titles say so."""
     if titles == ["", "", "0"]:  # As pandas heads a table that it has stacked.
@@ -90,7 +90,7 @@ def _card_columns(
     return _confirmed(rivals or likely or list(cells), cells, table), False
 
 
-def _holds_cards(column: list[str], title: str, table: Table) -> bool:
+def _holds_cards(column: list[str], title: str, table: CellTable) -> bool:
     if title and NO_CARD.fullmatch(title):
         return table.vocabulary != "number" and most(
             table.is_card(cell) and (table.vocabulary == "playing" or table.is_name(cell))
@@ -110,7 +110,7 @@ def _holds_cards(column: list[str], title: str, table: Table) -> bool:
     return len(set(names)) == 1 or len(names) < 3 or not is_mixed
 
 
-def _confirmed(columns: list[int], cells: dict[int, list[str]], table: Table) -> list[int]:
+def _confirmed(columns: list[int], cells: dict[int, list[str]], table: CellTable) -> list[int]:
     """Drop columns at the edges if only the rest are whole decks; from hands, drop counters."""
     rows = zip(*(cells[at][:_ROWS_JUDGED] for at in columns), strict=True)
     spelled_rows = [[spelled(cell, table.vocabulary) for cell in row] for row in rows]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
-from shufflestats.files.source import Reading, Record, Row
+from shufflestats.files.source import ParsedFile, Record, Row
 from shufflestats.files.tables.header import is_too_rare_in_order
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import SUMMARY, column_called
 
 
@@ -27,7 +27,7 @@ class Frame:
         What gives the cards in a cell, if it holds several.
     """
 
-    table: Table
+    table: CellTable
     top: int
     titles: list[str]
     columns: list[int]
@@ -123,10 +123,10 @@ class Frame:
         """Return the names in the first rows."""
         return [self.table.names(self.cards(row)) for row in self.table.filled[self.top :][:100]]
 
-    def reading(self, layout: str) -> Reading:
+    def reading(self, layout: str) -> ParsedFile:
         """Return each row as a record."""
         origin = self.table.origin
         origin.leave_out_columns(self.named(self.others))
         records = (Record(origin, row.place, self.cards(row)) for row in self.body() if row.cells)
         columns = () if self.split else tuple(self.named(self.columns))
-        return Reading(layout, records, columns, self.is_certain)
+        return ParsedFile(layout, records, columns, self.is_certain)

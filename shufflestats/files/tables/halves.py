@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from shufflestats.files.source import Row
 from shufflestats.files.spelling import playing_code, tidy
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 
 # Names such as A and C spell a card now and then, by chance.
 _FEWEST_CARDS = 9
 
 
-def with_halves_joined(table: Table) -> Table:
+def with_halves_joined(table: CellTable) -> CellTable:
     """Return a table in which each rank shares a cell with the suit beside it."""
     found: dict[int, list[str]] = defaultdict(list)
     for row in table.judged:

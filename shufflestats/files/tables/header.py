@@ -7,14 +7,14 @@ from statistics import median
 from scipy import special
 
 from shufflestats.files.source import Row
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import CARD, NO_CARD, counts_up, families, is_usual_title
 
 # Cards in order are taken for a header if chance would give them less than once in this many files.
 _TOO_RARE = 500
 
 
-def with_index_titled(table: Table) -> Table:
+def with_index_titled(table: CellTable) -> CellTable:
     """Put an empty title above the row numbers, where pandas and R print none."""
     head, *body = table.filled
     titles = head.cells
@@ -36,7 +36,7 @@ def with_index_titled(table: Table) -> Table:
     return table.changed(lambda row: Row(row.place, ["", *row.cells]) if row is head else row)
 
 
-def find_header(table: Table) -> tuple[int, list[str]]:
+def find_header(table: CellTable) -> tuple[int, list[str]]:
     """Return how many of the filled rows stand above the records, and the columns' titles."""
     rows = [row.cells for row in table.filled]
     usual = median(_card_share(row.cells, table) for row in table.judged)
@@ -55,11 +55,11 @@ def find_header(table: Table) -> tuple[int, list[str]]:
     return top, max(reversed(wide), key=lambda cells: len(set(cells)), default=[])
 
 
-def _card_share(cells: Sequence[str], table: Table) -> float:
+def _card_share(cells: Sequence[str], table: CellTable) -> float:
     return sum(map(table.is_card, cells)) / max(sum(bool(cell.strip()) for cell in cells), 1)
 
 
-def _is_heading(cells: list[str], below: list[str], usual_share: float, table: Table) -> bool:
+def _is_heading(cells: list[str], below: list[str], usual_share: float, table: CellTable) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
     share = _card_share(cells, table)
     is_lone = len(filled) == 1 and table.origin.may_have_header and table.options.layout != "hands"
@@ -81,7 +81,7 @@ def _is_heading(cells: list[str], below: list[str], usual_share: float, table: T
     return is_numbered and sorted(filled) != sorted(map(str.strip, below))
 
 
-def counts_the_columns(table: Table, top: int, columns: Sequence[int]) -> bool:
+def counts_the_columns(table: CellTable, top: int, columns: Sequence[int]) -> bool:
     """Tell whether the first row that could be a record is 1, 2, 3... as a header, and note it."""
     if table.options.header is not None or not table.origin.may_have_header:
         return False

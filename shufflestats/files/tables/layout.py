@@ -8,7 +8,7 @@ from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.bridge.deals import each_deal_once
 from shufflestats.files.bridge.strings import are_deal_rows, deals_in_rows
 from shufflestats.files.majority import agreement, commonest, most
-from shufflestats.files.source import Options, Origin, Reading, Row
+from shufflestats.files.source import Options, Origin, ParsedFile, Row
 from shufflestats.files.tables.blocks import blocks_reading
 from shufflestats.files.tables.columns import find_frame
 from shufflestats.files.tables.frame import Frame
@@ -17,23 +17,23 @@ from shufflestats.files.tables.header import with_index_titled
 from shufflestats.files.tables.long import long_reading
 from shufflestats.files.tables.packed import packed_reading
 from shufflestats.files.tables.remarks import without_remarks
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import NUMBERED_RECORD, families
 
 _ROOM_FOR_HEADINGS = 50
 _DEAL_ROWS_JUDGED = 12
 
 
-def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> Reading:
+def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> ParsedFile:
     """Return the records in some rows of cells."""
     layout = options.layout
-    table = Table(map(_without_empty_end, rows), origin, options)
+    table = CellTable(map(_without_empty_end, rows), origin, options)
     if (
         layout is None
         and options.columns is None
         and are_deal_rows(table.filled[:_DEAL_ROWS_JUDGED])
     ):
-        return Reading("pbn", deals_in_rows(table, origin), sift=each_deal_once)
+        return ParsedFile("pbn", deals_in_rows(table, origin), sift=each_deal_once)
     table = with_index_titled(with_halves_joined(without_remarks(table)))
     if layout not in ("blocks", "columns") and (reading := packed_reading(table)):
         return reading
@@ -50,7 +50,7 @@ def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> Read
         if layout != "hands":
             origin.leave_out_columns(frame.named(frame.others))
             cards = (Row(row.place, frame.cards(row)) for row in frame.body())
-            return blocks_reading(Table(map(_without_empty_end, cards), origin, options))
+            return blocks_reading(CellTable(map(_without_empty_end, cards), origin, options))
     if layout == "blocks":
         return blocks_reading(table)
     if layout is None and _runs_down(frame):
@@ -64,7 +64,7 @@ def _without_empty_end(row: Row) -> Row:
     return row
 
 
-def _refuse_lists_among_text(table: Table) -> None:
+def _refuse_lists_among_text(table: CellTable) -> None:
     """Refuse lists that were cut up with the text around them, or take turns with lone values."""
     are_cut = table.options.columns is None and most(
         _holds_a_cut_list(row, table) for row in table.judged
@@ -78,7 +78,7 @@ def _refuse_lists_among_text(table: Table) -> None:
         )
 
 
-def _holds_a_cut_list(row: Row, table: Table) -> bool:
+def _holds_a_cut_list(row: Row, table: CellTable) -> bool:
     """Tell whether a square bracket opens in one cell and closes in another, but for a note's."""
     firsts = [cell.rpartition("[")[2] for cell in row.cells if cell.count("[") > cell.count("]")]
     is_closed = any(cell.count("[") < cell.count("]") for cell in row.cells)
@@ -86,7 +86,7 @@ def _holds_a_cut_list(row: Row, table: Table) -> bool:
     return is_closed and bool(firsts) and (table.vocabulary == "name" or not is_note)
 
 
-def _has_gaps(table: Table) -> bool:
+def _has_gaps(table: CellTable) -> bool:
     """Tell whether empty lines part a column of cards into stretches of several."""
     gaps = sum(not row.cells for row in table.sample)
     return 2 < gaps <= len(table.filled) / 2
@@ -106,7 +106,7 @@ def _transposed(rows: Iterable[Row], widest: int | None = None) -> list[Row]:
     return [_without_empty_end(Row(at, list(cells))) for at, cells in enumerate(columns, 1)]
 
 
-def _columns_reading(table: Table, headed: list[int]) -> Reading:
+def _columns_reading(table: CellTable, headed: list[int]) -> ParsedFile:
     options = table.options
     rows = [row for row in table if row.cells]
     if options.header and not headed:
@@ -120,7 +120,7 @@ def _columns_reading(table: Table, headed: list[int]) -> Reading:
         columns = [columns[at] for at in kept]
     origin = table.origin.transposed()
     options = replace(options, columns=None, header=False if options.header is False else None)
-    return find_frame(Table(columns, origin, options)).reading("columns")
+    return find_frame(CellTable(columns, origin, options)).reading("columns")
 
 
 def _runs_down(frame: Frame) -> bool:
@@ -137,7 +137,7 @@ def _runs_down(frame: Frame) -> bool:
         return False
     columns = _transposed(rows, _ROOM_FOR_HEADINGS + 10)
     options = replace(table.options, columns=None, header=None)
-    down = find_frame(Table(columns, Origin(table.origin.name), options)).sampled_records()
+    down = find_frame(CellTable(columns, Origin(table.origin.name), options)).sampled_records()
     by_columns = _wholeness(down, table.options)
     if len(down) == 1 and (len(columns) > 4 or len(frame.columns) > 1):
         return False

@@ -6,13 +6,13 @@ from itertools import groupby
 
 from shufflestats.core.layout import listing
 from shufflestats.files.majority import are_whole_decks, most
-from shufflestats.files.source import Reading, Record, Row
+from shufflestats.files.source import ParsedFile, Record, Row
 from shufflestats.files.spelling import is_moment, is_number, tidy
 from shufflestats.files.tables.frame import Frame
 from shufflestats.files.tables.titles import KEY, POSITION, START
 
 
-def long_reading(frame: Frame) -> Reading | None:
+def long_reading(frame: Frame) -> ParsedFile | None:
     """Return the decks in a table with one column of cards, if another column parts them."""
     origin = frame.table.origin
     card = frame.columns[0]
@@ -37,7 +37,7 @@ def long_reading(frame: Frame) -> Reading | None:
     order = "the rows" if position is None else f"column {frame.named([position])[0]}"
     origin.notes.append(f"Column {key_names} parts the records, in the order of {order}.")
     groups = _grouped(rows, keys, is_scattered)
-    return Reading("blocks", (_record(frame, deck, position) for deck in groups))
+    return ParsedFile("blocks", (_record(frame, deck, position) for deck in groups))
 
 
 def _key_columns(frame: Frame, sample: list[Row], title: dict[int, str]) -> list[int]:
@@ -133,7 +133,7 @@ def _position_column(
     return next(iter(candidates), None)
 
 
-def _by_positions(frame: Frame, rows: Iterable[Row], position: int) -> Reading:
+def _by_positions(frame: Frame, rows: Iterable[Row], position: int) -> ParsedFile:
     def decks() -> Iterator[list[Row]]:
         deck: dict[str, Row] = {}
         for row in rows:
@@ -143,7 +143,7 @@ def _by_positions(frame: Frame, rows: Iterable[Row], position: int) -> Reading:
             deck[_cell(row, position)] = row
         yield list(deck.values())
 
-    return Reading("blocks", (_record(frame, deck, position) for deck in decks()))
+    return ParsedFile("blocks", (_record(frame, deck, position) for deck in decks()))
 
 
 def _record(frame: Frame, deck: list[Row], position: int | None) -> Record:

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from shufflestats.core.layout import listing
 from shufflestats.files.majority import agreement, most
-from shufflestats.files.source import Reading
+from shufflestats.files.source import ParsedFile
 from shufflestats.files.spelling import (
     ITEM_MARK,
     bare,
@@ -21,7 +21,7 @@ from shufflestats.files.spelling import (
     unpacked,
 )
 from shufflestats.files.tables.frame import Frame
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import NOTE, SHUFFLED, START
 
 _FEWEST_PACKED_NAMES = 5
@@ -29,7 +29,7 @@ _DATE_IN_WORDS = re.compile(r"\s*(\d\d?\W+\w{3,9}|\w{3,9}\W+\d\d?)\W+(19|20)\d\d
 _ROUNDED = re.compile(r"[12][.,][0-3]+e\+?[1-9]\d+", re.IGNORECASE)
 
 
-def packed_reading(table: Table) -> Reading | None:
+def packed_reading(table: CellTable) -> ParsedFile | None:
     """Return the records of a table whose cards share cells, or None if each has its own."""
     rows = [row.cells for row in table.judged]
     span = table.options.columns
@@ -61,7 +61,7 @@ def _are_playing(cells: list[str]) -> bool:
     return most(playing_code(tidy(cell)) for cell in cells)
 
 
-def _are_lists(column: list[str], table: Table) -> bool:
+def _are_lists(column: list[str], table: CellTable) -> bool:
     """Tell whether the cells of a column hold several cards each."""
     if most(ITEM_MARK in cell for cell in column):
         return True
@@ -82,7 +82,9 @@ def _are_lists(column: list[str], table: Table) -> bool:
     return is_long and (do_roam or len(column) == 1 == table.width)
 
 
-def _riffles(table: Table, cells: dict[int, list[str]], is_beside_cards: bool) -> Reading | None:
+def _riffles(
+    table: CellTable, cells: dict[int, list[str]], is_beside_cards: bool
+) -> ParsedFile | None:
     """Return riffles that are written as one string of two symbols, or in groups of them."""
     options = table.options
     if any(most(_ROUNDED.fullmatch(bare(cell)) for cell in column) for column in cells.values()):
@@ -115,7 +117,7 @@ def _riffles(table: Table, cells: dict[int, list[str]], is_beside_cards: bool) -
     return _frame(table, columns, split).reading("rows" if are_kinds else "riffles")
 
 
-def _frame(table: Table, columns: list[int], split: Callable[[str], list[str]]) -> Frame:
+def _frame(table: CellTable, columns: list[int], split: Callable[[str], list[str]]) -> Frame:
     """Return the frame of some packed columns, below any rows that hold no cards there."""
 
     def parts_of(cells: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from statistics import median
 from shufflestats.files.majority import most
 from shufflestats.files.source import Row
 from shufflestats.files.spelling import LOG_TAGS, folded, is_spelled_as_card, unpacked
-from shufflestats.files.tables.table import Table
+from shufflestats.files.tables.table import CellTable
 from shufflestats.files.tables.titles import START, families
 
 START_ROWS = "the order before the shuffle, which --chained keeps"
@@ -21,7 +21,7 @@ _MOST_TAG_WORDS = 6
 _ROWS_JUDGED = 300
 
 
-def without_remarks(table: Table) -> Table:
+def without_remarks(table: CellTable) -> CellTable:
     """Return a table without its comments, its labels, and rows that show the starting order."""
     table = _without_labels_between(_with_tags_apart(_without_comments(table)))
     # A line of one cell may hold a whole deck after its label. If it recurs, it is a name.
@@ -47,7 +47,7 @@ def without_remarks(table: Table) -> Table:
     return table.changed(kept)
 
 
-def _with_tags_apart(table: Table) -> Table:
+def _with_tags_apart(table: CellTable) -> CellTable:
     """Return a log with the times and levels that open its lines in a column of their own."""
     if table.options.columns or not most(_tags_of(row.cells) for row in table.judged):
         return table
@@ -74,7 +74,7 @@ def _tags_of(cells: list[str]) -> str:
     return tags[0].rstrip() if tags else ""
 
 
-def _without_labels_between(table: Table) -> Table:
+def _without_labels_between(table: CellTable) -> CellTable:
     """Return a table without the short rows, such as "Shuffle 3", that take turns with records."""
     width = max(len(row.cells) for row in table.judged)
 
@@ -94,7 +94,7 @@ def _without_labels_between(table: Table) -> Table:
     return table.changed(kept) if take_turns else table
 
 
-def _labelled(cells: list[str], table: Table) -> tuple[str, list[str]] | None:
+def _labelled(cells: list[str], table: CellTable) -> tuple[str, list[str]] | None:
     """Return the label that opens a row, such as "Deck 3:", and the cells after it."""
     for at, cell in enumerate(cells[:_MOST_LABEL_WORDS]):
         parts = _LABEL.fullmatch(cell.strip())
@@ -104,19 +104,19 @@ def _labelled(cells: list[str], table: Table) -> tuple[str, list[str]] | None:
     return None
 
 
-def _holds_a_deck(cells: list[str], table: Table) -> bool:
+def _holds_a_deck(cells: list[str], table: CellTable) -> bool:
     parts = list(chain.from_iterable(map(unpacked, cells)))
     cards = sum(map(table.is_sure, cells + parts))
     return (cards > 4 or len(parts) > len(cells) + 4) and not families(cells).keys() - {""}
 
 
-def _is_header(cells: list[str], table: Table) -> bool:
+def _is_header(cells: list[str], table: CellTable) -> bool:
     """Tell whether the cells of a row are titles, as far as they alone can show."""
     is_numbered = any(stem and 2 * len(run) > len(cells) for stem, run in families(cells).items())
     return is_numbered or not most(map(table.is_sure, cells))
 
 
-def _without_comments(table: Table) -> Table:
+def _without_comments(table: CellTable) -> CellTable:
     first_rows = table.filled[:_ROWS_JUDGED]
     plain = [row for row in first_rows if not _COMMENT.match(row.cells[0])]
     firsts = [row.cells[0] for row in plain[1:] or plain]
@@ -150,7 +150,7 @@ def _without_comments(table: Table) -> Table:
     return table.changed(kept)
 
 
-def _before_comment(cells: list[str], table: Table) -> list[str]:
+def _before_comment(cells: list[str], table: CellTable) -> list[str]:
     """Return the cells before a comment that follows a row's last card, if one does."""
     for at, cell in enumerate(cells):
         parts = _END_COMMENT.fullmatch(cell.strip())

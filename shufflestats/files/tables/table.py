@@ -1,4 +1,4 @@
-"""`Table`: rows of cells, the first of which show how cards are written."""
+"""`CellTable`: rows of cells, the first of which show how cards are written."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +22,7 @@ from shufflestats.files.spelling import (
 _ROWS_JUDGED = 60
 
 
-class Table:
+class CellTable:
     """Rows of cells, which can be gone through once. Only a sample of the first is held.
 
     Attributes
@@ -55,9 +55,9 @@ class Table:
         self._rest = chain(more, self._rest)
         return self.sample + more
 
-    def changed(self, change: Callable[[Row], Row]) -> "Table":
+    def changed(self, change: Callable[[Row], Row]) -> "CellTable":
         """Return the table with each row changed."""
-        table = Table(map(change, self), self.origin, self.options)
+        table = CellTable(map(change, self), self.origin, self.options)
         if table.sample == self.sample:  # Then what is known of it still holds.
             vars(table).update(vars(self) | {"_rest": table._rest})
         return table
