@@ -1,11 +1,13 @@
-"""The commands and links of the README and the manual. `make doctest` runs their Python."""
+"""The names, commands and links of the README and the manual. `make doctest` runs their Python."""
 
+import pkgutil
 import re
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -63,6 +65,74 @@ def test_the_readmes_table_is_its_first_commands_and_is_a_true_ranking():
         assert re.search(rf"(?m)^{re.escape(routine)} .*  {distance}  ", printed)
     ends = [float(end) for _, distance in rows for end in distance.split(" to ")]
     assert ends == sorted(set(ends))
+
+
+def python_names(text):
+    """Yield each name of the package that a page shows, as ``module:attribute``."""
+    for attribute in re.findall(r"\bss\.(\w+(?:\.\w+)*)", text):
+        yield f"shufflestats:{attribute}"
+    for module, names in re.findall(r"from (shufflestats[\w.]*) import (\w+(?:, \w+)*)", text):
+        yield from (f"{module}:{name}" for name in names.split(", "))
+
+
+def exists(name):
+    try:
+        pkgutil.resolve_name(name)
+    except (ImportError, AttributeError):
+        return False
+    return True
+
+
+def commands_and_flags(text):
+    """Yield each command that a page shows, and its flags. A flag shown alone has no command."""
+    table = "".join(re.findall(r"(?m)^\| command \| what it does \|\n((?:\|.*\n)+)", text))
+    first_column = "".join(re.findall(r"(?m)^\|[^|]*", table))
+    lines = re.findall(r"(?m)^shufflestats .*", "".join(re.findall(r"(?ms)^```sh\n.*?^```", text)))
+    lines += [f"shufflestats {span}" for span in re.findall(r"`(.+?)`", first_column)]
+    for line in lines + re.findall(r"(?<!`)`([^`]+)`", re.sub(r"(?ms)^```.*?^```", "", text)):
+        words = re.sub(r'".*?"', "TEXT", line).split()
+        if words[0] == "shufflestats":
+            words = words[1:]
+        elif words[0] not in main.commands and not words[0].startswith("--"):
+            continue
+        flags = {word for word in words if re.fullmatch(r"--[a-z-]+|-[a-z]", word)}
+        if words:
+            yield None if words[0].startswith("-") else words[0], flags
+
+
+def missing_names(text):
+    missing = {name for name in python_names(text) if not exists(name)}
+    for name, flags in commands_and_flags(text):
+        if name is not None and name not in main.commands:
+            missing.add(name)
+            continue
+        for command in [main.commands[name]] if name else [main, *main.commands.values()]:
+            for option in command.get_params(click.Context(command)):
+                flags -= {*option.opts, *option.secondary_opts}
+        missing |= flags
+    return missing
+
+
+@each_page
+def test_every_name_command_and_flag_that_a_page_shows_exists(page):
+    assert not missing_names(page.read_text("utf-8"))
+
+
+def test_what_a_page_shows_in_vain_is_found():
+    page = """
+`ss.exact.order`, `ss.exact.gone` and `from shufflestats import Deck, Pack`.
+`--seed 1`, `--lost`, `odds 52 A --steps 3`, `shufflestats deal` and `mypy --unrelated`.
+
+| command | what it does |
+|---|---|
+| `audit`, `judge FILE` | As `uniq` does. |
+
+```sh
+shufflestats audit --command "shuf -i 1-52 -z" --tries 3
+```
+"""
+    python = {"shufflestats:exact.gone", "shufflestats:Pack"}
+    assert missing_names(page) == python | {"--lost", "--steps", "deal", "judge", "--tries"}
 
 
 def anchors(page):
