@@ -12,7 +12,7 @@ from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, resolve_seed, stream
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles import parse
+from shufflestats.shuffles import FisherYates, parse
 from shufflestats.studies.analyze.request import PokerTestRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.battery import Battery
@@ -24,7 +24,7 @@ _HANDS_AT_ONCE = 50
 @takes(PokerTestRequest)
 def poker_test(request: PokerTestRequest) -> Analysis:
     """Take a fresh `Deck`, shuffle it and draw five cards, `trials` times over."""
-    shuffle = parse(request.routine)
+    shuffle = FisherYates() if request.routine is None else parse(request.routine)
     spec = DeckSpec.parse(request.deck)
     poker = Poker()
     battery = Battery.choose(poker, spec)

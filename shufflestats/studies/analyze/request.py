@@ -23,7 +23,12 @@ _CHECKPOINT = Argument(
     "Save the tallies here as the run goes. The same command then resumes from them.",
     in_plans=False,
 )
-_SHUFFLE = Argument(Form.TEXT, "The routine to test.", flags=("--shuffle",), metavar="ROUTINE")
+_SHUFFLE = Argument(
+    Form.TEXT,
+    "The routine to test.  [default: fisher_yates]",
+    flags=("--shuffle",),
+    metavar="ROUTINE",
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class AnalyzeRequest(Request):
 class PokerTestRequest(Request):
     """The arguments of `poker_test`, which mean what they do in `analyze`."""
 
-    routine: str | Shuffle = option(_SHUFFLE, "fisher_yates")
+    routine: str | Shuffle | None = option(_SHUFFLE)
     trials: int = option(TRIALS, 10_000)
     _: KW_ONLY
     deck: DeckLike = option(DECK, "sorted")
