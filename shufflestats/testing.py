@@ -10,7 +10,6 @@ Examples
 from collections.abc import Callable
 from typing import Any
 
-from shufflestats.cards.spec import DeckLike
 from shufflestats.engine.streams import RandomSource
 from shufflestats.studies.audit.result import NO_BIAS_FOUND, Audit
 from shufflestats.studies.audit.study import audit
@@ -22,10 +21,9 @@ def assert_fair(
     shuffle: Callable[[list[Any]], Any],
     *,
     trials: int = 10_000,
-    deck: DeckLike | None = None,
     alpha: float = 1e-6,
-    chained: bool = False,
     rng: RandomSource = 0,
+    **options: Any,
 ) -> Audit:
     """Fail unless an audit of a shuffling function finds no bias.
 
@@ -37,8 +35,10 @@ def assert_fair(
         The chance of failing a fair shuffle, small enough for a test that runs every day.
     rng : int, SeedSequence or Generator, default 0
         As in `audit`; fixed, so that a seeded `shuffle` always has the same outcome.
-    trials, deck, chained
-        As in `audit`.
+    trials : int, default 10,000
+        How often to call `shuffle`.
+    **options
+        Any other argument of `audit`, such as `deck` or `chained`.
 
     Returns
     -------
@@ -58,7 +58,7 @@ def assert_fair(
     'no_bias_found'
     """
     __tracebackhide__ = True  # pytest then shows the user's line, and not this one.
-    result = audit(shuffle, alpha=alpha, deck=deck, chained=chained, trials=trials, rng=rng)
+    result = audit(shuffle, trials=trials, alpha=alpha, rng=rng, **options)
     if result.verdict != NO_BIAS_FOUND:
         raise AssertionError(str(result))
     return result
