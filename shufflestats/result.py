@@ -24,7 +24,7 @@ class Result(Displayable):
     """
 
     def _blocks(self) -> list[Block]:
-        return presenter_of(self).document().blocks()
+        return presenter_of(self).blocks()
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the result on `ax`, or on a new figure, and return the axes."""
@@ -75,6 +75,10 @@ class Presenter(ABC, Generic[R]):
     @abstractmethod
     def document(self) -> Document:
         """Return all that is said of the result, for the terminal, a notebook and a report."""
+
+    def blocks(self) -> list[Block]:
+        """Return what the terminal and a notebook show."""
+        return self.document().blocks()
 
     @abstractmethod
     def exhibits(self, name: str = "") -> list[Exhibit]:

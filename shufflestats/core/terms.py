@@ -6,6 +6,7 @@ meaning once, where it first stands.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -101,3 +102,9 @@ WOVEN = Term("start 'woven'", "each sort of card spread evenly, as in a mana wea
 CLUMPS = Term("start 'clumps'", "like cards in short runs, as after rummy")
 TRICKS = Term("start 'tricks'", "the tricks of the last bridge deal, stacked")
 HANDS = Term("start 'hands'", "the four hands of the last bridge deal, stacked")
+
+
+def in_glossary_order(terms: Iterable[Term]) -> list[Term]:
+    """Return some of the terms above, each once, in the order in which they stand there."""
+    glossary = [term for term in globals().values() if isinstance(term, Term)]
+    return sorted(set(terms), key=glossary.index)

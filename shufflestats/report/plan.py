@@ -26,6 +26,7 @@ from shufflestats.report.plan_limits import check_size, require_room_to_compare
 from shufflestats.report.plan_settings import settings_of
 from shufflestats.report.plan_table import FLAG, NUMBER, TABLES, TEXT, Keys, PlanTable, as_list
 from shufflestats.report.plan_values import plain_table
+from shufflestats.result import Result
 from shufflestats.sampler import require_room_for_decks
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.notation import built_in_text
@@ -113,7 +114,7 @@ _KEY_PART = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_NESTING}}}")
 
 
-Job: TypeAlias = Callable[[], Reportable]
+Job: TypeAlias = Callable[[], Reportable | Result]
 
 
 @dataclass(frozen=True)

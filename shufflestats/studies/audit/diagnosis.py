@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
 from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.faults import patterns, physical, programs, serial
 from shufflestats.studies.audit.faults.classifier import nearest_fault
 from shufflestats.studies.audit.faults.fault import Fault
+from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples import structure
 from shufflestats.studies.audit.samples.flaws import FlawFit, best_flaw_fit
 
@@ -23,10 +25,19 @@ _FEWEST_CARDS_FOR_STRIDES = 5
 
 
 class Diagnosis(NamedTuple):
-    """A fault, and its explanation with anything that is known of its size."""
+    """A fault, and its explanation with anything that is known of its size.
+
+    `added_terms` are those that the explanation uses beyond the fault's own.
+    """
 
     fault: Fault
     explanation: str
+    added_terms: tuple[Term, ...] = ()
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """The terms that the explanation uses."""
+        return self.fault.terms + self.added_terms
 
 
 def diagnose_decks(case: DeckCase) -> Diagnosis:
@@ -91,9 +102,11 @@ def _nearest_simulated(case: DeckCase) -> Fault | None:
 
 
 def _diagnosis(fault: Fault, case: DeckCase | HandCase, seen: Iterable[str]) -> Diagnosis:
-    size = "" if fault.size is None else fault.size(case)
-    sentences = filter(None, [fault.explanation, size, *seen])
-    return Diagnosis(fault.as_in_code() if case.is_from_code else fault, " ".join(sentences))
+    size = Phrase("") if fault.size is None else fault.size(case)
+    sentences = filter(None, [fault.explanation, size.words, *seen])
+    if case.is_from_code:
+        fault = fault.as_in_code()
+    return Diagnosis(fault, " ".join(sentences), size.terms)
 
 
 def _structure_in_decks(case: DeckCase) -> Iterator[str]:

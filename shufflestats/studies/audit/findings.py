@@ -12,6 +12,7 @@ from scipy import special
 from shufflestats.analyzers.pearson import table_pvalue
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.layout import counted
+from shufflestats.core.terms import Term
 from shufflestats.features.feature import Feature
 from shufflestats.stats.binomial import binomial_pvalues, most_extreme_cell
 from shufflestats.stats.intervals import mean_and_variance
@@ -47,6 +48,13 @@ class MomentsBesideFair(NamedTuple):
     fair_variance: float
 
 
+class Phrase(NamedTuple):
+    """Some `words` for the reader, and the `terms` that they use."""
+
+    words: str
+    terms: tuple[Term, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """What one test found.
@@ -64,6 +72,8 @@ class Finding:
         What its picture shows: observed and expected counts, or a table of ratios to fair.
     moments : MomentsBesideFair, optional
         For a histogram, the direction and size of the effect.
+    terms : tuple of Term
+        The terms that the `words` use.
     """
 
     pvalue: float
@@ -71,6 +81,7 @@ class Finding:
     log_evidence: float = 0.0
     detail: pd.DataFrame | None = None
     moments: MomentsBesideFair | None = None
+    terms: tuple[Term, ...] = ()
 
 
 def combined(parts: Sequence[Finding]) -> Finding:

@@ -5,6 +5,7 @@ Each function returns, in words, faults that tests at `alpha` each would not fin
 
 import math
 
+from shufflestats.core import terms
 from shufflestats.exact.fair import hypergeometric_law
 from shufflestats.exact.games import high_card_points_law
 from shufflestats.features.order import RISING_SEQUENCES
@@ -13,27 +14,29 @@ from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.power import detectable_ratio, detectable_shift
 from shufflestats.studies.audit.batteries.counts import MOST_ORDERS
 from shufflestats.studies.audit.batteries.decks import MOST_CARDS_FOR_ALL_ORDERS
-from shufflestats.studies.audit.findings import up_to_too_often
+from shufflestats.studies.audit.findings import Phrase, up_to_too_often
 from shufflestats.studies.audit.samples.decks import DeckSample
 from shufflestats.studies.audit.samples.hands import SEATS, HandSample
 from shufflestats.studies.audit.samples.repeats import detectable_seed_bits
 
-_ANY_SEED = "a small seed, however small"
-_DEEPER = "any bias deeper in the deck"
+_ANY_SEED = Phrase("a small seed, however small")
+_SMALL_SEED = Phrase("a small seed")
+_DEEPER = Phrase("any bias deeper in the deck")
 _PRICE_OF_TILTS = 200
 
 
-def missable_in_decks(sample: DeckSample, alpha: float, is_marked: bool) -> list[str]:
+def missable_in_decks(sample: DeckSample, alpha: float, is_marked: bool) -> list[Phrase]:
     """Return what could be missed in whole decks; `is_marked` if like cards were told apart."""
     n = sample.n
     if is_marked:
         cells = n * len(sample.names)
         often = _too_often(sample.trials, sample.copies.max() / n, alpha / (2 * cells))
-        missable = [f"the commonest card lying at some position {often}"]
+        missable = [Phrase(f"the commonest card lying at some position {often}")]
     else:
+        riffles = _missable_riffles(n, sample.trials, alpha)
         missable = [
-            f"the top card staying on top {_too_often(sample.trials, 1 / n, alpha / 4)}",
-            f"a shuffle as good as {_missable_riffles(n, sample.trials, alpha)} riffles, or better",
+            Phrase(f"the top card staying on top {_too_often(sample.trials, 1 / n, alpha / 4)}"),
+            Phrase(f"a shuffle as good as {riffles} riffles, or better"),
         ]
     if n <= MOST_CARDS_FOR_ALL_ORDERS:
         return missable
@@ -42,7 +45,7 @@ def missable_in_decks(sample: DeckSample, alpha: float, is_marked: bool) -> list
     return [*missable, _missable_seed(sample.trials, sample.bits, alpha)]
 
 
-def missable_in_hands(hands: HandSample, alpha: float) -> list[str]:
+def missable_in_hands(hands: HandSample, alpha: float) -> list[Phrase]:
     """Return what could be missed in the first few cards of each deck."""
     if hands.are_unequal:
         return _missable_in_unequal_hands(hands, alpha)
@@ -50,15 +53,15 @@ def missable_in_hands(hands: HandSample, alpha: float) -> list[str]:
     if not hands.has_repeats:
         often = _too_often(hands.trials, hands.drawn / hands.n, alpha / (4 * hands.n))
         seed = _missable_seed(hands.trials, hands.bits, alpha)
-        return [*of_groups, f"a card being dealt {often}", seed, _DEEPER]
+        return [*of_groups, Phrase(f"a card being dealt {often}"), seed, _DEEPER]
     commonest = int(hands.copies.argmax())
     kinds_tested = 1 if len(hands.names) == 2 else len(hands.names)
     copies = int(hands.copies[commonest])
     of_kinds = _more_or_fewer(hands, hands.names[commonest], copies, alpha / kinds_tested)
-    return [*of_groups, of_kinds, "a small seed", _DEEPER]
+    return [*of_groups, of_kinds, _SMALL_SEED, _DEEPER]
 
 
-def _missable_in_groups(hands: HandSample, alpha: float) -> list[str]:
+def _missable_in_groups(hands: HandSample, alpha: float) -> list[Phrase]:
     """Return what could be missed in the count of the first group, if there is one."""
     if not hands.groups:
         return []
@@ -67,54 +70,56 @@ def _missable_in_groups(hands: HandSample, alpha: float) -> list[str]:
     return [_more_or_fewer(hands, group, copies, alpha / len(hands.groups))]
 
 
-def _more_or_fewer(hands: HandSample, label: str, copies: int, alpha: float) -> str:
+def _more_or_fewer(hands: HandSample, label: str, copies: int, alpha: float) -> Phrase:
     _, variance = mean_and_variance(hypergeometric_law(hands.n, copies, hands.drawn))
     shift = detectable_shift(variance, hands.trials, alpha)
-    return f"up to {shift:.2g} more or fewer {label} a hand"
+    return Phrase(f"up to {shift:.2g} more or fewer {label} a hand")
 
 
-def _missable_in_unequal_hands(hands: HandSample, alpha: float) -> list[str]:
+def _missable_in_unequal_hands(hands: HandSample, alpha: float) -> list[Phrase]:
     commonest = int(hands.copies.argmax())
     label = hands.names[commonest] if hands.has_repeats else "a card"
     # The e-value is a mean over every horizon and every tilt, of which few win.
     alpha /= len(hands.names) * hands.n * _PRICE_OF_TILTS
     often = _too_often(int(hands.lengths.sum()), hands.copies[commonest] / hands.n, alpha)
-    return [f"{label} being dealt {often}", "a small seed", _DEEPER]
+    return [Phrase(f"{label} being dealt {often}"), _SMALL_SEED, _DEEPER]
 
 
-def missable_in_deals(deals: HandSample, alpha: float) -> list[str]:
+def missable_in_deals(deals: HandSample, alpha: float) -> list[Phrase]:
     """Return what could be missed in bridge deals."""
     seats = len(SEATS)
     _, variance = mean_and_variance(high_card_points_law())
     shift = detectable_shift(variance, deals.trials, alpha / seats)
     often = _too_often(deals.trials, 1 / seats, alpha / (2 * seats * deals.n))
     return [
-        f"a seat getting up to {shift:.2g} points a deal extra",
-        f"a card going to one seat {often}",
+        Phrase(f"a seat getting up to {shift:.2g} points a deal extra"),
+        Phrase(f"a card going to one seat {often}"),
     ]
 
 
-def missable_in_counts(tally: Tally, alpha: float) -> list[str]:
+def missable_in_counts(tally: Tally, alpha: float) -> list[Phrase]:
     """Return what could be missed in counts."""
 
     def too_often(chance: float, share: float) -> str:
         return _too_often(tally.trials, chance, share * alpha)
 
-    between = "any link between one shuffle and the next"
+    between = Phrase("any link between one shuffle and the next")
     chance = tally.copies.max() / tally.n
     if tally.orders is not None and tally.possible_orders <= MOST_ORDERS:
         of_one = 1 / tally.possible_orders
-        return [f"one order coming {too_often(of_one, of_one)}", between]
+        return [Phrase(f"one order coming {too_often(of_one, of_one)}"), between]
     card = "the commonest card" if tally.has_repeats else "a card"
     if tally.orders is not None or tally.is_whole_table:
         often = too_often(chance, 1 / (2 * tally.n * len(tally.copies)))
-        missable = [f"{card} lying at some position {often}", between]
+        missable = [Phrase(f"{card} lying at some position {often}"), between]
         if tally.orders is None:
-            missable.insert(1, "any bias in which cards lie together: a mere cut would pass")
+            missable.insert(
+                1, Phrase("any bias in which cards lie together: a mere cut would pass")
+            )
         return missable
     return [
-        f"one outcome coming {too_often(chance, 1 / tally.counts.size)}",
-        "any bias in the cards and positions that were not counted",
+        Phrase(f"one outcome coming {too_often(chance, 1 / tally.counts.size)}"),
+        Phrase("any bias in the cards and positions that were not counted"),
         between,
     ]
 
@@ -130,8 +135,8 @@ def _missable_riffles(n: int, trials: int, alpha: float) -> int:
     return max(math.floor(math.log2(packets)) + 1, 1)
 
 
-def _missable_seed(trials: int, bits: float, alpha: float) -> str:
+def _missable_seed(trials: int, bits: float, alpha: float) -> Phrase:
     seed_bits = detectable_seed_bits(trials, bits, alpha)
     if seed_bits is None:
         return _ANY_SEED
-    return f"a new seed of more than {seed_bits} bits for each shuffle"
+    return Phrase(f"a new seed of more than {seed_bits} bits for each shuffle", (terms.BIT,))

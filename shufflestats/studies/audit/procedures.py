@@ -39,6 +39,7 @@ from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.count_diagnosis import UNNAMED, diagnose_counts
 from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis, diagnose_decks, diagnose_hands
 from shufflestats.studies.audit.faults.programs import WITH_REPLACEMENT
+from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples.decks import sample_of, starting_orders
 from shufflestats.studies.audit.samples.hands import HandSample
 
@@ -70,7 +71,7 @@ class AuditOutcome:
     trials: int
     subject: str
     diagnosis: Diagnosis | None
-    could_miss: list[str]
+    could_miss: list[Phrase]
     notes: list[str]
     order: str | None = None
 

@@ -1,8 +1,9 @@
-"""`audit` itself."""
+"""`audit`: reading the records, running their procedure, and giving the verdict."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from shufflestats.files.records import (
 )
 from shufflestats.files.sources import records_of
 from shufflestats.stats.multiplicity import family_pvalue, holm
-from shufflestats.studies.audit.batteries.battery import Findings, odd_findings
+from shufflestats.studies.audit.batteries.battery import AuditTest, Findings, odd_findings
 from shufflestats.studies.audit.procedures import (
     AuditOutcome,
     audit_counts,
@@ -30,7 +31,13 @@ from shufflestats.studies.audit.procedures import (
     value_alerts,
 )
 from shufflestats.studies.audit.request import AuditRequest
-from shufflestats.studies.audit.result import BIASED, NO_BIAS_FOUND, TOO_LITTLE_DATA, Audit
+from shufflestats.studies.audit.result import (
+    BIASED,
+    NO_BIAS_FOUND,
+    TOO_LITTLE_DATA,
+    Audit,
+    AuditRow,
+)
 from shufflestats.studies.request import blaming, takes
 
 _MOST_DETAILS = 3
@@ -132,7 +139,7 @@ def _check_auditable(records: Records, chained: bool) -> None:
         raise ShuffleStatsError(f"--chained needs whole decks, and these are {summary_of(records)}")
 
 
-def _details(findings: Findings, alpha: float) -> dict[str, pd.DataFrame]:
+def _details(findings: Findings, alpha: float) -> dict[AuditTest[Any], pd.DataFrame]:
     """Return what the pictures show: the oddest tests, or if none is odd, the first few."""
     candidates = odd_findings(findings, alpha) or findings
     shown = {}
@@ -140,25 +147,44 @@ def _details(findings: Findings, alpha: float) -> dict[str, pd.DataFrame]:
         detail = findings[test].detail
         if detail is not None and test.same_picture_as not in shown:
             shown[test] = detail
-    return {test.label: shown[test] for test in list(shown)[:_MOST_DETAILS]}
+    return dict(list(shown.items())[:_MOST_DETAILS])
 
 
-def _table(findings: Findings, alpha: float) -> pd.DataFrame:
-    pvalues = np.array([finding.pvalue for finding in findings.values()])
-    adjusted = holm(pvalues)
+def _rows(
+    findings: Findings, alpha: float, pictured: Container[AuditTest[Any]]
+) -> tuple[AuditRow, ...]:
+    adjusted = holm([finding.pvalue for finding in findings.values()]).tolist()
+    return tuple(
+        AuditRow(
+            label=test.label,
+            meaning=test.meaning,
+            finding=finding.words,
+            pvalue=finding.pvalue,
+            adjusted=its_adjusted,
+            is_odd=its_adjusted <= alpha,
+            is_pictured=test in pictured,
+            label_terms=test.label_terms,
+            meaning_terms=test.meaning_terms,
+            finding_terms=finding.terms,
+        )
+        for (test, finding), its_adjusted in zip(findings.items(), adjusted, strict=True)
+    )
+
+
+def _table(rows: Sequence[AuditRow]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "pvalue": pvalues,
-            "adjusted": adjusted,
-            "odd": adjusted <= alpha,
-            "finding": [finding.words for finding in findings.values()],
+            "pvalue": np.array([row.pvalue for row in rows], dtype=np.float64),
+            "adjusted": np.array([row.adjusted for row in rows], dtype=np.float64),
+            "odd": np.array([row.is_odd for row in rows], dtype=np.bool_),
+            "finding": [row.finding for row in rows],
         },
-        pd.Index([test.label for test in findings], name="test"),
+        pd.Index([row.label for row in rows], name="test"),
     )
 
 
 def _fewest_trials(tests: int, alpha: float) -> int:
-    """Return how many records show the grossest fault there is: a coin that falls one way only."""
+    """Return how many records it takes to detect even a coin that always falls one way."""
     return math.ceil(math.log2(2 * max(tests, _USUAL_TESTS) / alpha))
 
 
@@ -176,16 +202,18 @@ def _verdict(
     else:
         verdict = TOO_LITTLE_DATA
         notes.insert(0, f"It takes at least {fewest}, and thousands to see a subtle fault.")
+    details = _details(findings, alpha)
+    rows = _rows(findings, alpha, details)
     return Audit(
         verdict=verdict,
         pvalue=family_pvalue([finding.pvalue for finding in findings.values()]),
-        table=_table(findings, alpha),
+        table=_table(rows),
         diagnosis=diagnosis.fault.name if diagnosis else None,
         explanation=diagnosis.explanation if diagnosis else "",
         remedy=diagnosis.fault.remedy if diagnosis else "",
-        could_miss=(*outcome.could_miss, _NEVER_TESTED),
+        could_miss=(*(fault.words for fault in outcome.could_miss), _NEVER_TESTED),
         order=outcome.order,
-        details=_details(findings, alpha),
+        details={test.label: detail for test, detail in details.items()},
         source=records.source,
         subject=outcome.subject,
         trials=outcome.trials,
@@ -196,4 +224,7 @@ def _verdict(
         seed=seed,
         version=__version__,
         alerts=alerts,
+        _rows=rows,
+        _explanation_terms=diagnosis.terms if diagnosis else (),
+        _could_miss_terms=tuple(term for fault in outcome.could_miss for term in fault.terms),
     )

@@ -4,6 +4,7 @@ import io
 from dataclasses import replace
 
 import shufflestats as ss
+from shufflestats.result import presenter_of
 
 ALERT = "Run afresh, the program printed the same decks."
 
@@ -18,6 +19,6 @@ def test_an_alert_comes_first_and_once_and_leaves_the_verdict():
     for shown in (str(audit), audit._repr_html_()):
         assert shown.count(ALERT) == 1
         assert shown.index(ALERT) < shown.index("Too little data")
-    chapter = audit.declare_chapter(None)
-    assert chapter.answer[0].startswith(f"{audit.source}: {ALERT}")
-    assert chapter.sections[0].parts[0] == ALERT
+    document = presenter_of(audit).document()
+    assert document.answer[0].startswith(f"{audit.source}: {ALERT}")
+    assert document.sections[0].parts[0] == ALERT

@@ -1,4 +1,4 @@
-"""What an audit test is, and how a battery of them is run."""
+"""The `AuditTest` record, and the batteries in which tests are declared and run."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
+from shufflestats.core.terms import Term
 from shufflestats.features.feature import Feature
 from shufflestats.stats.multiplicity import holm
 from shufflestats.studies.audit.findings import BEYOND_DOUBT, Finding
@@ -27,8 +28,8 @@ class AuditTest(Generic[Evidence]):
     ----------
     id : str
         Its name in code, which no other test of its battery has.
-    label : str
-        What is printed for it. No logic reads this.
+    label, meaning : str
+        What is printed for it, and what it looks at, for a reader of a report.
     run : function
         From the evidence, and a generator for simulated p-values, to a `Finding`.
     applies : function
@@ -39,15 +40,20 @@ class AuditTest(Generic[Evidence]):
         Whether its picture comes before those of odder tests.
     same_picture_as : AuditTest, optional
         A test beside whose picture this one's would add nothing.
+    label_terms, meaning_terms : tuple of Term
+        The terms that its label and its meaning use.
     """
 
     id: str
     label: str
+    meaning: str
     run: Callable[[Evidence, np.random.Generator], Finding]
     applies: Callable[[Evidence], bool] = _always
     features: tuple[Feature, ...] = ()
     leads_pictures: bool = False
     same_picture_as: AuditTest[Any] | None = None
+    label_terms: tuple[Term, ...] = ()
+    meaning_terms: tuple[Term, ...] = ()
 
     def __repr__(self) -> str:
         return f"<audit test {self.id}>"
@@ -68,10 +74,10 @@ class AuditBattery(Generic[Evidence]):
         return test
 
     def test(
-        self, id: str, label: str, **fields: Any
+        self, id: str, label: str, meaning: str, **fields: Any
     ) -> Callable[[Callable[[Evidence, np.random.Generator], Finding]], AuditTest[Evidence]]:
         """Return a decorator that adds a test, with these `fields`, that runs the function."""
-        return lambda run: self.add(AuditTest(id, label, run, **fields))
+        return lambda run: self.add(AuditTest(id, label, meaning, run, **fields))
 
     def run(self, evidence: Evidence, rng: np.random.Generator) -> Findings:
         """Return the finding of each test that applies. They draw from `rng` in turn."""

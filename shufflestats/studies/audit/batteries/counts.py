@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats
 from shufflestats.core.layout import counted
 from shufflestats.exact.fair import fixed_points_law
@@ -60,7 +61,13 @@ def _ratios(table: Tally, lines: str, outcomes: str) -> pd.DataFrame:
     return ratios.rename_axis(index=outcomes, columns=lines)
 
 
-@BATTERY.test("all_counts", "all counts", applies=_are_lines, leads_pictures=True)
+@BATTERY.test(
+    "all_counts",
+    "all counts",
+    "whether the counts as a whole are even",
+    applies=_are_lines,
+    leads_pictures=True,
+)
 def all_counts(tally: Tally, rng: np.random.Generator) -> Finding:
     """Test each line as a multinomial sample. The lines may depend on each other."""
     chances = tally.copies / tally.n
@@ -78,6 +85,7 @@ def all_counts(tally: Tally, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "oddest_count",
     "oddest count",
+    "the one count that is furthest from fair",
     # Of two counts, each says all that both do.
     applies=lambda tally: _are_lines(tally) and len(tally.copies) > 2,
 )
@@ -92,7 +100,9 @@ def _may_show_a_trend(tally: Tally) -> bool:
     return is_one_line and tally.is_ordered and not tally.has_repeats and tally.n > 2
 
 
-@BATTERY.test("trend", "trend", applies=_may_show_a_trend)
+@BATTERY.test(
+    "trend", "trend", "whether the counts rise or fall along the line", applies=_may_show_a_trend
+)
 def trend(tally: Tally, rng: np.random.Generator) -> Finding:
     """Test the mean place in the line, which shows a steady slope soonest."""
     total = float(tally.counts[0] @ np.arange(tally.n, dtype=np.float64))
@@ -114,7 +124,13 @@ def _are_few_orders(tally: Tally) -> bool:
     return tally.orders is not None and tally.possible_orders <= MOST_ORDERS
 
 
-@BATTERY.test("all_orders", "all orders", applies=_are_few_orders, leads_pictures=True)
+@BATTERY.test(
+    "all_orders",
+    "all orders",
+    "how often each possible order comes",
+    applies=_are_few_orders,
+    leads_pictures=True,
+)
 def all_orders(tally: Tally, rng: np.random.Generator) -> Finding:
     """Test the counts of all the orders, listed or not, as a multinomial sample."""
     orders = tally.possible_orders
@@ -136,6 +152,7 @@ def _bits(tally: Tally) -> float:
 @BATTERY.test(
     "oddest_order",
     "oddest order",
+    "the one order whose count is furthest from fair",
     applies=lambda tally: _are_few_orders(tally) and tally.possible_orders > 2,
 )
 def oddest_order(tally: Tally, rng: np.random.Generator) -> Finding:
@@ -156,6 +173,7 @@ def oddest_order(tally: Tally, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "repeated_orders",
     "repeated orders",
+    "how often an order comes again",
     applies=lambda tally: tally.orders is not None and 1 < tally.trials < tally.possible_orders,
 )
 def repeated_orders(tally: Tally, rng: np.random.Generator) -> Finding:
@@ -173,7 +191,13 @@ def _has_a_table(tally: Tally) -> bool:
     return 3 < tally.n <= _MOST_CARDS_FOR_TABLES
 
 
-@BATTERY.test("positions", "positions", applies=_has_a_table, leads_pictures=True)
+@BATTERY.test(
+    "positions",
+    "positions",
+    "how often each card ends at each position",
+    applies=_has_a_table,
+    leads_pictures=True,
+)
 def positions(tally: Tally, rng: np.random.Generator) -> Finding:
     """Test the table of cards by positions, allowing for its fixed rows and columns."""
     table = tally.as_table()
@@ -187,6 +211,8 @@ def positions(tally: Tally, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "unmoved_cards",
     "unmoved cards",
+    "how many cards do not move",
+    label_terms=(terms.UNMOVED_CARDS,),
     applies=lambda tally: (
         _has_a_table(tally) and tally.is_ordered and not tally.has_repeats and tally.n > 2
     ),

@@ -21,7 +21,7 @@ from shufflestats.studies.audit.samples.hands import SEATS, HandSample
 BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 
-@BATTERY.test("cards", "cards")
+@BATTERY.test("cards", "cards", "how often each card is dealt")
 def cards(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test the table of how often each seat gets each card."""
     held = [np.bincount(hands.ravel(), minlength=deals.n) for hands in _by_seat(deals)]
@@ -38,19 +38,26 @@ def _are_bridge_hands(hands: HandSample) -> bool:
     return hands.are_deals or (hands.are_playing_cards and hands.drawn == BRIDGE_HAND)
 
 
-@BATTERY.test("suit_patterns", "suit patterns", applies=_are_bridge_hands)
+@BATTERY.test(
+    "suit_patterns",
+    "suit patterns",
+    "the lengths of the four suits in each hand",
+    applies=_are_bridge_hands,
+)
 def suit_patterns(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often each seat has each pattern of suit lengths."""
     return combined([pattern for pattern, _ in _seat_findings(hands, rng)])
 
 
-@BATTERY.test("points", "points", applies=_are_bridge_hands)
+@BATTERY.test("points", "points", "each seat's high-card points", applies=_are_bridge_hands)
 def points(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test each seat's high-card points."""
     return combined([total for _, total in _seat_findings(hands, rng)])
 
 
-@BATTERY.test("wildness", "wildness of deals")
+@BATTERY.test(
+    "wildness", "wildness of deals", "how uneven the suits are in all four hands together"
+)
 def wildness(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test how uneven the suits are in all four hands together."""
     return feature_finding(DEAL_WILDNESS, deals.numbers, deals.n, rng)

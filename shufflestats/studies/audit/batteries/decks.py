@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.analyzers.position import position_table
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import ordinal
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import card_positions
 from shufflestats.features import holdings, order, places
 from shufflestats.features.draws import lehmer_code
@@ -50,7 +52,9 @@ LIKENESS_FEATURES = (places.UNMOVED_CARDS, order.NEIGHBOURS_KEPT, order.RISING_S
 _END_DEPTHS = (3, 10)
 
 
-@BATTERY.test("positions", "positions", leads_pictures=True)
+@BATTERY.test(
+    "positions", "positions", "how often each card ends at each position", leads_pictures=True
+)
 def positions(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test the table of how often each card, or kind of card, lies at each position."""
     names = sample.names
@@ -76,7 +80,7 @@ def positions(sample: DeckSample, rng: np.random.Generator) -> Finding:
     return replace(found, detail=ratios.rename_axis(index=rows, columns="final position"))
 
 
-@BATTERY.test("repeated_decks", "repeated decks")
+@BATTERY.test("repeated_decks", "repeated decks", "decks that are the same as an earlier one")
 def repeated_decks(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test how many decks look the same as an earlier one."""
     return repeats_finding("deck", sample.repeats, sample.bits)
@@ -89,6 +93,7 @@ def _has_pairs_to_count(sample: DeckSample) -> bool:
 @BATTERY.test(
     "pairs_of_cards",
     "pairs of cards",
+    "how often each card follows each other",
     applies=lambda sample: _has_pairs_to_count(sample) and not sample.has_repeats,
 )
 def pairs_of_cards(sample: DeckSample, rng: np.random.Generator) -> Finding:
@@ -110,7 +115,11 @@ def pairs_of_cards(sample: DeckSample, rng: np.random.Generator) -> Finding:
 
 
 @BATTERY.test(
-    "clumps", "clumps", applies=lambda sample: _has_pairs_to_count(sample) and sample.has_repeats
+    "clumps",
+    "clumps",
+    "whether like cards come together, or keep apart",
+    label_terms=(terms.CLUMP,),
+    applies=lambda sample: _has_pairs_to_count(sample) and sample.has_repeats,
 )
 def clumps(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test how many touching cards look alike."""
@@ -119,7 +128,12 @@ def clumps(sample: DeckSample, rng: np.random.Generator) -> Finding:
     return histogram_finding(feature.label, counts, feature.law(sample.n), rng)
 
 
-@BATTERY.test("likeness", "likeness to the last", applies=lambda sample: sample.trials > 1)
+@BATTERY.test(
+    "likeness",
+    "likeness to the last",
+    "whether each record resembles the one before",
+    applies=lambda sample: sample.trials > 1,
+)
 def likeness(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test the steps from each deck to the next, which are independent and uniform when fair."""
 
@@ -129,14 +143,19 @@ def likeness(sample: DeckSample, rng: np.random.Generator) -> Finding:
 
     counts = dict(zip(LIKENESS_FEATURES, sample.total(tally), strict=True))
 
-    def part(feature: Feature, words: str) -> Finding:
-        return histogram_finding(words, counts[feature], feature.fair_law(sample.n), rng)
+    def part(feature: Feature, words: str, *used: Term) -> Finding:
+        found = histogram_finding(words, counts[feature], feature.fair_law(sample.n), rng)
+        return replace(found, terms=used)
 
     return combined(
         [
             part(places.UNMOVED_CARDS, "cards that lie where they did in the deck before"),
             part(order.NEIGHBOURS_KEPT, "pairs that also touched in the deck before"),
-            part(order.RISING_SEQUENCES, "rising sequences from the deck before"),
+            part(
+                order.RISING_SEQUENCES,
+                "rising sequences from the deck before",
+                terms.RISING_SEQUENCES,
+            ),
         ]
     )
 
@@ -144,6 +163,7 @@ def likeness(sample: DeckSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "shared_ends",
     "ends shared with the last",
+    "whether a deck begins or ends like the one before",
     # Of steps between decks, the test of end cards asks the same.
     applies=lambda sample: sample.trials > 1 and not sample.are_steps,
 )
@@ -160,7 +180,10 @@ def shared_ends(sample: DeckSample, rng: np.random.Generator) -> Finding:
 
 
 @BATTERY.test(
-    "all_orders", "all orders", applies=lambda sample: sample.n <= MOST_CARDS_FOR_ALL_ORDERS
+    "all_orders",
+    "all orders",
+    "how often each possible order comes",
+    applies=lambda sample: sample.n <= MOST_CARDS_FOR_ALL_ORDERS,
 )
 def all_orders(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test how often each of the n! orders comes. An order's number is its Lehmer code."""

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats
+from shufflestats.core.terms import Term
 from shufflestats.features.draws import LOOPS
 from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.stats.evalues import log_mean, pvalue_from
@@ -14,10 +16,11 @@ from shufflestats.studies.audit.findings import (
     NOTABLE_PVALUE,
     TELLING_PVALUE,
     Finding,
+    as_an_example,
     cell_finding,
     how_often,
     linear_words,
-    words_for_whole,
+    supports,
 )
 from shufflestats.studies.audit.samples.decks import OrderedSample
 from shufflestats.studies.audit.samples.draws import HIGHEST_BIT, LAGS, DrawTally
@@ -35,7 +38,12 @@ _LOG_DISCOUNT = -4
 _SEARCHES_FOR_RELATIONS = 2
 
 
-@BATTERY.test("each_draw", "each draw")
+@BATTERY.test(
+    "each_draw",
+    "each draw",
+    "whether each of the random draws is even",
+    meaning_terms=(terms.RANDOM_DRAWS,),
+)
 def each_draw(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test whether any one draw is uneven, or all are, by an e-value."""
     draws = decks.draws
@@ -51,16 +59,27 @@ def each_draw(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     cell = cell_finding(draws.counts[loop], draws.trials, cells.fair_chances, event)
     log_e_value = log_mean(draws.log_e_values)
     pvalue = pvalue_from(log_e_value)
-    if cell.pvalue < TELLING_PVALUE:
-        words = words_for_whole(cell, pvalue, "the random draws as a whole are uneven")
+    used: tuple[Term, ...] = ()
+    if cell.pvalue < TELLING_PVALUE and supports(cell.pvalue, pvalue):
+        words = cell.words
+    elif cell.pvalue < TELLING_PVALUE:
+        words = as_an_example(cell.words, "the random draws as a whole are uneven")
+        used = (terms.RANDOM_DRAWS,)
     elif pvalue < NOTABLE_PVALUE:
         words = "the random draws are uneven all over"
+        used = (terms.RANDOM_DRAWS,)
     else:
         words = "no uneven draw stands out"
-    return Finding(pvalue, words, log_e_value, _ratios_to_fair(draws, loop))
+    return Finding(pvalue, words, log_e_value, _ratios_to_fair(draws, loop), terms=used)
 
 
-@BATTERY.test("skewed_draws", "skewed draws", same_picture_as=each_draw)
+@BATTERY.test(
+    "skewed_draws",
+    "skewed draws",
+    "whether the random draws lean as a known bug would make them",
+    meaning_terms=(terms.RANDOM_DRAWS,),
+    same_picture_as=each_draw,
+)
 def skewed_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test the draws by their mean likelihood ratio, over every loop and every known flaw."""
     draws = decks.draws
@@ -75,12 +94,20 @@ def skewed_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
         often = how_often(draws.counts[loop, favoured].sum(), expected)
         # The count gives the size of the effect. The p-value is that of the whole pattern.
         words = f"with the favoured draws coming {often}, {known.flaws[flaw].words}"
+        used = known.flaws[flaw].terms
     else:
         words = "no known flaw stands out"
-    return Finding(pvalue_from(log_e_value), words, log_e_value, _ratios_to_fair(draws, int(loop)))
+        used = ()
+    ratios = _ratios_to_fair(draws, int(loop))
+    return Finding(pvalue_from(log_e_value), words, log_e_value, ratios, terms=used)
 
 
-@BATTERY.test("pairs_of_draws", "pairs of draws")
+@BATTERY.test(
+    "pairs_of_draws",
+    "pairs of draws",
+    "whether random draws near each other agree too often",
+    meaning_terms=(terms.RANDOM_DRAWS,),
+)
 def pairs_of_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test whether near draws agree, in their highest or lowest bit, half of the time."""
     agreeing = decks.draws.agreeing
@@ -95,11 +122,16 @@ def pairs_of_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     which_bit = "highest" if bit == HIGHEST_BIT else "lowest"
     often = how_often(int(agreeing[worst]), int(pairs[worst]) / 2)
     words = f"{which_draws} agree in their {which_bit} bit {often}"
-    return Finding(family_pvalue(pvalues.ravel()), words, log_evidence=squared_z.max() / 2)
+    pvalue = family_pvalue(pvalues.ravel())
+    return Finding(pvalue, words, log_evidence=squared_z.max() / 2, terms=(terms.BIT,))
 
 
 @BATTERY.test(
-    "related_draws", "related draws", applies=lambda decks: decks.n >= FEWEST_CARDS_SEARCHED
+    "related_draws",
+    "related draws",
+    "whether a formula links one random draw to the next two",
+    meaning_terms=(terms.RANDOM_DRAWS,),
+    applies=lambda decks: decks.n >= FEWEST_CARDS_SEARCHED,
 )
 def related_draws(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test whether three draws, in a row or at two lags, obey a small linear relation."""

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from shufflestats.cards.poker import CATEGORIES
+from shufflestats.core import terms
 from shufflestats.core.arrays import Flags
 from shufflestats.core.layout import counted
 from shufflestats.exact.games import BRIDGE_HAND
@@ -38,7 +39,13 @@ OF_PICKS: AuditBattery[HandSample] = AuditBattery()
 _POKER_HAND_SIZES = (5, 6, 7)
 
 
-@BATTERY.test("kinds_in_hand", "kinds in hand", applies=lambda hands: hands.has_repeats)
+@BATTERY.test(
+    "kinds_in_hand",
+    "kinds in hand",
+    "how many of each sort of card a hand holds",
+    label_terms=(terms.KINDS,),
+    applies=lambda hands: hands.has_repeats,
+)
 def kinds_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each kind a hand holds."""
     return combined(kind_findings(hands, range(len(hands.names)), rng))
@@ -58,7 +65,12 @@ def kind_findings(
     return findings
 
 
-@BATTERY.test("groups_in_hand", "groups in hand", applies=lambda hands: bool(hands.groups))
+@BATTERY.test(
+    "groups_in_hand",
+    "groups in hand",
+    "how many of each of your groups a hand holds",
+    applies=lambda hands: bool(hands.groups),
+)
 def groups_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each of the user's groups a hand holds."""
     return _classes_finding(hands, hands.groups, rng)
@@ -67,6 +79,7 @@ def groups_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "ranks_and_suits",
     "ranks and suits",
+    "how many of each rank and suit a hand holds",
     applies=lambda hands: bool(hands.ranks_and_suits) and not hands.are_playing_cards,
 )
 def ranks_and_suits(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -92,7 +105,10 @@ def _divergence(finding: Finding) -> float:
 
 
 @BATTERY.test(
-    "likeness", "likeness to the last", applies=lambda hands: hands.has_repeats and hands.trials > 1
+    "likeness",
+    "likeness to the last",
+    "whether each record resembles the one before",
+    applies=lambda hands: hands.has_repeats and hands.trials > 1,
 )
 def likeness(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often a hand of kinds is the same as the one before."""
@@ -105,7 +121,9 @@ def likeness(hands: HandSample, rng: np.random.Generator) -> Finding:
     return combined(parts)
 
 
-@BATTERY.test("cards", "cards", applies=lambda hands: not hands.has_repeats)
+@BATTERY.test(
+    "cards", "cards", "how often each card is dealt", applies=lambda hands: not hands.has_repeats
+)
 def cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how often each card is dealt."""
     held = np.bincount(hands.cards.ravel(), minlength=hands.n)
@@ -122,7 +140,10 @@ def cards(hands: HandSample, rng: np.random.Generator) -> Finding:
 
 
 @BATTERY.test(
-    "old_neighbours", "old neighbours in hand", applies=lambda hands: not hands.has_repeats
+    "old_neighbours",
+    "old neighbours in hand",
+    "whether cards that began together are dealt together",
+    applies=lambda hands: not hands.has_repeats,
 )
 def old_neighbours(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many pairs in a hand touched in the starting order."""
@@ -132,6 +153,7 @@ def old_neighbours(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "repeated_hands",
     "repeated hands",
+    "hands that are the same as an earlier one",
     applies=lambda hands: not hands.has_repeats or hands.trials > 1,
 )
 def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -149,6 +171,7 @@ def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "shared_cards",
     "cards shared with the last hand",
+    "how many cards of one hand come again in the next",
     applies=lambda hands: not hands.has_repeats and hands.trials > 1,
 )
 def shared_cards(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -164,6 +187,7 @@ BATTERY.add(deals.points)
 @BATTERY.test(
     "longest_suit",
     "longest suit",
+    "the length of each hand's longest suit",
     applies=lambda hands: hands.are_playing_cards and hands.drawn != BRIDGE_HAND,
 )
 def longest_suit(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -174,6 +198,7 @@ def longest_suit(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "poker_hands",
     "poker hands",
+    "how often each poker hand comes",
     applies=lambda hands: hands.are_playing_cards and hands.drawn in _POKER_HAND_SIZES,
 )
 def poker_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -191,6 +216,7 @@ def poker_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "different_ranks",
     "different ranks",
+    "how many different ranks a hand holds",
     applies=lambda hands: hands.are_playing_cards and hands.drawn not in _POKER_HAND_SIZES,
 )
 def different_ranks(hands: HandSample, rng: np.random.Generator) -> Finding:
@@ -198,7 +224,9 @@ def different_ranks(hands: HandSample, rng: np.random.Generator) -> Finding:
     return feature_finding(holdings.different_ranks(hands.drawn), hands.numbers, hands.n, rng)
 
 
-@OF_PICKS.test("repeated_cards", "repeated cards")
+@OF_PICKS.test(
+    "repeated_cards", "repeated cards", "records that hold a card more often than the deck does"
+)
 def repeated_cards(picks: HandSample, rng: np.random.Generator) -> Finding:
     """Test for cards beyond the deck's own copies, of which a shuffle gives none."""
     repeats = int(picks.surplus.sum())

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.features import holdings
 from shufflestats.studies.audit.batteries import hands
 from shufflestats.studies.audit.batteries.battery import AuditBattery
@@ -23,7 +24,9 @@ def _make_hands(decks: HandSample) -> bool:
     return decks.are_playing_cards or (decks.has_repeats and decks.n >= 2 * _HAND_OF_KINDS)
 
 
-@BATTERY.test("opening_hands", "opening hands", applies=_make_hands)
+@BATTERY.test(
+    "opening_hands", "opening hands", "the hands that the top cards make", applies=_make_hands
+)
 def opening_hands(decks: HandSample, rng: np.random.Generator) -> Finding:
     """Test the top cards as poker hands, or for how many they have of the commonest kinds."""
     parts = []
@@ -41,6 +44,7 @@ def opening_hands(decks: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "opening_groups",
     "groups in opening hands",
+    "how many of each of your groups the top cards hold",
     applies=lambda decks: bool(decks.groups) and decks.n >= 2 * _HAND_OF_KINDS,
 )
 def opening_groups(decks: HandSample, rng: np.random.Generator) -> Finding:
@@ -51,6 +55,8 @@ def opening_groups(decks: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "clumps_of_groups",
     "clumps of groups",
+    "whether the cards of each of your groups come together",
+    label_terms=(terms.CLUMP,),
     applies=lambda decks: bool(decks.groups) and 2 < decks.n <= _MOST_CARDS_FOR_CLUMPS,
 )
 def clumps_of_groups(decks: HandSample, rng: np.random.Generator) -> Finding:

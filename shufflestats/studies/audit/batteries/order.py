@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import ordinal
 from shufflestats.features import order, places
@@ -33,24 +34,37 @@ BATTERY: AuditBattery[OrderedSample] = AuditBattery()
 _BATTERIES = (BATTERY, draws.BATTERY)
 
 
-def _histogram_test(id: str, label: str, feature: Feature) -> AuditTest[OrderedSample]:
+def _histogram_test(id: str, feature: Feature, meaning: str) -> AuditTest[OrderedSample]:
     """Add the test of a feature's histogram against its fair law."""
 
     def run(decks: OrderedSample, rng: np.random.Generator) -> Finding:
-        return histogram_finding(label, decks.histograms[feature], feature.fair_law(decks.n), rng)
+        counts = decks.histograms[feature]
+        found = histogram_finding(feature.label, counts, feature.fair_law(decks.n), rng)
+        return replace(found, terms=feature.terms)
 
-    return BATTERY.add(AuditTest(id, label, run, features=(feature,)))
-
-
-rising_sequences = _histogram_test("rising_sequences", "rising sequences", order.RISING_SEQUENCES)
-descents = _histogram_test("descents", "descents", order.DESCENTS)
-neighbours_kept = _histogram_test("neighbours_kept", "neighbours kept", order.NEIGHBOURS_KEPT)
-valleys = _histogram_test("valleys", "valleys", order.VALLEYS)
-fixed_points = _histogram_test("fixed_points", "fixed points", places.UNMOVED_CARDS)
-cycles = _histogram_test("cycles", "cycles", places.CYCLES)
+    return BATTERY.add(
+        AuditTest(id, feature.label, meaning, run, features=(feature,), label_terms=feature.terms)
+    )
 
 
-@BATTERY.test("inversions", "inversions")
+# The audit's name for the unmoved cards of a whole deck.
+_FIXED_POINTS = replace(places.UNMOVED_CARDS, label="fixed points", terms=(terms.FIXED_POINTS,))
+
+rising_sequences = _histogram_test(
+    "rising_sequences", order.RISING_SEQUENCES, "whether the old order still runs through the deck"
+)
+descents = _histogram_test(
+    "descents", order.DESCENTS, "whether touching cards keep their old order"
+)
+neighbours_kept = _histogram_test(
+    "neighbours_kept", order.NEIGHBOURS_KEPT, "whether cards that touched still do"
+)
+valleys = _histogram_test("valleys", order.VALLEYS, "the zigzag that a shelf machine leaves")
+fixed_points = _histogram_test("fixed_points", _FIXED_POINTS, "how many cards do not move")
+cycles = _histogram_test("cycles", places.CYCLES, "how the cards trade places")
+
+
+@BATTERY.test("inversions", "inversions", "how many pairs of cards change order")
 def inversions(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test how many pairs of cards change order, which is a sum of uniform draws."""
     fair_mean, fair_variance = order.inversions_mean_and_variance(decks.n)
@@ -60,7 +74,12 @@ def inversions(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     return Finding(subgaussian_bound(squared_z), words, log_evidence=squared_z / 2)
 
 
-@BATTERY.test("parity", "parity", features=(places.CYCLES,))
+@BATTERY.test(
+    "parity",
+    "parity",
+    "whether an odd or an even number of swaps gives the order",
+    features=(places.CYCLES,),
+)
 def parity(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test whether even and odd permutations come equally often."""
     # A permutation is even when its numbers of cycles and of cards are both odd or both even.
@@ -71,7 +90,12 @@ def parity(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     return count_finding(event, max(even, odd), decks.trials, 0.5)
 
 
-@BATTERY.test("end_cards", "end cards", features=(places.TOP_CARD, places.BOTTOM_CARD))
+@BATTERY.test(
+    "end_cards",
+    "end cards",
+    "where the top and bottom cards end",
+    features=(places.TOP_CARD, places.BOTTOM_CARD),
+)
 def end_cards(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     """Test where the top and bottom cards end, and how often they stay."""
     top = _end_card(decks, places.TOP_CARD, 0, "stays on top", rng)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.stats.evalues import pvalue_from
 from shufflestats.stats.stopped_draws import hits_log_e_value
@@ -30,7 +31,13 @@ _CELLS_AT_ONCE = 2_000_000
 Guess: TypeAlias = Callable[[Flags], Flags]
 
 
-@BATTERY.test("clumps", "clumps", applies=lambda shoes: bool(shoes.traits))
+@BATTERY.test(
+    "clumps",
+    "clumps",
+    "whether like cards come together, or keep apart",
+    label_terms=(terms.CLUMP,),
+    applies=lambda shoes: bool(shoes.traits),
+)
 def clumps(shoes: HandSample, rng: np.random.Generator) -> Finding:
     """Test whether cards of one name, rank, suit, value or group come together, or keep apart."""
     parts: list[Finding] = []
@@ -48,7 +55,11 @@ def clumps(shoes: HandSample, rng: np.random.Generator) -> Finding:
 
 
 @BATTERY.test(
-    "neighbours_kept", "neighbours kept", applies=lambda shoes: len(shoes.names) >= _FEWEST_NAMES
+    "neighbours_kept",
+    "neighbours kept",
+    "whether cards that touched still do",
+    label_terms=(terms.NEIGHBOURS,),
+    applies=lambda shoes: len(shoes.names) >= _FEWEST_NAMES,
 )
 def neighbours_kept(shoes: HandSample, rng: np.random.Generator) -> Finding:
     """Test whether cards that touched in the starting order still come near each other."""
@@ -66,6 +77,7 @@ def neighbours_kept(shoes: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "last_shoe",
     "pairs from the last shoe",
+    "whether cards follow each other as in the shoe before",
     applies=lambda shoes: len(shoes.names) >= _FEWEST_NAMES and shoes.trials > 1,
 )
 def last_shoe(shoes: HandSample, rng: np.random.Generator) -> Finding:

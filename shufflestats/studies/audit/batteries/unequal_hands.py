@@ -32,28 +32,41 @@ from shufflestats.studies.audit.samples.hands import HandSample, distinct_classe
 BATTERY: AuditBattery[HandSample] = AuditBattery()
 
 
-@BATTERY.test("cards", "cards")
+@BATTERY.test("cards", "cards", "how often each card is dealt")
 def cards(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each name a hand holds."""
     labels = [card_words(name) for name in hands.names]
     return _classes_finding(hands, distinct_classes(trait_of_names(labels).classes))
 
 
-@BATTERY.test("groups_in_hand", "groups in hand", applies=lambda hands: bool(hands.groups))
+@BATTERY.test(
+    "groups_in_hand",
+    "groups in hand",
+    "how many of each of your groups a hand holds",
+    applies=lambda hands: bool(hands.groups),
+)
 def groups_in_hand(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many cards of each of the user's groups a hand holds."""
     return _classes_finding(hands, hands.groups)
 
 
 @BATTERY.test(
-    "ranks_and_suits", "ranks and suits", applies=lambda hands: bool(hands.ranks_and_suits)
+    "ranks_and_suits",
+    "ranks and suits",
+    "how many of each rank and suit a hand holds",
+    applies=lambda hands: bool(hands.ranks_and_suits),
 )
 def ranks_and_suits(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many playing cards of each rank, suit and value a hand holds."""
     return _classes_finding(hands, hands.ranks_and_suits)
 
 
-@BATTERY.test("repeated_hands", "repeated hands", applies=lambda hands: hands.trials > 1)
+@BATTERY.test(
+    "repeated_hands",
+    "repeated hands",
+    "hands that are the same as an earlier one",
+    applies=lambda hands: hands.trials > 1,
+)
 def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
     """Test the hands that are the same as an earlier one, each weighted by its rarity."""
     repeats = hands.sorted_cards[hands.repeats]
@@ -72,6 +85,7 @@ def repeated_hands(hands: HandSample, rng: np.random.Generator) -> Finding:
 @BATTERY.test(
     "shared_cards",
     "cards shared with the last hand",
+    "how many cards of one hand come again in the next",
     applies=lambda hands: hands.trials > 1 and not hands.is_deep,
 )
 def shared_cards(hands: HandSample, rng: np.random.Generator) -> Finding:

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
 from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.cases import DeckCase, HandCase
+from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples.flaws import Flaw
 
 
@@ -61,6 +63,8 @@ class Fault:
         Whether counts alone can identify it. Other faults leave counts that many nameless ones do.
     size : function, optional
         From a case that has this fault, a sentence on how large it is.
+    terms : tuple of Term
+        The terms that the `explanation` uses.
     """
 
     name: str
@@ -78,7 +82,8 @@ class Fault:
     wins_near_ties: bool = False
     flaw: Flaw | None = None
     is_named_from_counts: bool = False
-    size: Callable[[Any], str] | None = None
+    size: Callable[[Any], Phrase] | None = None
+    terms: tuple[Term, ...] = ()
 
     def simulated(self, new: Decks, rng: np.random.Generator) -> Iterator[tuple[Fault, Decks]]:
         """Yield a batch of decks for each form, with the fault that it is a form of."""

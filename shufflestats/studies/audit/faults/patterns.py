@@ -8,6 +8,7 @@ import math
 import numpy as np
 from scipy import special
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.features.order import RISING_SEQUENCES, VALLEYS
 from shufflestats.stats.collisions import collision_pvalue
@@ -15,7 +16,7 @@ from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.studies.audit.batteries import decks, hands, opening, order, unequal_hands
 from shufflestats.studies.audit.cases import DeckCase, HandCase, likeness_effects
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.findings import Finding, linear_words
+from shufflestats.studies.audit.findings import Finding, Phrase, linear_words
 from shufflestats.studies.audit.samples import structure
 from shufflestats.studies.audit.samples.draws import LOWEST_BIT, DrawTally
 from shufflestats.studies.audit.samples.repeats import estimated_seed_bits, is_unlikely_to_repeat
@@ -55,17 +56,18 @@ def _only_hands_repeat(case: HandCase) -> bool:
     return case.copies.are_from_few_seeds(case.is_from_code)
 
 
-def _size_of_the_seed(case: DeckCase | HandCase) -> str:
+def _size_of_the_seed(case: DeckCase | HandCase) -> Phrase:
     copies = case.copies
     if copies.repeats[1:].all():
-        return "It always gives the same order."
+        return Phrase("It always gives the same order.")
     bits = estimated_seed_bits(copies.repeats, copies.bits)
     if copies.may_be_replays:
-        return (
+        return Phrase(
             f"If so, the repeats point to about {bits:.0f} bits. But they could also be "
-            "earlier records that are replayed now and then: more records would tell."
+            "earlier records that are replayed now and then: more records would tell.",
+            (terms.BIT,),
         )
-    return f"The repeats point to about {bits:.0f} bits."
+    return Phrase(f"The repeats point to about {bits:.0f} bits.", (terms.BIT,))
 
 
 SMALL_SEED = Fault(
@@ -245,12 +247,12 @@ def _draws_obey_a_relation(case: DeckCase) -> bool:
     return case.ordered.relation.is_from_a_generator and likeness_effects(case.decks).max() < 1
 
 
-def _weakness_of_the_generator(case: DeckCase) -> str:
+def _weakness_of_the_generator(case: DeckCase) -> Phrase:
     if _draws_obey_a_relation(case):
         relation = linear_words(case.ordered.relation.coefficients)
         variables = case.ordered.relation.variables
-        return f"Whenever {variables}, {relation} is the same modulo their range."
-    return "Their lowest bits repeat."
+        return Phrase(f"Whenever {variables}, {relation} is the same modulo their range.")
+    return Phrase("Their lowest bits repeat.", (terms.BIT,))
 
 
 FAULTS.append(

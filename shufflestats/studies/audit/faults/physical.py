@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.layout import counted
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.exact.games import BRIDGE_HAND
@@ -17,6 +18,7 @@ from shufflestats.studies.audit.batteries import deals
 from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.faults.fault import Fault, Lookalike, once, repeated
 from shufflestats.studies.audit.faults.programs import TIED_KEYS, USE_FISHER_YATES
+from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples import structure
 from shufflestats.studies.audit.samples.hands import SEATS
 
@@ -44,9 +46,9 @@ def _riffles(new: Decks, rng: np.random.Generator) -> Iterator[Decks | Lookalike
     yield parse_built_in("riffle*2, strip, riffle, cut").apply(new, rng)  # As a casino does it.
 
 
-def _equivalent_riffles(case: DeckCase) -> str:
+def _equivalent_riffles(case: DeckCase) -> Phrase:
     if case.sample.has_repeats:
-        return ""
+        return Phrase("")
     observed = RISING_SEQUENCES.measure(case.decks).mean()
 
     def error(riffles: int) -> float:
@@ -54,7 +56,8 @@ def _equivalent_riffles(case: DeckCase) -> str:
         return float(abs(mean - observed))
 
     nearest = min(range(1, _MOST_RIFFLES_COUNTED + 1), key=error)
-    return f"The rising sequences are those of about {counted(nearest, 'ideal riffle')}."
+    words = f"The rising sequences are those of about {counted(nearest, 'ideal riffle')}."
+    return Phrase(words, (terms.RISING_SEQUENCES, terms.IDEAL_RIFFLE))
 
 
 FAULTS.append(
@@ -111,6 +114,7 @@ FAULTS.append(
         remedy_for_code=USE_FISHER_YATES,
         simulator=_overhands,
         is_by_hand=True,
+        terms=(terms.NEIGHBOURS,),
     )
 )
 

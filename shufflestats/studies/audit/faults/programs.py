@@ -7,6 +7,7 @@ from functools import cmp_to_key
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.engine.batch import Decks
 from shufflestats.engine.draws import uniform_below
 from shufflestats.engine.moves import sweep_swaps
@@ -14,6 +15,7 @@ from shufflestats.features.draws import INSERTIONS, mirrored
 from shufflestats.shuffles.notation import parse_built_in
 from shufflestats.studies.audit.cases import DeckCase
 from shufflestats.studies.audit.faults.fault import Fault, once, repeated
+from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples import flaws, structure
 
 FAULTS: list[Fault] = []
@@ -46,13 +48,14 @@ def fault_with(flaw: flaws.Flaw) -> Fault:
     return next(fault for fault in FAULTS if fault.flaw is flaw)
 
 
-def _size_of_the_number(case: DeckCase) -> str:
+def _size_of_the_number(case: DeckCase) -> Phrase:
     if case.flaw_fit is None:
-        return ""
+        return Phrase("")
     limit = case.flaw_fit.form.limit
     if limit in flaws.POWERS_OF_TWO:
-        return f"The draws are those of a number of about {limit.bit_length() - 1} bits."
-    return f"Of the usual sizes, a number below {limit:,} fits the draws best."
+        bits = limit.bit_length() - 1
+        return Phrase(f"The draws are those of a number of about {bits} bits.", (terms.BIT,))
+    return Phrase(f"Of the usual sizes, a number below {limit:,} fits the draws best.")
 
 
 FAULTS += [
@@ -85,7 +88,7 @@ FAULTS += [
         explanation="An off-by-one that never draws one end of the range.",
         remedy="Draw the partner of position i from 0 to i, with both included.",
         flaw=flaws.NEVER_ONE_END,
-        size=lambda case: " ".join(structure.constraints(case.decks)),
+        size=lambda case: Phrase(" ".join(structure.constraints(case.decks))),
         is_named_from_counts=True,
     ),
     Fault(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.features.draws import LOOPS
 from shufflestats.studies.audit.cases import DeckCase, likeness_effects
@@ -69,6 +70,7 @@ FAULTS.append(
         ),
         remedy="Seed once, from the operating system.",
         signature=_draws_move_in_step,
+        terms=(terms.RANDOM_DRAWS,),
     )
 )
 

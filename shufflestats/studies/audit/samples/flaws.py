@@ -10,7 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks, index_dtype
 from shufflestats.features.draws import LOOPS, Loop
 from shufflestats.studies.audit.samples.draws import STRONG_EVIDENCE, DrawCells, DrawTally
@@ -66,10 +68,13 @@ class Flaw:
         What the draws look like.
     laws : function
         Gives each form of the flaw, with the chance of each outcome of each draw.
+    terms : tuple of Term
+        The terms that the `words` use.
     """
 
     words: str
     laws: Callable[[DrawCells], FormsAndLaws]
+    terms: tuple[Term, ...] = ()
 
 
 def _small_number_laws(
@@ -121,9 +126,15 @@ def _ends_halved(cells: DrawCells) -> FormsAndLaws:
     yield FlawForm(), np.where(is_an_end, 0.5, 1) / (cells.choices - 1)
 
 
-MODULO = Flaw("the random draws lean to one end", partial(_small_number_laws, _modulo_preimages))
+MODULO = Flaw(
+    "the random draws lean to one end",
+    partial(_small_number_laws, _modulo_preimages),
+    (terms.RANDOM_DRAWS,),
+)
 SCALING = Flaw(
-    "the random draws are uneven in a pattern", partial(_small_number_laws, _scaling_preimages)
+    "the random draws are uneven in a pattern",
+    partial(_small_number_laws, _scaling_preimages),
+    (terms.RANDOM_DRAWS,),
 )
 NEVER_OWN_PLACE = Flaw("cards are too seldom drawn for their own place", _never_the_last)
 NEVER_ONE_END = Flaw("one end of the range is too seldom drawn", _never_the_first)
