@@ -19,9 +19,7 @@ from shufflestats.core.exhibits import Picture, pictures_among
 from shufflestats.core.result import Result
 from shufflestats.explore.series import Series
 from shufflestats.plots.fonts import make_legible
-from shufflestats.plots.key import Snapshot
 from shufflestats.plots.kinds import draw_kind
-from shufflestats.plots.margins import fill_figure
 from shufflestats.plots.style import short_label
 from shufflestats.result import presenter_of
 
@@ -32,8 +30,6 @@ _HEADING_HEIGHT = 0.5
 _PANEL_HEIGHT = 3.25
 _GAP = 0.25
 _DISTANCE_HEIGHT = 3
-# About where the axes will end up, which decides how many ticks they get.
-_FIRST_BOX = (0.2, 0.27, 0.75, 0.65)
 # A narrow log axis that spans more than this has room to label only powers of ten.
 _WIDEST_FINELY_TICKED = 50
 
@@ -63,8 +59,7 @@ def _main_picture(result: Any) -> Picture:
 
 
 def _blank(width: float, height: float) -> Figure:
-    figure = Snapshot((width, height), _DOTS_PER_INCH)
-    figure.set_layout_engine("none")  # A user's settings may ask for one.
+    figure = Figure((width, height), _DOTS_PER_INCH, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 
@@ -78,14 +73,13 @@ def _heading(words: str) -> Figure:
 def _panel(pictures: Sequence[Picture], width: float, height: float) -> Figure:
     """Return a figure with some pictures on the same axes."""
     figure = _blank(width, height)
-    ax = figure.add_axes(_FIRST_BOX)
+    ax = figure.add_subplot()
     for picture in pictures:
         draw_kind(ax, picture.kind, [table.frame for table in picture.tables], picture.options)
     left, right = ax.get_xlim()
     if ax.get_xscale() == "log" and right / left > _WIDEST_FINELY_TICKED:
         ax.xaxis.set_major_locator(LogLocator(numticks=4))
     ax.tick_params(axis="x", labelsize="small")
-    fill_figure(ax)
     return figure
 
 

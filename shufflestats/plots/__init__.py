@@ -18,7 +18,7 @@ def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     """Draw a picture on `ax`, or on a new figure, and return the axes."""
     from shufflestats.plots.fonts import warn_of
     from shufflestats.plots.kinds import draw_kind
-    from shufflestats.plots.margins import keep_inside
+    from shufflestats.plots.space import keep_inside
     from shufflestats.plots.style import axes_or_new
 
     ax = axes_or_new(ax)

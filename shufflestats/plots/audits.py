@@ -1,4 +1,4 @@
-"""The counts behind one test, drawn in the way that suits their table."""
+"""The counts behind one test of an audit, as a histogram, bars or a heat map."""
 
 import math
 
@@ -8,8 +8,7 @@ from matplotlib.axis import Axis
 
 from shufflestats.plots.distributions import categories_against_fair, histogram_against_fair
 from shufflestats.plots.positions import heat_map
-from shufflestats.plots.style import finish, short_label
-from shufflestats.plots.ticks import name_ticks
+from shufflestats.plots.style import finish, name_ticks, short_label
 
 _MOST_CATEGORIES = 12
 _MOST_TICKS = 15

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from shufflestats.core.arrays import Floats
 from shufflestats.plots.colours import SERIES, ink, opacity, paper, tint
-from shufflestats.plots.style import axes_or_new, finish, short_label
-from shufflestats.plots.ticks import name_ticks
+from shufflestats.plots.style import axes_or_new, finish, name_ticks, short_label
 
 _MARKS = "osD^vP"
 _MOST_MARKED_STEPS = 40
@@ -56,7 +55,7 @@ def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) 
 
 
 def _draw_scale(ax: Axes, threshold: float | None) -> None:
-    """Draw the fair line and any threshold, on a scale that leaves room to see both."""
+    """Draw the fair line and any threshold. A small threshold gets a square-root scale."""
     ax.axhline(0, color=ink(ax), lw=1, label="fair deck")
     ax.set_ylim(-0.03, 1.03)
     ax.grid(axis="y", color=tint(ax, 0.1))
@@ -72,10 +71,10 @@ def _draw_scale(ax: Axes, threshold: float | None) -> None:
 def distance_by_seconds(
     ax: Axes, curves: pd.DataFrame, routines: pd.DataFrame, title: str, threshold: float
 ) -> Axes:
-    """Draw each move's band from ``lower`` to ``upper`` by ``seconds``, and the advised routine.
+    """Draw each move's distance from fair against the seconds it takes, and star the advice.
 
-    That is the first of the `routines`. A dotted line leads on from a curve to any of them that
-    repeats its ``move``.
+    The distance is a band from ``lower`` to ``upper``, and the advice is the first of `routines`.
+    Where a routine repeats a ``move`` beyond the end of its curve, a dotted line leads on to it.
     """
     for move, curve in curves.groupby(level=0, sort=False):
         style = _next_style(ax, len(curve))
@@ -125,7 +124,7 @@ def _signed_square(values: ArrayLike) -> Floats:
 
 
 def mark_step(ax: Axes, step: int, label: str) -> Axes:
-    """Draw a line across a curve at one number of repeats."""
+    """Mark one number of repeats with a vertical line."""
     ax.axvline(step, color=ink(ax), lw=1.3, ls=":", label=f" {short_label(label, 24)}")
     return ax
 
@@ -136,9 +135,9 @@ def figure_curve(
     meaning: str,
     percent: bool,
     ax: Axes | None = None,
-    title: str = "The yardstick",
+    title: str = "The analyzer",
 ) -> Axes:
-    """Draw the ``value`` column with its ``margin``, and the ``fair`` line."""
+    """Draw an analyzer's ``value`` ± ``margin`` by repeats, and a line at its ``fair`` value."""
     ax = axes_or_new(ax)
     style = _next_style(ax, len(table))
     value = table["value"]
@@ -157,7 +156,11 @@ def figure_curve(
 def fitted_curve(
     table: pd.DataFrame, title: str, ax: Axes | None = None, threshold: float | None = None
 ) -> Axes:
-    """Draw the band from ``lower`` to ``upper``, ``low`` to ``high``, and any ``ideal`` curve."""
+    """Draw a fitted model's distance from fair, as a band from ``lower`` to ``upper``.
+
+    Bars from ``low`` to ``high`` show how the lower bound varies over repeated fits. An ``ideal``
+    column adds the ideal riffle's curve.
+    """
     ax = axes_or_new(ax)
     style = _next_style(ax, len(table))
     _draw_band(ax, table, "fitted", style)
@@ -170,7 +173,7 @@ def fitted_curve(
 
 
 def _routines(ax: Axes) -> dict[str, int]:
-    """Return the length of each curve already drawn, by its id."""
+    """Return the number of points of each routine's curve on the axes, by the line's gid."""
     lengths = {}
     for line in ax.lines:
         if gid := line.get_gid():
@@ -179,7 +182,7 @@ def _routines(ax: Axes) -> dict[str, int]:
 
 
 def _next_style(ax: Axes, steps: int) -> dict[str, Any]:
-    """Return a colour and marker for one more routine, whose curve has so many `steps`."""
+    """Return the next unused colour and marker, for a curve of `steps` points."""
     number = len(_routines(ax))
     return {
         "gid": f"routine{number}",

@@ -14,8 +14,7 @@ from matplotlib.ticker import (
 
 from shufflestats.core.arrays import Flags
 from shufflestats.plots.colours import OBSERVED, SECOND, ink, paper
-from shufflestats.plots.style import axes_or_new, finish, short_label
-from shufflestats.plots.ticks import name_ticks
+from shufflestats.plots.style import axes_or_new, finish, name_ticks, short_label
 
 _VISIBLE_SHARE = 1e-4
 _MOST_MARKERS = 80
@@ -45,7 +44,7 @@ def histogram_against_fair(
 def law_with_event(
     chances: "pd.Series[float]", marked: Flags, xlabel: str, ax: Axes | None = None
 ) -> Axes:
-    """Draw the chance of each count on a log scale, with the `marked` ones set apart."""
+    """Draw the chance of each count on a log scale, with the `marked` ones in another colour."""
     ax = axes_or_new(ax)
     others = chances[~marked & (chances > 0)]
     drawn = chances[marked & (chances > 0)]
@@ -66,7 +65,7 @@ def law_with_event(
 
 
 def ratios_to_fair(shares: pd.DataFrame, title: str, ax: Axes | None = None) -> Axes:
-    """Draw each row's ``share``, ``low`` and ``high`` over its ``fair``, on a log scale."""
+    """Draw each row's ``share`` and its interval as multiples of ``fair``, on a log scale."""
     ax = axes_or_new(ax)
     ratio = (shares["share"] / shares["fair"]).to_numpy()
     low = (shares["low"] / shares["fair"]).to_numpy()
@@ -106,7 +105,7 @@ def _ticks_in_a_decade(spread: float) -> tuple[float, ...]:
 
 
 def shares_by_seat(seats: pd.DataFrame, what: str, ax: Axes | None = None) -> Axes:
-    """Draw each seat's ``share`` from ``low`` to ``high``, and the ``fair`` line."""
+    """Draw each seat's ``share`` with its interval, ``low`` to ``high``, and the ``fair`` line."""
     ax = axes_or_new(ax)
     numbers = np.arange(1, len(seats) + 1)
     ax.vlines(numbers, seats["low"], seats["high"], color=OBSERVED)

@@ -15,13 +15,14 @@ from matplotlib.axes import Axes
 
 from shufflestats.core.exhibits import CUSTOM
 from shufflestats.plots import audits, curves, distributions, positions, rankings, stripes
-from shufflestats.plots.arrange import arrange, choose_fonts
 from shufflestats.plots.fonts import make_legible
+from shufflestats.plots.labels import fit_labels
+from shufflestats.plots.style import choose_fonts, ensure_contrast
 
 
 @dataclass(frozen=True)
 class Kind:
-    """How to `draw` a kind of picture, and whether it needs a line of height for each row."""
+    """The function that draws a kind of picture, and whether more rows need a taller figure."""
 
     draw: Callable[..., object]
     grows_with_rows: bool = False
@@ -142,18 +143,19 @@ KINDS = {
 def draw_kind(
     ax: Axes, kind: str, tables: Sequence[pd.DataFrame], options: Mapping[str, Any]
 ) -> frozenset[str]:
-    """Draw tables as a kind of picture, and return its letters that no installed font has.
+    """Draw tables as a kind of picture, and return any letters that no installed font has.
 
-    Any curve takes the option ``mark``: a step and a label.
+    Any curve takes the option ``mark``: a number of repeats to mark, and its label.
     """
     own_options = dict(options)
     mark = own_options.pop("mark", None)
     KINDS[kind].draw(ax, *tables, **own_options)
     if mark is not None:
         curves.mark_step(ax, *mark)
-    if kind != CUSTOM:
-        return arrange(ax)
-    # A user's picture keeps its own looks.
-    legend = ax.get_legend()
-    entries = [] if legend is None else legend.get_texts()
-    return choose_fonts(ax).union(*map(make_legible, entries))
+    missing = choose_fonts(ax)
+    if kind == CUSTOM:  # A user's picture keeps its own looks.
+        legend = ax.get_legend()
+        return missing.union(*map(make_legible, [] if legend is None else legend.get_texts()))
+    missing |= fit_labels(ax)
+    ensure_contrast(ax)
+    return missing

@@ -11,8 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.plots.colours import OBSERVED, SECOND, SERIES, ink, tint
-from shufflestats.plots.key import colour_key
-from shufflestats.plots.style import axes_or_new, finish, short_label
+from shufflestats.plots.style import axes_or_new, colour_key, finish, short_label
 
 _BAND = 0.18
 _MOST_LABELLED_STEPS = 30
@@ -31,7 +30,7 @@ def heat_map(
 ) -> Axes:
     """Draw ``ratios[card, position]``, each the observed count over the fair one.
 
-    The table stands for `size` cards and positions; by default, a card and a position a row.
+    For a binned table, `size` gives the numbers of cards and positions before binning.
     """
     ax = axes_or_new(ax)
     columns = ratios.shape[1]
@@ -62,7 +61,7 @@ def entropy_profile(
     band: tuple[float, float],
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw entropies along the deck, over the fair value and its band."""
+    """Draw the entropy of each card and position, with a fair deck's value and 95% band."""
     ax = axes_or_new(ax)
     places = np.arange(1, len(by_card) + 1)
     ax.plot(places, by_card, ".-", color=OBSERVED, lw=1, markersize=4, label="each card")

@@ -11,8 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from shufflestats.core.arrays import Floats
 from shufflestats.plots.colours import OBSERVED, SECOND, ink, opacity, tint
-from shufflestats.plots.style import axes_or_new, finish, headline, short_label
-from shufflestats.plots.ticks import name_ticks
+from shufflestats.plots.style import axes_or_new, finish, headline, name_ticks, short_label
 
 _SMALLEST_PVALUE = 1e-12
 # A bar longer than this has its words inside it.
@@ -23,7 +22,7 @@ _FEWEST_ROWS = 4
 
 
 def ranking_panels(rows: int, figures: int, title: str) -> list[Axes]:
-    """Return a wide panel for the distances and one for each figure, all sharing their rows."""
+    """Return axes with shared rows: a wide one for distances, then one for each statistic."""
     figure, grid = plt.subplots(
         1,
         1 + figures,
@@ -62,10 +61,11 @@ def distance_intervals(
     threshold: float | None = None,
     noun: str = "routine",
 ) -> Axes:
-    """Draw each row's interval from ``lower`` to ``upper``, what was ``seen``, and its ``words``.
+    """Draw each row's distance from fair, as an interval from ``lower`` to ``upper``.
 
-    A line parts the first `ranked` rows from the others. `zoom` magnifies small distances, and
-    a `threshold` is drawn across the rows.
+    A cross marks the distance ``seen`` by the checks, and ``words`` gives the verdict. A dotted
+    line follows the first `ranked` rows. `zoom` magnifies small distances, and a `threshold` is
+    a vertical line.
     """
     rows = np.arange(len(table))
     lower = table["lower"].to_numpy()
@@ -113,7 +113,8 @@ def distance_intervals(
 def headline_dots(ax: Axes, table: pd.DataFrame, title: str, meaning: str, percent: bool) -> Axes:
     """Draw each row's ``value`` with its ``margin``, and the ``fair`` line.
 
-    The rows marked ``to_scale`` set the range. Any other beyond it becomes an arrow and a number.
+    The rows marked ``to_scale`` set the axis's range. A value outside it is shown as an arrow at
+    the edge, with its number.
     """
     rows = np.arange(len(table))
     values = table["value"].to_numpy()
@@ -155,7 +156,7 @@ def evidence_bars(
     ax: Axes | None = None,
     noun: str = "analyzer",
 ) -> Axes:
-    """Draw each test's p-value on a log scale that grows with the evidence of bias."""
+    """Draw each test's p-value as a bar of length -log10(p), and a line at `alpha`."""
     ax = axes_or_new(ax)
     strength = -np.log10(np.maximum(pvalues, _SMALLEST_PVALUE))
     ax.barh(np.arange(len(tests)), strength, 0.6, color=OBSERVED)

@@ -13,10 +13,8 @@ from matplotlib.ticker import MaxNLocator
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.plots.colours import ink, paper, tint
-from shufflestats.plots.key import colour_key
 from shufflestats.plots.stripe_rows import row_label
-from shufflestats.plots.style import finish, short_label
-from shufflestats.plots.ticks import name_ticks
+from shufflestats.plots.style import colour_key, finish, name_ticks, short_label
 
 _MOST_LABELLED_ROWS = 18
 # From the Okabe-Ito palette. The suits are as in a four-colour deck.
@@ -36,7 +34,8 @@ def deck_stripes(
 ) -> Axes:
     """Draw each order as a row of stripes, each card in the colour of where it started.
 
-    Or colour it by its index among `kinds`, which is -1 for the `others`.
+    Given `kinds`, colour each card by its kind instead. `kind_by_start` has each card's index
+    in `kinds`, or -1 for a grey card, which the legend calls `others`.
     """
     decks = orders.to_numpy()
     rows, n = decks.shape

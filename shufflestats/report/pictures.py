@@ -6,9 +6,12 @@ so that the report can be written again without that code.
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,18 +19,16 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from shufflestats.core.exhibits import CUSTOM, Picture
-from shufflestats.plots.key import Snapshot
 from shufflestats.plots.kinds import KINDS, draw_kind
-from shufflestats.plots.margins import fill_figure, lone_axes
 from shufflestats.plots.palette import paletted
-from shufflestats.report.canvas import ReportCanvas
-from shufflestats.report.isolation import default_settings, own_pyplot_figures
 from shufflestats.report.stored import PNG, stored_png
 
 _WIDTH_INCHES = 4.8
 _HEIGHT_INCHES = 3.6
 _DOTS_PER_INCH = 125
 _INCHES_PER_ROW = 0.22
+# Matplotlib has one set of settings for all threads, so reports take turns to replace it.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class BlankPictureError(Exception):
@@ -40,19 +41,17 @@ def png_of(picture: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> by
         return stored_png(picture["options"])
     frames = [tables[name] for name in picture["tables"]]
     kind = picture["kind"]
-    with default_settings():
-        figure = Snapshot(_inches(kind, frames), _DOTS_PER_INCH)
-        canvas = ReportCanvas(figure)
-        ax = lone_axes(figure)
+    with _default_style():
+        figure = Figure(_inches(kind, frames), _DOTS_PER_INCH, layout="constrained")
+        canvas = FigureCanvasAgg(figure)
         # A letter that no font has needs no warning: the page has the same words as text.
-        draw_kind(ax, kind, frames, picture["options"])
-        fill_figure(ax)
+        draw_kind(figure.add_subplot(), kind, frames, picture["options"])
         return _png(canvas)
 
 
 def frozen(picture: Picture) -> Picture:
     """Run the user's code that draws a picture, and return a picture that holds the image."""
-    with default_settings(), own_pyplot_figures():
+    with _default_style(), _scratch_pyplot():
         figure = Figure((_WIDTH_INCHES, _HEIGHT_INCHES), _DOTS_PER_INCH, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         draw_kind(figure.add_subplot(), CUSTOM, [], picture.options)
@@ -62,6 +61,31 @@ def frozen(picture: Picture) -> Picture:
     options = {"base64": base64.b64encode(png).decode()}
     stored_png(options)  # What could not be loaded must not be stored.
     return Picture(PNG, picture.caption, [], options)
+
+
+@contextmanager
+def _default_style() -> Iterator[None]:
+    """Use matplotlib's default settings, and put the user's back afterwards."""
+    with _ONE_AT_A_TIME, plt.rc_context():
+        plt.style.use("default")
+        yield
+
+
+@contextmanager
+def _scratch_pyplot() -> Iterator[None]:
+    """Keep stray calls of pyplot off the user's open figures, and close any that they open."""
+    before = set(plt.get_fignums())
+    current = plt.gcf() if before else None
+    try:
+        if before:
+            with plt.ioff():  # No window must open.
+                plt.figure()
+        yield
+    finally:
+        for number in set(plt.get_fignums()) - before:
+            plt.close(number)
+        if current is not None and before <= set(plt.get_fignums()):
+            plt.figure(current)
 
 
 def _is_blank(ax: Axes) -> bool:

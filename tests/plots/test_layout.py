@@ -27,7 +27,7 @@ def new_figure(*arguments, **options):
 
 def saved(figure):
     file = io.BytesIO()
-    figure.savefig(file, format="png")
+    figure.savefig(file, format="png", dpi=figure.dpi)
     return np.array(Image.open(file).convert("RGB")).astype(int)
 
 
@@ -98,6 +98,15 @@ def test_a_plot_keeps_clear_of_the_colorbar_on_its_left(is_tightened):
     assert left.images[0].colorbar.ax.get_tightbbox().x1 <= right.get_tightbbox().x0
 
 
+def test_a_plot_keeps_clear_of_the_users_own_colorbar(curve):
+    figure = new_figure((9, 4))
+    left, right = figure.subplots(1, 2)
+    bar = figure.colorbar(left.imshow([[0, 1]], aspect="auto"), label="the user's own")
+    curve.plot(right)
+    saved(figure)
+    assert bar.ax.get_tightbbox().x1 <= right.get_tightbbox().x0
+
+
 @pytest.mark.slow
 def test_a_crowded_legend_fits_and_counts_what_it_leaves_out(curve):
     ax = new_figure((4, 3)).subplots()
@@ -107,6 +116,38 @@ def test_a_crowded_legend_fits_and_counts_what_it_leaves_out(curve):
     assert_all_shows(ax.figure)
     *named, last = [text.get_text() for text in ax.get_legend().get_texts()]
     assert last == f"and {len(ax.get_legend_handles_labels()[1]) - len(named)} more"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", [None, "constrained", "tight"])
+@pytest.mark.parametrize("inches", [(3, 2.2), (4, 3), (6.4, 4.8)])
+def test_many_curves_with_long_names_fit_at_any_resolution(inches, layout):
+    ax = new_figure(inches, layout=layout).subplots()
+    for routine in (
+        "riffle",
+        "mash",
+        "overhand",
+        "hindu",
+        "faro",
+        "pile",
+        "cut(5), human_riffle*3, strip",
+    ):
+        ss.mixing(routine, 3, deck=12, trials=50, rng=1).plot(ax)
+    for dpi in (72, 80, 100, 200):
+        ax.figure.set_dpi(dpi)
+        assert_all_shows(ax.figure)
+
+
+def test_the_users_other_axes_stay_where_they_were(curve):
+    figure = new_figure((9, 7))
+    first, second, *others = figure.subplots(2, 2).flat
+    figure.subplots_adjust(hspace=0.4)
+    before = [ax.bbox.bounds for ax in others]
+    curve.plot(first)
+    ss.stripes("riffle*2", rng=1).plot(second)
+    assert_all_shows(figure)
+    assert [ax.bbox.bounds for ax in others] == before
+    assert figure.get_layout_engine() is None
 
 
 @pytest.mark.slow

@@ -55,3 +55,10 @@ def test_users_text_is_never_read_as_mathematics(figures):
         figure = study(Priced("$^^$"), 9, deck=["$_{$", "b"]).plot().figure
         figure.canvas.draw()  # Either text would be a syntax error in mathtext.
         assert "$_{$" in figure.get_suptitle()
+
+
+@pytest.mark.parametrize("name", ["$_{$", "_hidden"])
+def test_a_name_in_a_legend_is_shown_as_it_is(name, figures):
+    ax = ss.stripes("cut", deck=[name, name, "b"], color_by="kind", rng=1).plot()
+    ax.figure.canvas.draw()
+    assert f"{name} (2)" in [text.get_text().strip() for text in ax.get_legend().get_texts()]

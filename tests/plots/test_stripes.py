@@ -79,7 +79,7 @@ def test_a_colouring_that_the_deck_lacks_is_refused(color_by, message):
 def test_a_users_figure_gets_a_colorbar_that_they_can_change():
     for plot in (ss.stripes("riffle").plot, ss.analyze("riffle", 50).position.plot_table):
         ax = plot(Figure().add_subplot())
-        assert ax.figure.axes == [ax, ax.images[0].colorbar.ax]
+        assert ax.child_axes == [ax.images[0].colorbar.ax]
 
 
 def test_the_fair_row_keeps_its_key_and_is_shown_as_one_random_deck():

@@ -1,8 +1,6 @@
-"""A report's pictures: as matplotlib would draw them, and apart from all other threads."""
+"""A report's pictures: whole, and the same whatever the user's style and from any thread."""
 
 import io
-import threading
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,14 +8,10 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.ticker import FixedLocator
 from PIL import Image
-from scipy.ndimage import maximum_filter, minimum_filter
 
 import shufflestats as ss
 from shufflestats.core.exhibits import CUSTOM, Picture
-from shufflestats.plots import margins
 from shufflestats.plots.palette import paletted
 from shufflestats.report import pictures
 from shufflestats.report.stored import load
@@ -39,21 +33,8 @@ def pixels_of(png):
 
 
 @pytest.mark.slow
-def test_the_short_cuts_give_matplotlibs_own_picture_with_nothing_cut_off(
-    draw_each_kind, monkeypatch
-):
-    ours = list(map(pixels_of, draw_each_kind()))
-    monkeypatch.setattr(pictures, "ReportCanvas", FigureCanvasAgg)
-    monkeypatch.setattr(
-        margins,
-        "pin_ticks",
-        lambda axis: axis.set_major_locator(FixedLocator(axis.get_majorticklocs())),
-    )
-    for one, plain in zip(ours, map(pixels_of, draw_each_kind()), strict=True):
-        # Words may lie a few pixels apart, and so have softer or harder edges.
-        for first, second in ((one, plain), (plain, one)):
-            assert (first >= minimum_filter(second, (7, 7, 1)) - 160).all()
-            assert (first <= maximum_filter(second, (7, 7, 1)) + 160).all()
+def test_nothing_runs_over_the_edge_of_a_picture(draw_each_kind):
+    for one in map(pixels_of, draw_each_kind()):
         assert (np.concatenate([one[0], one[-1], one[:, 0], one[:, -1]]) == 255).all()
 
 
@@ -67,58 +48,42 @@ def test_a_palette_keeps_flat_colours_exact_and_edges_near():
 
 
 @pytest.mark.slow
-def test_drawing_writes_no_setting_and_no_warning_filter(draw_each_kind, monkeypatch):
+def test_the_users_style_changes_no_picture_and_is_kept(draw_each_kind):
     alone = draw_each_kind()
-    with matplotlib.rc_context(LOUD), monkeypatch.context() as patch:
-        patch.setattr(matplotlib.RcParams, "_set", None)
-        patch.setattr(warnings.catch_warnings, "__enter__", None)
-        styled = draw_each_kind()
-    assert styled == alone
+    with matplotlib.rc_context(LOUD):
+        settings = dict(matplotlib.rcParams)
+        assert draw_each_kind() == alone
+        assert dict(matplotlib.rcParams) == settings
 
 
 @pytest.mark.slow
-def test_two_reports_at_once_equal_one_alone_while_the_style_changes(tmp_path):
+def test_two_reports_at_once_equal_one_alone_and_keep_the_users_style(tmp_path):
     ss.write_report(STORED, tmp_path / "alone")
-    with matplotlib.rc_context(), ThreadPoolExecutor(2) as pool:
-        jobs = [pool.submit(ss.write_report, STORED, tmp_path / name) for name in "ab"]
-        size = 11
-        while not all(job.done() for job in jobs):
-            size = 40 - size
-            matplotlib.rcParams["font.size"] = size
-            threading.Event().wait(0.005)
-            assert matplotlib.rcParams["font.size"] == size
+    with matplotlib.rc_context(LOUD):
+        settings = dict(matplotlib.rcParams)
+        with ThreadPoolExecutor(2) as pool:
+            jobs = [pool.submit(ss.write_report, STORED, tmp_path / name) for name in "ab"]
+        assert dict(matplotlib.rcParams) == settings
     for job in jobs:
         assert files(job.result().parent) == files(tmp_path / "alone")
-    assert not {"_get", "_set", "copy"} & set(vars(matplotlib.rcParams))
 
 
 @pytest.mark.usefixtures("figures")
-def test_another_thread_sees_nothing_of_a_users_plot_in_a_report():
-    seen = {}
-
-    def in_another_thread():
-        seen["size"] = matplotlib.rcParams["font.size"]
-        seen["figures"] = plt.get_fignums()
-        seen["current"] = plt.gcf()
-        seen["new"] = plt.figure()
-        matplotlib.rcParams["lines.linewidth"] = 9
+def test_a_users_plot_in_a_report_leaves_their_settings_and_figures_alone():
+    sizes = []
 
     def plot(ax):
-        seen["own size"] = matplotlib.rcParams["font.size"]
-        with plt.style.context("dark_background"):
-            ax.plot([1, 2])
+        sizes.append(matplotlib.rcParams["font.size"])
+        ax.plot([1, 2])
         plt.rcParams["font.size"] = 7
         plt.plot([1, 2])
-        thread = threading.Thread(target=in_another_thread)
-        thread.start()
-        thread.join()
+        plt.figure()
 
     plt.close("all")
     mine = plt.figure()
     with matplotlib.rc_context(LOUD):
-        expected = {**matplotlib.rcParams, "lines.linewidth": 9}
+        settings = dict(matplotlib.rcParams)
         pictures.frozen(Picture(CUSTOM, "", [], {"plot": plot}))
-        assert dict(matplotlib.rcParams) == expected
-    assert (seen["own size"], seen["size"]) == (10, 20)
-    assert (seen["figures"], seen["current"], mine.axes) == ([mine.number], mine, [])
-    assert plt.get_fignums() == [mine.number, seen["new"].number]
+        assert dict(matplotlib.rcParams) == settings
+    assert sizes == [10]
+    assert (plt.get_fignums(), mine.axes) == ([mine.number], [])
