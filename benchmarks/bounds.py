@@ -3,11 +3,12 @@
 from functools import partial
 from unittest import mock
 
+from shufflestats.studies.enough import interval_text
+
 import shufflestats as ss
 from benchmarks.measure import best_times, heading, row, seconds, yardstick
 from shufflestats.distance.watcher import Watcher
 from shufflestats.studies import compare as compare_study
-from shufflestats.studies.enough import interval_text
 
 YARDSTICK_DECKS = 500_000
 MOST_YARDSTICK_DECKS_FOR_MIXING = 50_000_000

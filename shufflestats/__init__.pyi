@@ -62,20 +62,20 @@ from .shuffles import (
     Wash as Wash,
     parse as parse,
 )
-from .studies.advise.advice import Advice as Advice
+from .studies.advise.result import Advice as Advice
 from .studies.advise.study import advise as advise
 from .studies.analyze.result import Analysis as Analysis
 from .studies.analyze.study import analyze as analyze
 from .studies.audit.result import Audit as Audit
 from .studies.audit.study import audit as audit
-from .studies.compare import compare as compare
-from .studies.comparison import Comparison as Comparison
-from .studies.distance import distance as distance
-from .studies.distance_interval import Distance as Distance
-from .studies.fit.habits import Fit as Fit
+from .studies.compare.result import Comparison as Comparison
+from .studies.compare.study import compare as compare
+from .studies.distance.result import Distance as Distance
+from .studies.distance.study import distance as distance
+from .studies.fit.result import Fit as Fit
 from .studies.fit.study import fit as fit
-from .studies.mixing import mixing as mixing
-from .studies.mixing_curve import Mixing as Mixing
+from .studies.mixing.result import Mixing as Mixing
+from .studies.mixing.study import mixing as mixing
 from .studies.odds.result import Odds as Odds
 from .studies.odds.study import odds as odds
 from .studies.simulate.study import simulate as simulate

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from shufflestats.core.document import Document
 from shufflestats.core.exhibits import Exhibit, Picture, pictures_among
 from shufflestats.core.layout import Block, Displayable
-from shufflestats.core.result import public_fields
+from shufflestats.core.plain import public_fields
 from shufflestats.plots import draw
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Aside
 from shufflestats.games.start import FIXED, Start, draw_checked, is_fixed
 from shufflestats.shuffles import Shuffle
-from shufflestats.shuffles.simplify import simplify
+from shufflestats.shuffles.simplify import Folded, simplify
 from shufflestats.shuffles.step import apply_checked, own_models
 from shufflestats.shuffles.vetting import vet
 
@@ -38,12 +39,15 @@ class Sampler:
         The cheapest known routine with the same law, which is the one that is run.
     start : Start
         How the cards lie before it.
+    seconds : float
+        How long it takes by hand, or NaN.
     """
 
     spec: DeckSpec
     written: Shuffle
     routine: Shuffle
     start: Start = FIXED
+    seconds: float = field(default=math.nan, compare=False)
 
     @classmethod
     def prepare(cls, routine: Shuffle, spec: DeckSpec, start: Start = FIXED) -> Sampler:
@@ -56,6 +60,11 @@ class Sampler:
     def n(self) -> int:
         """The number of cards."""
         return len(self.spec)
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the routine has no chance in it."""
+        return isinstance(self.routine, Folded)
 
     @property
     def kinds_vary(self) -> bool:
@@ -73,7 +82,9 @@ class Sampler:
     def repeated(self, times: int) -> Sampler:
         """Return the sampler that does this routine so many `times`."""
         routine = simplify(self.routine * times, self.n)
-        return replace(self, written=self.written * times, routine=routine)
+        return replace(
+            self, written=self.written * times, routine=routine, seconds=self.seconds * times
+        )
 
     def marked(self) -> Sampler:
         """Return the sampler of the same routine on cards that all differ, for any start alike."""

@@ -10,6 +10,7 @@ import shufflestats as ss
 from shufflestats.analyzers.base import ANALYZERS
 from shufflestats.cli.main import main
 from shufflestats.core.named import is_built_in
+from shufflestats.engine.checkpoint import TAKEN_NAMES, digest
 from shufflestats.games.seconds import Stopwatch
 from shufflestats.games.start import STARTS
 from shufflestats.report.plan import standard_plan
@@ -109,6 +110,19 @@ def test_a_checkpoint_of_built_in_classes_is_not_continued_with_the_users(take, 
     take()
     with pytest.raises(ss.ShuffleStatsError, match="built-in names taken by your classes"):
         ss.analyze("riffle", 20, **run)
+
+
+def test_a_checkpoint_that_does_not_record_a_name_that_could_be_taken_is_continued(tmp_path):
+    class Plug(ss.Shuffle):
+        def apply(self, decks, rng):
+            return rng.permuted(decks, axis=1)
+
+    path = tmp_path / "run"
+    ss.analyze("plug", 10, analyzers="rising", checkpoint=path)
+    stored = json.loads(path.read_text())
+    del stored["contents"]["run"][TAKEN_NAMES]
+    path.write_text(json.dumps({**stored, "sha256": digest(stored["contents"])}))
+    assert ss.analyze("plug", 20, analyzers="rising", checkpoint=path).trials == 20
 
 
 def poker_test():

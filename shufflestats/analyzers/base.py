@@ -60,6 +60,8 @@ class Analyzer(Named, ABC):
     _sees_only_kinds: ClassVar[bool] = False
     # Whether its test alone is enough for the verdict "no bias found".
     _can_pass: ClassVar[bool] = True
+    # What it looks at, in a player's words, for where it is one of a game's checks.
+    _looks_at: ClassVar[str] = ""
 
     def __init_subclass__(cls, register: bool = True, **options: Any) -> None:
         super().__init_subclass__(**options)

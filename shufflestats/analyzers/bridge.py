@@ -165,6 +165,7 @@ class Bridge(Analyzer):
     0.0511
     """
 
+    _looks_at = "each seat's suit lengths and points"
     reads_order = False
     deal: str = "round"
 

@@ -43,6 +43,7 @@ class Clump(KindAnalyzer):
     'mean longest clump of b'
     """
 
+    _looks_at = "the longest run of one kind"
     _meaning = "mean longest clump of {}"
 
     def _is_of_every_kind(self, spec: DeckSpec) -> bool:

@@ -98,6 +98,7 @@ class Draws(OpeningHand):
     'share of hands with 0 or 1 lands'
     """
 
+    _looks_at = "the opening hand and the next draws"
     then: int = 5
 
     def __post_init__(self) -> None:

@@ -110,6 +110,7 @@ class HoleCards(Analyzer):
     0.0588
     """
 
+    _looks_at = "each seat's two cards"
     reads_order = False
     players: int = 9
 

@@ -151,6 +151,7 @@ class Poker(Analyzer):
     (9, 9)
     """
 
+    _looks_at = "each seat's hand"
     reads_order = False
     players: int = 1
     cards: int = 5

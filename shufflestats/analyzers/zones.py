@@ -121,6 +121,7 @@ class Zones(Analyzer):
     (0.667, 1.0)
     """
 
+    _looks_at = "where each part of the shoe ends up"
     reads_order = True
     count: int | None = None
 

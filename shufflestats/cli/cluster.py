@@ -6,16 +6,10 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-import click
-
 from shufflestats.core.errors import ShuffleStatsError, shown
 
 _SECONDS_TO_ANSWER = 5
 _SECONDS_FOR_A_WORKER = 30
-
-scheduler_option = click.option(
-    "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler, such as tcp://host:8786."
-)
 
 
 class _ByValue:

@@ -5,35 +5,25 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.cluster import executor_at, scheduler_option
-from shufflestats.cli.games import game_options, leave_the_deck_to_the_game, threshold_option
-from shufflestats.cli.options import analysis_options, run_options
+from shufflestats.cli.options import json_option, load_option, plot_option, report_option
 from shufflestats.cli.output import show
+from shufflestats.cli.study import call, study_command
+from shufflestats.studies.compare.request import CompareRequest
 
 
-@click.command()
+@study_command(CompareRequest)
 @click.argument("routines", nargs=-1)
-@run_options
-@game_options
-@threshold_option
-@analysis_options
-@scheduler_option
+@load_option
+@json_option
+@plot_option
+@report_option
 def compare(
-    routines: tuple[str, ...],
-    analyzers: tuple[str, ...],
-    scheduler: str | None,
-    as_json: bool,
-    plot: Path | None,
-    report: Path | None,
-    **run: Any,
+    routines: tuple[str, ...], as_json: bool, plot: Path | None, report: Path | None, **options: Any
 ) -> None:
     """Compare routines by their distance from fair; with none, a standard line-up.
 
     Example: shufflestats compare "riffle*7" "overhand*50" "casino*2"
     """
-    from shufflestats.studies.compare import compare as study
+    from shufflestats.studies.compare.study import compare as study
 
-    leave_the_deck_to_the_game(run)
-    with executor_at(scheduler) as executor:
-        comparison = study(routines or None, analyzers=analyzers or None, executor=executor, **run)
-    show(comparison, as_json, plot, report)
+    show(call(study, routines or None, **options), as_json, plot, report)

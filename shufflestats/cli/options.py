@@ -11,6 +11,7 @@ from shufflestats.cli.loading import load_module
 from shufflestats.cli.output import check_report_folder
 from shufflestats.cli.pictures import check_plot_file
 from shufflestats.core.errors import ShuffleStatsError, shown
+from shufflestats.studies.arguments import DECKS, SEED, WORKERS
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckSpec
@@ -18,11 +19,6 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _GROUPS = "shufflestats.groups"
-_DECKS = (
-    "new, sorted, fournier, si_stebbins, eight_kings, mnemonica or aronson; a number of cards; a "
-    "shoe such as 6x52; kinds such as land:24,spell:36; names separated by commas; or a "
-    "decklist's file."
-)
 
 
 def count(text: str) -> int | float:
@@ -60,12 +56,8 @@ load_option = click.option(
     help="Run a Python file, or import a module, that defines your own models or analyzers.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
-seed_option = click.option(
-    "--seed", "rng", type=int, help="Repeat a run exactly.  [default: a new one]"
-)
-workers_option = click.option(
-    "--workers", type=int, help="Threads to use.  [default: one for each core]"
-)
+seed_option = click.option("--seed", "rng", type=int, help=SEED.help)
+workers_option = click.option("--workers", type=int, help=WORKERS.help)
 plot_option = click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -134,49 +126,9 @@ group_option = click.option(
 )
 
 
-def deck_option(default: str | None, help: str = _DECKS) -> Callable[[Command], Command]:
+def deck_option(default: str | None, help: str = DECKS) -> Callable[[Command], Command]:
     """Return ``--deck`` and ``--group``, which give the command one `DeckSpec`, or None."""
     deck = click.option(
         "--deck", default=default, show_default=True, callback=_finish_deck, help=help
     )
     return together(deck, group_option)
-
-
-def trials_option(default: int = 10_000) -> Callable[[Command], Command]:
-    """Return the ``--trials`` option."""
-    return click.option(
-        "--trials",
-        type=count,
-        metavar="COUNT",
-        default=str(default),
-        show_default=True,
-        help="Decks to shuffle.",
-    )
-
-
-def run_options_for(trials: int) -> Callable[[Command], Command]:
-    """Return the options of every command that simulates."""
-    return together(
-        trials_option(trials),
-        deck_option("new"),
-        seed_option,
-        workers_option,
-        load_option,
-        json_option,
-    )
-
-
-run_options: Callable[[Any], Any] = run_options_for(trials=10_000)
-analysis_options = together(
-    click.option(
-        "--analyzer",
-        "--analyzers",
-        "-a",
-        "analyzers",
-        multiple=True,
-        help='What to measure, such as "poker(players=6, cards=7)". Give it again for more.  '
-        "[default: poker, rising, position, neighbours]",
-    ),
-    plot_option,
-    report_option,
-)

@@ -13,7 +13,7 @@ from shufflestats.cli.pictures import save_picture
 from shufflestats.cli.streams import going_on_unread
 
 if TYPE_CHECKING:
-    from typing import Any as Result
+    from shufflestats.result import Result
 
 
 def show(

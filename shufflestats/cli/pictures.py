@@ -10,7 +10,7 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.writing import check_writable, whole_file
 
 if TYPE_CHECKING:
-    from shufflestats.core.result import Result
+    from shufflestats.result import Result
 
 ANIMATION_SUFFIX = ".gif"
 _PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")

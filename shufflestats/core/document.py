@@ -40,7 +40,7 @@ class Document:
     """All that is said of a result.
 
     The terminal and a notebook show the `answer`, and then the words and grids of the `sections`.
-    A report has room for the headings, the pictures, the `appendix` and the `method` too.
+    A report has room for the headings, the pictures, the `overview` and the `method` too.
 
     Attributes
     ----------
@@ -52,8 +52,8 @@ class Document:
         The terms that those two use.
     overview : Section, optional
         A short ranking, which a report sets beside the answer.
-    sections, appendix : sequence of Section
-        A report has every result's sections, and then every result's appendix.
+    sections : sequence of Section
+        The details.
     method : sequence of blocks
         Paragraphs for a report's "Method". One that several results give is printed once.
     """
@@ -63,7 +63,6 @@ class Document:
     terms: Sequence[Term] = ()
     overview: Section | None = None
     sections: Sequence[Section] = ()
-    appendix: Sequence[Section] = ()
     method: Sequence[str | Glosses] = ()
 
     @property
@@ -74,8 +73,7 @@ class Document:
     def blocks(self) -> list[Block]:
         """Return what the terminal and a notebook show."""
         details = [part for section in self.sections for part in section.parts]
-        explained = Glossary().explained([*self.opening, *details])
-        return [part for part in explained if not isinstance(part, Gallery)]
+        return Glossary().blocks([*self.opening, *details])
 
 
 class Glossary:
@@ -100,6 +98,10 @@ class Glossary:
             if part != "":
                 explained.append(part)
         return explained
+
+    def blocks(self, parts: Iterable[Part]) -> list[Block]:
+        """Return the `explained` parts without their pictures."""
+        return [part for part in self.explained(parts) if not isinstance(part, Gallery)]
 
     def _new(self, terms: Iterable[Term]) -> list[Term]:
         """Return the terms not told yet, then those that they use in turn; and remember them."""

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from shufflestats.core.layout import Block, Note as Note
-
 if TYPE_CHECKING:  # Commands load this file for their help, which must be quick.
     import pandas as pd
 
@@ -79,45 +77,3 @@ class Gallery:
     """Tables for a report to store, and pictures for it to show side by side."""
 
     exhibits: Sequence[Exhibit]
-
-
-@dataclass(frozen=True)
-class Section:
-    """A heading of a report, and what comes under it. The report's title is level 1.
-
-    With a `summary`, the parts are folded away behind that and the heading. A ranking's row for
-    the routine of that heading links to it.
-    """
-
-    heading: str
-    parts: Sequence[Block | Gallery] = ()
-    level: int = 2
-    summary: str | None = None
-
-
-@dataclass(frozen=True)
-class Chapter:
-    """All that one result adds to a report.
-
-    Attributes
-    ----------
-    title : str
-        The report's title, if this result comes first.
-    answer : sequence of blocks
-        What the result says under "The answer".
-    fine_print : sequence of str
-        What stands under the answer, such as what "enough" means.
-    method : sequence of str
-        Paragraphs for "Method". One that several results give is printed once.
-    overview, sections, appendix : sequence of Section
-        A report has every result's overview, then all their sections, then every appendix.
-        An overview is a short ranking: the first one stands beside the answer.
-    """
-
-    title: str
-    answer: Sequence[Block]
-    method: Sequence[str]
-    overview: Sequence[Section] = ()
-    sections: Sequence[Section] = ()
-    appendix: Sequence[Section] = ()
-    fine_print: Sequence[str] = ()

@@ -1,4 +1,5 @@
-"""Every bound on a routine's total variation distance from a fair shuffle, one method a file.
+"""A routine's total variation distance from a fair shuffle, and what follows from it.
 
-`estimator.bound_distance` intersects those that apply, and `curve` does so repeat after repeat.
+`assessment`, `curve` and `ranking` hold the results as plain data. A `Meter` makes them: that of
+`whole_deck` or that of `reading_meter`. Every other file is one method of bounding a distance.
 """

@@ -1,11 +1,11 @@
 """The lower bound from a routine having too few outcomes to reach every order."""
 
-from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval
+from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval, Witness
 from shufflestats.exact.repeats import log2_orders
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles.logspace import log2_factorial
 
-COUNTING = "too few outcomes"
+COUNTING = Witness("too few outcomes", "too few outcomes to reach every order")
 _REASON = "counting: the routine has too few outcomes to reach every order"
 # Rounding must never lift a bound above the truth, which is itself always below 1.
 HIGHEST_BOUND = 1 - 1e-12

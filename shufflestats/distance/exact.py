@@ -2,10 +2,12 @@
 
 import math
 
-from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval
+from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval, Witness
 from shufflestats.distance.steps import Stretch
 from shufflestats.exact.repeats import Repeats
 from shufflestats.sampler import Sampler
+
+EXACT = Witness("exact")
 
 
 def exact_distance(sampler: Sampler) -> Interval:
@@ -32,11 +34,11 @@ def at_most_the_marked(distance: float) -> Interval:
     if math.isnan(distance):
         return UNKNOWN
     reason = "an exact calculation for the whole deck, with its cards marked"
-    return Interval.at_most(Bound(distance, "exact", reason))
+    return Interval.at_most(Bound(distance, EXACT, reason))
 
 
 def known_exactly(distance: float) -> Interval:
     """Return the interval of an exact `distance`. NaN gives one that says nothing."""
     if math.isnan(distance):
         return UNKNOWN
-    return Interval.exactly(Bound(distance, "exact", "an exact calculation", Evidence.EXACT))
+    return Interval.exactly(Bound(distance, EXACT, "an exact calculation", Evidence.EXACT))

@@ -71,8 +71,8 @@ class Goal:
         """Return how many decks the budget allows, at this cost for each."""
         return min(int(self.seconds * 1e9 / nanoseconds), _MOST_DECKS)
 
-    def apart(self, name: str) -> "Goal":
-        """Return the same goal, with random streams of its own for the work of this `name`."""
+    def with_stream(self, name: str) -> "Goal":
+        """Return a copy that draws from its own random stream, which depends on `name`."""
         return replace(self, runner=independent_run(self.runner, name, self.runner.trials))
 
 

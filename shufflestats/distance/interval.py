@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from shufflestats.core.terms import Term
+from shufflestats.features.feature import Reading
 
 
 class Evidence(Enum):
@@ -20,6 +24,36 @@ class Evidence(Enum):
 
 
 @dataclass(frozen=True)
+class Witness:
+    """What a bound rests on: a statistic, or a method.
+
+    Attributes
+    ----------
+    label : str
+        Two or three words, for a table.
+    in_words : str
+        What to print in a sentence, where the label is too short for that.
+    terms : tuple of Term
+        The terms that are printed for it.
+    """
+
+    label: str
+    in_words: str = ""
+    terms: tuple[Term, ...] = ()
+
+    @classmethod
+    def of(cls, reading: Reading) -> Witness:
+        """Return a reading as a witness."""
+        return cls(reading.label, reading.in_words, reading.terms)
+
+    def __str__(self) -> str:
+        return self.in_words or self.label
+
+
+NO_WITNESS = Witness("none")
+
+
+@dataclass(frozen=True)
 class Bound:
     """One end of an interval.
 
@@ -27,21 +61,29 @@ class Bound:
     ----------
     value : float
         The total variation distance is at least this, or at most this.
-    label : str
-        The method in two or three words, for a table.
-    reason : str
-        The method as a phrase that follows "shown by".
+    witness : Witness
+    method : str
+        A phrase that follows "shown by".
     evidence : Evidence
+    is_of_statistic : bool
+        Whether the `witness` is one statistic of many, which must be named beside the `method`.
     """
 
     value: float
-    label: str
-    reason: str
+    witness: Witness
+    method: str
     evidence: Evidence = Evidence.MODEL
+    is_of_statistic: bool = False
+
+    def reason(self, in_words: bool = False) -> str:
+        """Return the `method`, with any statistic's label, or with that statistic `in_words`."""
+        if not self.is_of_statistic:
+            return self.method
+        return f"{self.method} ({self.witness if in_words else self.witness.label})"
 
 
-NO_LOWER_BOUND = Bound(0.0, "none", "none")
-NO_UPPER_BOUND = Bound(1.0, "none", "none")
+NO_LOWER_BOUND = Bound(0.0, NO_WITNESS, "none")
+NO_UPPER_BOUND = Bound(1.0, NO_WITNESS, "none")
 # Past this a deck is as far from fair as can be, and no further bound is worth its cost.
 NEARLY_ONE = 0.99
 
@@ -67,6 +109,13 @@ class Interval:
     def exactly(cls, bound: Bound) -> Interval:
         """Return the interval that holds only `bound`."""
         return cls((bound,), (bound,))
+
+    @classmethod
+    def of_the_worst(cls, intervals: Sequence[Interval]) -> Interval:
+        """Return the interval of the largest of some distances, given that of each."""
+        lower = max((one.lower for one in intervals), key=_value)
+        upper = max((one.upper for one in intervals), key=_value)
+        return cls((lower,), (upper,))
 
     def __and__(self, other: Interval) -> Interval:
         lower_bounds = self.lower_bounds + other.lower_bounds
@@ -113,9 +162,14 @@ class Interval:
         return self.highest_from(Evidence.STATISTIC)
 
     @property
-    def witness(self) -> Bound:
-        """The best lower bound among those that name a flaw."""
+    def flaw(self) -> Bound:
+        """The best lower bound among those that point to a flaw in the routine."""
         return self.highest_from(Evidence.STATISTIC, Evidence.RANDOMNESS)
+
+    @property
+    def inexact_lower(self) -> Bound:
+        """The best lower bound that there would be if no exact distance were known."""
+        return self.highest_from(Evidence.STATISTIC, Evidence.RANDOMNESS, Evidence.MODEL)
 
     @property
     def width(self) -> float:
@@ -131,10 +185,10 @@ class Interval:
         return best
 
 
-def seen_by(label: str, gap: float) -> Interval:
+def seen_by(statistic: Witness, gap: float) -> Interval:
     """Return the lower bound from a statistic whose chance is off from fair by at least `gap`."""
-    reason = f"a statistic of the shuffled decks ({label})"
-    return Interval.at_least(Bound(gap, label, reason, Evidence.STATISTIC))
+    method = "a statistic of the shuffled decks"
+    return Interval.at_least(Bound(gap, statistic, method, Evidence.STATISTIC, True))
 
 
 def _value(bound: Bound) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Floats
 from shufflestats.distance.goal import Goal, growing_sample
-from shufflestats.distance.interval import UNKNOWN, Bound, Interval
+from shufflestats.distance.interval import UNKNOWN, Bound, Interval, Witness
 from shufflestats.distance.likelihoods.ratio import LikelihoodRatio
 from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import Chunk
@@ -36,7 +36,7 @@ class Deficit:
 
     def bound(self, value: float) -> Bound:
         """Return a bound that rests on these draws."""
-        return Bound(value, LIKELIHOOD, self.ratio.description)
+        return Bound(value, Witness(LIKELIHOOD, terms=self.ratio.terms), self.ratio.description)
 
     def __call__(self, chunk: Chunk) -> Floats:
         rng = chunk.rng()

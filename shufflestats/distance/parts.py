@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from shufflestats.cards.spec import DeckSpec, has_repeats
-from shufflestats.distance.exact import distance_of, exact_distance
+from shufflestats.distance.exact import EXACT, distance_of, exact_distance
 from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval
 from shufflestats.distance.likelihoods.choose import likelihood_ratios
 from shufflestats.distance.steps import Stretch
@@ -47,7 +47,7 @@ def exact_part_bound(sampler: Sampler) -> Interval:
     known = UNKNOWN
     for runs in _longest_slices(end.runs(), lambda runs: not math.isnan(distance(runs))):
         if distance(runs) < _HIGHEST_USEFUL_BOUND:
-            bound = Bound(distance(runs), "exact", "an exact calculation")
+            bound = Bound(distance(runs), EXACT, "an exact calculation")
             known &= as_bound_of_whole(Interval.at_most(bound), stretch_of(runs), sampler)
     return known
 
@@ -56,8 +56,8 @@ def whole_deck_bound(sampler: Sampler) -> Interval:
     """Bound the distance of anything that a game sees by that of the whole deck, cards marked."""
     marked = sampler.marked()
     bound = (exact_distance(marked) & exact_part_bound(marked)).upper
-    reason = f"the distance of the whole deck with its cards marked, from {bound.reason}"
-    return Interval.at_most(replace(bound, reason=reason, evidence=Evidence.MODEL))
+    method = f"the distance of the whole deck with its cards marked, from {bound.method}"
+    return Interval.at_most(replace(bound, method=method, evidence=Evidence.MODEL))
 
 
 def part_with_a_likelihood(sampler: Sampler) -> Stretch | None:
@@ -93,12 +93,12 @@ def as_bound_of_whole(of_part: Interval, part: Stretch, sampler: Sampler) -> Int
     bound = of_part.upper
     if bound.value >= _HIGHEST_USEFUL_BOUND:
         return UNKNOWN
-    reason = f"{bound.reason}, for {part}"
+    method = f"{bound.method}, for {part}"
     if has_repeats(sampler.spec) and not has_repeats(part.spec):
-        reason += " on cards that all differ"
+        method += " on cards that all differ"
     if len(part.steps) < len(Stretch.of(sampler).steps):
-        reason += "; the other steps can do no harm"
-    return Interval.at_most(replace(bound, reason=reason, evidence=Evidence.MODEL))
+        method += "; the other steps can do no harm"
+    return Interval.at_most(replace(bound, method=method, evidence=Evidence.MODEL))
 
 
 def _longest_slices(

@@ -7,20 +7,22 @@ lower bound is that of an event picked on other decks. Of several readings, the 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.distance.interval import Bound, Interval, seen_by
+from shufflestats.core.terms import Term
+from shufflestats.distance.interval import Bound, Interval, Witness, seen_by
 from shufflestats.distance.witness_bound import DeckSource, range_in_excess
 from shufflestats.engine.runner import Chunk, Runner
 from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Aside, Purpose
-from shufflestats.features.feature import Reading
-from shufflestats.stats.intervals import lower_confidence
+from shufflestats.features.feature import Event, Reading
+from shufflestats.stats.intervals import lower_confidence, share_margin
 from shufflestats.stats.power import POWER
 
 # Each reading tries two events: all values in excess, and a range of them.
@@ -28,6 +30,32 @@ _EVENTS = 2
 _FEWEST_TRAINING_DECKS = 200
 # The mean size of a standard normal number.
 _MEAN_DEVIATION = math.sqrt(2 / math.pi)
+# A point more of a rare event is more striking than of a common one, but only down to this rarity.
+_LEAST_VARIANCE = 0.04
+# The nominal cost of one reading of one deck, on one thread.
+_NANOSECONDS_A_READING = 20
+
+
+@dataclass(frozen=True)
+class Chance:
+    """How often an event that players know came.
+
+    Attributes
+    ----------
+    what, unit : str
+        The event, and what it is counted in: "a pocket pair" and "deals".
+    value, margin, fair : float
+        Its share of those, the 95% margin of that, and its chance on a fair deck.
+    terms : tuple of Term
+        The terms that `what` uses.
+    """
+
+    what: str
+    unit: str
+    value: float
+    margin: float
+    fair: float
+    terms: tuple[Term, ...] = ()
 
 
 class ReadingSet:
@@ -36,10 +64,18 @@ class ReadingSet:
     def __init__(self, readings: Sequence[Reading], n: int) -> None:
         self.readings = tuple(readings)
         self.n = n
-        laws = [reading.law(n) for reading in readings]
-        values = max(map(len, laws))
-        self.laws: Floats = np.array([np.pad(law, (0, values - len(law))) for law in laws])
+        self.nanoseconds = _NANOSECONDS_A_READING * len(readings)
         self._items = np.array([reading.items for reading in readings])
+
+    def __len__(self) -> int:
+        return len(self.readings)
+
+    @cached_property
+    def laws(self) -> Floats:
+        """The fair chance of each value of each reading."""
+        laws = [reading.law(self.n) for reading in self.readings]
+        values = max(map(len, laws))
+        return np.array([np.pad(law, (0, values - len(law))) for law in laws])
 
     def count(self, decks: Shuffled, rng: np.random.Generator) -> Ints:
         """Count each value of each reading in some decks."""
@@ -63,11 +99,15 @@ class ReadingSet:
 
     def estimates(self, counts: Ints) -> Floats:
         """Return each distance less most of that bias. These guide a search, and bound nothing."""
-        noise = _MEAN_DEVIATION * self.noise() / math.sqrt(self.decks_in(counts))
+        noise = _MEAN_DEVIATION * self._noises() / math.sqrt(self.decks_in(counts))
         return np.sqrt(np.maximum(self.distances(counts) ** 2 - noise**2, 0))
 
-    def noise(self) -> Floats:
-        """Return about the most that fair histograms lie from their laws, times the decks' root."""
+    @property
+    def noise(self) -> float:
+        """About the most that a fair histogram lies from its law, times the root of the decks."""
+        return float(self._noises().max())
+
+    def _noises(self) -> Floats:
         deviations = np.sqrt(abs(self.laws * (1 - self.laws)))
         return np.asarray(deviations.sum(axis=1) / 2 / np.sqrt(self._items))
 
@@ -78,6 +118,37 @@ class ReadingSet:
         """
         lower = self._lower_bound(training, counts, alpha / 2)
         return lower & self._upper_bound(training + counts, alpha / 2)
+
+    def usual_event(self, counts: Ints) -> Chance:
+        """Return how often the event that players know best came."""
+        return self._chance(*self._events[0], counts)
+
+    def worst_event(self, training: Ints, counts: Ints) -> Chance:
+        """Return how often the familiar event came that is most strikingly off in `training`.
+
+        Picking it on the decks that then measure it would count their noise as bias.
+        """
+        excess = self.excess(training)
+
+        def score(pair: tuple[int, Event]) -> float:
+            fair = _sum_over(self.laws, *pair)
+            variance = max(fair * (1 - fair), _LEAST_VARIANCE)
+            return abs(_sum_over(excess, *pair)) / math.sqrt(variance)
+
+        return self._chance(*max(self._events, key=score), counts)
+
+    @cached_property
+    def _events(self) -> list[tuple[int, Event]]:
+        """Each familiar event, with the row of its reading."""
+        rows = enumerate(self.readings)
+        return [(row, event) for row, reading in rows for event in reading.events(self.n)]
+
+    def _chance(self, row: int, event: Event, counts: Ints) -> Chance:
+        share = _sum_over(counts, row, event) / counts[row].sum()
+        # A deck's several items vary no more than one would, so this margin holds for them too.
+        margin = share_margin(share, self.decks_in(counts))
+        fair = _sum_over(self.laws, row, event)
+        return Chance(event.what, event.unit, share, margin, fair, self.readings[row].terms)
 
     def _lower_bound(self, training: Ints, counts: Ints, alpha: float) -> Interval:
         decks = self.decks_in(counts)
@@ -90,17 +161,21 @@ class ReadingSet:
         of_shares = hits / decks - mcdiarmid_margin(each) / math.sqrt(decks)
         chances = np.where(self._items == 1, lower_confidence(hits, decks, each), of_shares)
         gaps = chances - (events * self.laws).sum(axis=2)
-        label = self.readings[gaps.max(axis=0).argmax()].label
-        return seen_by(label, float(gaps.max()))
+        worst = self.readings[gaps.max(axis=0).argmax()]
+        return seen_by(Witness.of(worst), float(gaps.max()))
 
     def _upper_bound(self, counts: Ints, alpha: float) -> Interval:
         decks = self.decks_in(counts)
         distances = self.distances(counts)
         # Only the bound of the truly worst reading has to hold, so `alpha` need not be shared.
         upper = float(distances.max()) + mcdiarmid_margin(alpha) / math.sqrt(decks)
-        label = self.readings[distances.argmax()].label
-        reason = f"counting every outcome in {decks:,} shuffled decks ({label})"
-        return Interval.at_most(Bound(upper, label, reason))
+        worst = Witness.of(self.readings[distances.argmax()])
+        method = f"counting every outcome in {decks:,} shuffled decks"
+        return Interval.at_most(Bound(upper, worst, method, is_of_statistic=True))
+
+
+def _sum_over(table: Floats | Ints, row: int, event: Event) -> float:
+    return float(table[row, : len(event.values)] @ event.values)
 
 
 def _shares(counts: Ints) -> Floats:
@@ -119,13 +194,13 @@ class _Histograms:
 
 
 class ReadingBound:
-    """Bounds the largest distance from fair among some `readings` of decks of `n` cards."""
+    """Bounds the largest distance from fair among some `readings`, on a run of its own."""
 
-    def __init__(self, readings: Sequence[Reading], n: int, runner: Runner) -> None:
+    def __init__(self, readings: ReadingSet, runner: Runner) -> None:
         self.runner = runner
         training_decks = max(runner.trials // 2, _FEWEST_TRAINING_DECKS)
         self.training_runner = runner.side_run(training_decks, Purpose.TRAINING)
-        self._readings = ReadingSet(readings, n)
+        self._readings = readings
 
     def observe(
         self, source: DeckSource, training_source: DeckSource, alpha: float, label: str | None
@@ -137,7 +212,7 @@ class ReadingBound:
 
     def resolution(self, alpha: float) -> float:
         """Return about the smallest distance that is reliably certified as above 0."""
-        return resolution_of(len(self._readings.readings), self.runner.trials, alpha)
+        return resolution_of(len(self._readings), self.runner.trials, alpha)
 
     def _histograms(self, source: DeckSource, runner: Runner, label: str | None) -> Ints:
         counts: Ints = runner.total(
@@ -153,12 +228,12 @@ def resolution_of(readings: int, decks: int, alpha: float) -> float:
     return min(deviations / 2 / math.sqrt(decks), 1.0)
 
 
-def decks_for_width(readings: Sequence[Reading], n: int, alpha: float, width: float) -> int:
+def decks_for_width(sets: Collection[ReadingSet], alpha: float, width: float) -> int:
     """Return how many decks should give an interval no wider than `width`."""
     upper_margin = mcdiarmid_margin(alpha / 2)
-    lower_margin = -float(special.ndtri(alpha / 2 / (_EVENTS * len(readings)))) / 2
+    lower_margin = -float(special.ndtri(alpha / 2 / (_EVENTS * sum(map(len, sets))))) / 2
     # Noise in a histogram both raises the upper bound and misleads the choice of event.
-    noise = 2 * float(ReadingSet(readings, n).noise().max())
+    noise = 2 * max(one.noise for one in sets)
     return math.ceil(((upper_margin + lower_margin + noise) / width) ** 2)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Floats
 from shufflestats.distance.goal import Goal, growing_sample
-from shufflestats.distance.interval import NEARLY_ONE, UNKNOWN, Bound, Evidence, Interval
+from shufflestats.distance.interval import NEARLY_ONE, UNKNOWN, Bound, Evidence, Interval, Witness
 from shufflestats.distance.steps import Stretch
 from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import Chunk, stop_if_cancelled
@@ -26,7 +26,7 @@ from shufflestats.shuffles.step import apply_checked
 from shufflestats.shuffles.vetting import is_blind, vet_log_prob
 from shufflestats.stats.means import mean_lower_bound
 
-LOW_ENTROPY = "too little randomness"
+LOW_ENTROPY = Witness("too little randomness", "too little randomness to reach all orders evenly")
 _REASON = "the routine taking too little randomness to reach all orders evenly"
 _PILOT_DECKS = 128
 # A sum of surprisals hardly ever falls this many deviations below its mean.

@@ -6,8 +6,8 @@ import numpy as np
 
 from shufflestats.core.arrays import Ints
 from shufflestats.distance.goal import independent_run
-from shufflestats.distance.interval import UNKNOWN, Interval
-from shufflestats.distance.readings import ReadingBound
+from shufflestats.distance.interval import Interval
+from shufflestats.distance.readings import ReadingBound, ReadingSet
 from shufflestats.distance.witness_bound import (
     MOST_CARDS_IN_A_SIDE_RUN,
     DeckSource,
@@ -16,7 +16,6 @@ from shufflestats.distance.witness_bound import (
 )
 from shufflestats.engine.runner import Runner
 from shufflestats.features.arrangement import whole_arrangement
-from shufflestats.features.feature import Reading
 from shufflestats.sampler import Ensemble, Sampler
 
 # An upper bound from a reading needs many more decks than a study's other figures do.
@@ -32,9 +31,9 @@ class Watcher:
     sampler
         The routine and the deck.
     witnesses
-        What to search the whole deck with, if the whole deck is what matters.
-    readings
-        The bound on some readings: a game's, or the whole arrangement of a small deck.
+        What to search the decks with.
+    whole_order
+        For a small deck, the bound from counting each of its orders.
     further
         Counts that the study wants from the decks that the `witnesses` are measured on.
     label
@@ -51,14 +50,14 @@ class Watcher:
     def __init__(
         self,
         sampler: Sampler,
-        witnesses: WitnessBound | None,
-        readings: ReadingBound | None,
+        witnesses: WitnessBound,
+        whole_order: ReadingBound | None,
         further: Tallies | None = None,
         label: str | None = None,
     ) -> None:
         self.sampler = sampler
         self.witnesses = witnesses
-        self.readings = readings
+        self.whole_order = whole_order
         self.tallies: list[Any] = []
         self.training_readings: Ints = np.empty((0, 0))
         self._further = further
@@ -66,31 +65,28 @@ class Watcher:
 
     def watch(self, alpha: float) -> Interval:
         """Return an interval that misses the distance at most `alpha` of the time."""
-        seen = UNKNOWN
-        if self.witnesses is not None:
-            source = self._source(self.witnesses.runner)
-            training_source = self._source(self.witnesses.training_runner)
-            observed = self.witnesses.observe(
-                source, training_source, self._share_of(alpha), self._further, self._label
-            )
-            self.tallies = observed.tallies
-            self.training_readings = observed.readings
-            seen &= observed.interval
-        if self.readings is not None:
-            source = self._source(self.readings.runner)
-            training_source = self._source(self.readings.training_runner)
-            seen &= self.readings.observe(
+        source = self._source(self.witnesses.runner)
+        training_source = self._source(self.witnesses.training_runner)
+        observed = self.witnesses.observe(
+            source, training_source, self._share_of(alpha), self._further, self._label
+        )
+        self.tallies = observed.tallies
+        self.training_readings = observed.readings
+        seen = observed.interval
+        if self.whole_order is not None:
+            source = self._source(self.whole_order.runner)
+            training_source = self._source(self.whole_order.training_runner)
+            seen &= self.whole_order.observe(
                 source, training_source, self._share_of(alpha), self._label
             )
         return seen
 
     def resolution(self, alpha: float) -> float:
-        """Return about the smallest distance that `watch` reliably shows to be above 0, or NaN."""
-        each = (bound.resolution(self._share_of(alpha)) for bound in self._bounds())
-        return min(each, default=np.nan)
+        """Return about the smallest distance that `watch` reliably shows to be above 0."""
+        return min(bound.resolution(self._share_of(alpha)) for bound in self._bounds())
 
     def _bounds(self) -> list[WitnessBound | ReadingBound]:
-        return [bound for bound in (self.witnesses, self.readings) if bound is not None]
+        return [bound for bound in (self.witnesses, self.whole_order) if bound is not None]
 
     def _share_of(self, alpha: float) -> float:
         return alpha / len(self._bounds())
@@ -105,11 +101,10 @@ class RepeatWatcher(Watcher):
     def __init__(
         self,
         sampler: Sampler,
-        witnesses: WitnessBound | None,
-        readings: ReadingBound | None,
-        further: Tallies | None = None,
+        witnesses: WitnessBound,
+        whole_order: ReadingBound | None,
     ) -> None:
-        super().__init__(sampler, witnesses, readings, further)
+        super().__init__(sampler, witnesses, whole_order)
         runners = [run for bound in self._bounds() for run in (bound.runner, bound.training_runner)]
         self._ensembles = {runner: Ensemble(sampler, runner) for runner in runners}
 
@@ -127,14 +122,22 @@ class RepeatWatcher(Watcher):
         return self._ensembles[runner]
 
 
-def reading_bound(
-    features: tuple[Reading, ...], sampler: Sampler, runner: Runner, decks: int | None = None
+def whole_order_of(sampler: Sampler) -> ReadingSet | None:
+    """Return the reading of the deck's whole order, if it has few enough orders to count each."""
+    # Pooled over different starts, arrangements would look fairer than from any one of them.
+    arrangement = None if sampler.kinds_vary else whole_arrangement(sampler.spec_at_start)
+    return None if arrangement is None else ReadingSet([arrangement], sampler.n)
+
+
+def whole_order_bound(
+    sampler: Sampler, runner: Runner, decks: int | None = None
 ) -> ReadingBound | None:
-    """Return the bound on some features, if there are any, measured on decks of its own.
+    """Return the bound from counting each order of a small deck, on so many `decks` of its own.
 
     By default these are ten times as many as `runner` has, as far as that is cheap.
     """
-    if not features:
+    readings = whole_order_of(sampler)
+    if readings is None:
         return None
     if decks is None:
         affordable = min(
@@ -142,11 +145,4 @@ def reading_bound(
             int(_MOST_NANOSECONDS_OF_A_READING / sampler.nanoseconds),
         )
         decks = max(min(_READING_DECKS_PER_TRIAL * runner.trials, affordable), runner.trials)
-    return ReadingBound(features, sampler.n, independent_run(runner, "readings", decks))
-
-
-def small_deck_readings(sampler: Sampler) -> tuple[Reading, ...]:
-    """Return the reading of the whole arrangement, if the deck has few enough of them."""
-    # Pooled over different starts, arrangements would look fairer than from any one of them.
-    arrangement = None if sampler.kinds_vary else whole_arrangement(sampler.spec_at_start)
-    return () if arrangement is None else (arrangement,)
+    return ReadingBound(readings, independent_run(runner, "readings", decks))

@@ -15,7 +15,7 @@ from scipy import special
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.distance.discriminant import LinearDiscriminant, Moments
-from shufflestats.distance.interval import UNKNOWN, Interval, seen_by
+from shufflestats.distance.interval import UNKNOWN, Interval, Witness, seen_by
 from shufflestats.distance.witnesses import LEVELS, DeckWitnesses
 from shufflestats.engine.runner import Chunk, Runner
 from shufflestats.engine.shuffled import Shuffled
@@ -26,7 +26,7 @@ from shufflestats.shuffles import FisherYates
 from shufflestats.stats.intervals import lower_confidence
 from shufflestats.stats.power import POWER
 
-LEARNED = "learned mix"
+LEARNED = Witness("learned mix", "many small signs added up")
 
 # Values this unlikely on a fair deck, all together, join every event for next to nothing.
 _NEGLIGIBLE = 1e-4
@@ -124,7 +124,7 @@ class WitnessBound:
         picking_decks = min(picking_decks, MOST_CARDS_IN_A_SIDE_RUN // self._n)
         self.training_runner = runner.side_run(picking_decks, Purpose.TRAINING)
         self._values = max(self._n + 1, LEVELS)
-        self._labels = [label for label, _ in witnesses.laws] + [LEARNED]
+        self._named = [witness for witness, _ in witnesses.laws] + [LEARNED]
         self._exact_laws = [self._padded(law) for _, law in witnesses.laws] + [None]
 
         fair_decks = int(np.clip(runner.trials, _FEWEST_FAIR_DECKS, _MOST_FAIR_DECKS))
@@ -199,7 +199,7 @@ class WitnessBound:
         best = int(gaps.argmax())
         if gaps[best] <= 0:
             return UNKNOWN
-        return seen_by(self._labels[best], float(gaps[best]))
+        return seen_by(self._named[best], float(gaps[best]))
 
     def _share_of(self, alpha: float) -> float:
         """Share `alpha` among every chance that is estimated: of the decks, and of fair ones."""

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from shufflestats.cards.spec import DeckSpec, has_repeats
+from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.distance.interval import Witness
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
 from shufflestats.engine.gathers import gather
 from shufflestats.engine.shuffled import Shuffled
@@ -16,8 +18,8 @@ from shufflestats.features import places
 from shufflestats.features.catalogue import WITNESS_FEATURES
 from shufflestats.features.gaps import numbered_in_turn, step_counts
 
-SLOW_WAVES = "slow waves"
-CLUMPS = "clumps"
+SLOW_WAVES = Witness("slow waves", "cards staying near their old places or each other")
+CLUMPS = Witness("clumps", terms=(terms.CLUMP,))
 # A witness that is not a count is put on a scale of whole numbers.
 LEVELS = 256
 LEVELS_PER_DEVIATION = 16
@@ -45,14 +47,14 @@ class DeckWitnesses:
     kinds_vary: bool = False
 
     @cached_property
-    def laws(self) -> list[tuple[str, Floats | None]]:
-        """The label of each named witness, with its law on a fair deck if that is known."""
+    def laws(self) -> list[tuple[Witness, Floats | None]]:
+        """Each named witness, with its law on a fair deck if that is known."""
         waves = [(SLOW_WAVES, None)] * _WAVES
         if has_repeats(self.spec):
-            counts = [(feature.label, None) for feature in WITNESS_FEATURES]
+            counts = [(Witness.of(feature), None) for feature in WITNESS_FEATURES]
             return [*counts, *waves, (CLUMPS, None)]
         n = len(self.spec)
-        exact = [(feature.label, feature.fair_law(n)) for feature in WITNESS_FEATURES]
+        exact = [(Witness.of(feature), feature.fair_law(n)) for feature in WITNESS_FEATURES]
         return [*exact, *waves]
 
     def read_shuffled(self, decks: Shuffled) -> Ints:

@@ -23,6 +23,11 @@ from shufflestats.core.writing import FileInUseError, check_writable, whole_file
 from shufflestats.engine.streams import STREAM_VERSION
 
 FORMAT = 1
+TAKEN_NAMES = "set of built-in names taken by your classes"
+# The files of 0.1.0 lack that entry, though a user's class could have any of these names.
+_TAKEN_UNRECORDED = frozenset(
+    {"human_mash", "plug", "marry", "stepladder", "draws", "hole_cards", "key_card"}
+)
 _MARK = "shufflestats checkpoint"
 _STREAMS = "stream version"
 _SECONDS_BETWEEN_SAVES = 1.0
@@ -146,6 +151,9 @@ class Checkpoint:
     def _resume(self, contents: Mapping[str, Any], adopts: bool) -> None:
         self.seed = contents["seed"] if adopts else self.seed
         theirs = {**contents["run"], "seed": contents["seed"]}
+        taken = self._run.get(TAKEN_NAMES)
+        if TAKEN_NAMES not in theirs and _TAKEN_UNRECORDED.issuperset(str(taken).split(", ")):
+            theirs[TAKEN_NAMES] = taken
         for name, ours in {**self._run, "seed": self.seed}.items():
             if theirs.get(name) != ours:
                 raise self._error(

@@ -16,12 +16,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from shufflestats.core.exhibits import Picture, pictures_among
-from shufflestats.core.result import Result
 from shufflestats.explore.series import Series
 from shufflestats.plots.fonts import make_legible
 from shufflestats.plots.kinds import draw_kind
 from shufflestats.plots.style import short_label
-from shufflestats.result import presenter_of
+from shufflestats.result import Result, presenter_of
 
 _DOTS_PER_INCH = 88
 # In inches. Three panels or four fill the width in whole pixels.
@@ -51,10 +50,8 @@ def rows_of_figures(routines: Sequence[Series], repeats: int) -> list[list[Figur
     return rows
 
 
-def _main_picture(result: Any) -> Picture:
-    pictures = pictures_among(
-        result.declare_exhibits() if isinstance(result, Result) else presenter_of(result).exhibits()
-    )
+def _main_picture(result: Result) -> Picture:
+    pictures = pictures_among(presenter_of(result).exhibits())
     return min(pictures, key=lambda picture: picture.is_minor)
 
 

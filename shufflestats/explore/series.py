@@ -21,9 +21,9 @@ from shufflestats.games.start import FIXED, parse_start
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.analyze.result import Analysis
 from shufflestats.studies.analyze.study import analyze
-from shufflestats.studies.mixing import checked_steps, mixing
-from shufflestats.studies.mixing_curve import Mixing
-from shufflestats.studies.setting import USUAL_DECK, Setting
+from shufflestats.studies.mixing.result import Mixing
+from shufflestats.studies.mixing.study import checked_steps, mixing
+from shufflestats.studies.setting import Setting
 from shufflestats.studies.stripes.result import Stripes
 from shufflestats.studies.stripes.study import stripes
 
@@ -57,7 +57,7 @@ class Conditions:
     def setting(self) -> Setting:
         """The deck, start and game. Reading it checks them, and that they suit each other."""
         with naming("Deck"):
-            deck = DeckSpec.parse(self.deck, dict(self.groups)) if self.deck else USUAL_DECK
+            deck = DeckSpec.parse(self.deck, dict(self.groups)) if self.deck else None
         with naming("Game"):
             game = parse_game(self.game) if self.game else None
         with naming("Start"):

@@ -1,23 +1,23 @@
 """What the explorer says above and below its picture."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from shufflestats.cards.spec import has_repeats
-from shufflestats.core.document import Glossary
+from shufflestats.core import terms
+from shufflestats.core.document import Glossary, Glosses, Part
 from shufflestats.core.layout import Block, Heading
+from shufflestats.distance.assessment import Verdict
 from shufflestats.explore.series import Series
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
-from shufflestats.studies.enough import (
-    CLASSIC_THRESHOLD,
-    GAME_THRESHOLD,
+from shufflestats.studies.analyze.result import unshadowed
+from shufflestats.studies.assessment_wording import (
+    GAME_SCOPE,
     RANGES_NOTE,
     interval_text,
     standard_text,
 )
-from shufflestats.studies.game_text import GAME_SCOPE, GameVerdict, game_standard
-from shufflestats.studies.mixing_curve import Mixing
-from shufflestats.studies.model_notes import notes_on_models
+from shufflestats.studies.mixing.presenter import MixingPresenter
+from shufflestats.studies.wording import assumed_note, caveats_among
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "
@@ -30,60 +30,39 @@ _PICK_A_GAME = (
 )
 
 
-def verdict(curve: Mixing, repeats: int) -> GameVerdict:
-    """Return what a curve shows of so many repeats. Only an upper bound shows "enough"."""
-    threshold = CLASSIC_THRESHOLD if curve.game is None else GAME_THRESHOLD
-    enough = curve.enough(threshold)
-    if enough is not None and repeats >= enough:
-        return GameVerdict.ENOUGH
-    if repeats < curve.at_least(threshold):
-        return GameVerdict.NOT_ENOUGH
-    return GameVerdict.of(*_bounds(curve, repeats), threshold)
-
-
-def _bounds(curve: Mixing, repeats: int) -> tuple[float, float]:
-    lower = curve.table["exact"].fillna(curve.table["lower"])
-    return lower[repeats], curve.table["upper"][repeats]
-
-
 def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[Block]]:
     """Return what stands above the picture and below it, with each term explained once."""
-    glossary: Any = Glossary()
-    above = glossary.explained(_summary(routines, repeats))
-    below = glossary.explained(_details(routines, repeats))
-    return list(above), list(below)
+    glossary = Glossary()
+    above = glossary.blocks(_summary(routines, repeats))
+    return above, glossary.blocks(_details(routines, repeats))
 
 
-def _summary(routines: Sequence[Series], repeats: int) -> list[Block]:
+def _summary(routines: Sequence[Series], repeats: int) -> list[Part]:
     """Return each routine's distance after so many repeats, and what must be read with it."""
+    setting = routines[0].conditions.setting
+    standard = standard_text(setting.criterion(setting.judges(None), None))
     lines = [_distance_line(series, repeats) for series in routines]
-    lines.append(_scope(routines[0]))
-    lines += notes_on_models(series.analyses[repeats] for series in routines)
-    return ["\n".join(lines)]
-
-
-def _scope(series: Series) -> str:
-    """Return what "enough" means, and what it does not."""
-    if series.conditions.game:
-        return f"{game_standard(GAME_THRESHOLD)} {GAME_SCOPE}"
-    scope = f"{standard_text(CLASSIC_THRESHOLD)} {RANGES_NOTE}"
-    if has_repeats(series.conditions.setting.spec):
-        return f"{_PICK_A_GAME}\n{scope}"
-    return scope
+    used = [terms.DISTANCE]
+    if setting.game is None and has_repeats(setting.spec):
+        lines.append(_PICK_A_GAME)
+        used.append(terms.KINDS)
+    lines.append(f"{standard} {RANGES_NOTE if setting.game is None else GAME_SCOPE}")
+    analyses = [unshadowed(series.analyses[repeats]) for series in routines]
+    return ["\n".join([*lines, *caveats_among(analyses), *assumed_note(analyses)]), Glosses(*used)]
 
 
 def _distance_line(series: Series, repeats: int) -> str:
     name = series.routine * repeats
-    curve = series.curve
-    if curve is None:
+    if series.curve is None:
         return f"{name}: its distance from fair is not measured yet."
-    lower, upper = _bounds(curve, repeats)
-    distance = interval_text(lower, upper)
-    if lower == upper:
+    curve = series.curve._curve
+    assessment = curve.after(repeats)
+    distance = interval_text(assessment.lower, assessment.upper)
+    if assessment.lower == assessment.upper:
         distance += " (exact)"
-    found = verdict(curve, repeats)
+    found = curve.verdict(repeats)
     line = f"{name} is {found}{_purpose(series)}. Its distance from fair is {distance}."
-    if found is GameVerdict.UNSURE and series.conditions.game:
+    if found is Verdict.UNSURE and series.conditions.game:
         line += " More decks may settle it: give ss.explore a larger trials=."
     return line
 
@@ -96,16 +75,17 @@ def _purpose(series: Series) -> str:
     return " to mix the kinds from this start" if has_repeats(setting.spec) else ""
 
 
-def _details(routines: Sequence[Series], repeats: int) -> list[Block]:
+def _details(routines: Sequence[Series], repeats: int) -> list[Part]:
     """Return how to read the picture, and then each routine's answer and figures."""
     notes = [_HOW_TO_READ]
     if not routines[0].conditions.hands():
         notes.append("There are no poker hands, since they need the 52 playing cards.")
-    blocks: list[Block] = ["\n".join(notes)]
+    blocks: list[Part] = ["\n".join(notes), Glosses(terms.RISING_SEQUENCES, terms.UPPER_BOUND)]
     for series in routines:
-        analysis: Any = AnalysisPresenter(series.analyses[repeats])
+        analysis = AnalysisPresenter(series.analyses[repeats])
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
-            blocks.append(f"Repeats{_purpose(series)}: {series.curve._full_answer()}.")
+            answer = MixingPresenter(series.curve).full_answer()
+            blocks.append(f"Repeats{_purpose(series)}: {answer}.")
         blocks += [*analysis.opening(), *analysis.headlines()]
     return blocks

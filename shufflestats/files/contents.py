@@ -10,7 +10,7 @@ from shufflestats.cards.names import CODES, are_labels, read_card, would_merge
 from shufflestats.cards.orders import ORDERS
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import shown
-from shufflestats.core.layout import listing
+from shufflestats.core.layout import listing, plural
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.majority import agreement, commonest, most
 from shufflestats.files.source import Options, Origin
@@ -41,6 +41,8 @@ class Contents:
     # Whether hands may have any length, of which `size` is the commonest.
     is_ragged: bool = False
     with_replacement: bool = False
+    # What a string of the `symbols` is a record of.
+    weave: str = "riffle"
 
     @property
     def is_whole(self) -> bool:
@@ -131,11 +133,12 @@ def _riffles(seen: Counter[str], size: int, origin: Origin, options: Options) ->
         if top.upper() not in symbols:
             raise origin.error(f"the symbols are {' and '.join(symbols)}, not {shown(top)}")
         symbols.sort(key=top.upper().__ne__)
+    end = "bottom" if options.bottom_first else "top"
     note = (
-        f"Riffles were read from the {'bottom' if options.bottom_first else 'top'} of the deck, "
+        f"{plural(options.weave).capitalize()} were read from the {end} of the deck, "
         f"with {symbols[0]} as the top packet (see --bottom-first and --top-symbol)."
     )
-    return Contents((), size, "name", True, tuple(symbols), note)
+    return Contents((), size, "name", True, tuple(symbols), note, weave=options.weave)
 
 
 def _numbered(seen: Counter[str], n: int) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from shufflestats.core.errors import shown
-from shufflestats.core.layout import counted, listing
+from shufflestats.core.layout import counted, listing, plural
 from shufflestats.files.contents import Contents
 from shufflestats.files.sizes import NEAR
 
@@ -25,7 +25,7 @@ def problem_with(names: list[str], foreign: list[str], contents: Contents) -> st
     if missing:
         problems.append(f"{listing(missing)} missing")
     if foreign:
-        place = "a symbol of these riffles" if contents.symbols else "in the deck"
+        place = f"a symbol of these {plural(contents.weave)}" if contents.symbols else "in the deck"
         problems.append(f"{listing(list(map(shown, dict.fromkeys(foreign))))} not {place}")
     size = len(names) + len(foreign)
     if size != contents.size and not contents.is_whole and not (contents.is_ragged and problems):

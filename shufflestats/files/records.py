@@ -110,7 +110,7 @@ class Records:
 
     @property
     def _noun(self) -> str:
-        return self.kind.removesuffix("s")
+        return self._contents.weave if self.kind == "riffles" else self.kind.removesuffix("s")
 
     def __len__(self) -> int:
         return len(self.cards) if self._tally is None else self._tally.trials

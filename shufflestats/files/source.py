@@ -162,3 +162,5 @@ class Options:
     chained: bool = False
     # Whether records may be of several sizes of deck: never, where that is plain, or always.
     several_sizes: Literal["never", "if plain", "always"] = "never"
+    # What a string of two symbols is a record of.
+    weave: Literal["riffle", "mash"] = "riffle"

@@ -9,7 +9,7 @@ import pandas as pd
 from shufflestats.core.document import Glossary, Section
 from shufflestats.core.exhibits import CUSTOM, Gallery, Picture, Table
 from shufflestats.core.layout import Block, Bullets, Grid, Heading, Note
-from shufflestats.core.result import plain
+from shufflestats.core.plain import plain
 from shufflestats.report.pictures import BlankPictureError, frozen
 
 _LONGEST_NAME = 70

@@ -1,6 +1,6 @@
 """The decks of a plan: specs, decklists beside the plan, and their groups."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,6 @@ from shufflestats.report.plan_limits import require_at_most
 from shufflestats.report.plan_table import PlanTable, as_list
 
 _USUAL_DECK = 52
-# The keys that hold tables, each of which asks a question of its own.
-STUDY_KEYS = ("distance", "mixing", "advise", "audit", "fit")
 
 
 def as_plan_value(deck: DeckSpec) -> str | dict[str, Any]:
@@ -48,15 +46,18 @@ class PlanDecks:
                 raise ShuffleStatsError("it needs deck beside it, to say which cards there are")
         return [self._grouped(table, deck) for deck in decks]
 
-    def stored(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Return a checked plan with each decklist's cards in place of its path."""
+    def stored(self, values: Mapping[str, Any], studies: Collection[str] = ()) -> dict[str, Any]:
+        """Return a checked plan with each decklist's cards in place of its path.
+
+        The keys of `studies` hold its tables.
+        """
         stored = dict(values)
         for key, value in values.items():
             if key == "deck":
                 stored[key] = self._stored_deck(value)
             elif key == "decks":
                 stored[key] = list(map(self._stored_deck, value))
-            elif key in STUDY_KEYS:
+            elif key in studies:
                 is_lone = isinstance(value, dict)
                 stored[key] = self.stored(value) if is_lone else list(map(self.stored, value))
         return stored

@@ -12,7 +12,7 @@ from shufflestats.core.limits import (
     require_memory,
 )
 from shufflestats.report.plan_table import PlanTable, as_list
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.battery import Battery
 
 # The keys whose text is read again for each deck.
 _NOTATION_KEYS = ("routines", "analyzers", "analyzer", "moves", "move_seconds", "start", "game")
@@ -50,13 +50,12 @@ def check_size(top: PlanTable, comparison: list[PlanTable], studies: list[PlanTa
             require_at_most(MAX_PLAN_BYTES, characters, "characters of routines × decks")
 
 
-def require_room_to_compare(comparison: PlanTable, settings: list[Setting]) -> None:
+def require_room_to_compare(comparison: PlanTable, batteries: list[Battery]) -> None:
     """Refuse a comparison whose results, which are all kept for the report, would fill memory."""
-    analyzers = comparison.values.get("analyzers")
     cells = sum(
-        min(len(setting.spec) ** 2, _MOST_CELLS)
-        for setting in settings
-        if "position" in setting.battery(analyzers).analyzers
+        min(len(battery.spec) ** 2, _MOST_CELLS)
+        for battery in batteries
+        if "position" in battery.analyzers
     )
     size = len(as_list(comparison.values["routines"])) * cells * _BYTES_A_CELL
     with comparison.at("routines"):

@@ -9,22 +9,23 @@ from typing import Any
 from shufflestats.core.document import Document, Section
 from shufflestats.core.layout import Note
 from shufflestats.core.version import __version__
+from shufflestats.report.curves import CurveCache
 from shufflestats.report.draft import Draft
+from shufflestats.report.routine_sections import routine_sections
 from shufflestats.report.stored import FORMAT, Report, from_data
-from shufflestats.result import presenter_of
-from shufflestats.studies.curve_cache import CurveCache
-from shufflestats.studies.reportable import Reportable, ReportContext
+from shufflestats.result import Presenter, Result, presenter_of
+from shufflestats.studies.compare.presenter import ComparisonPresenter
 
 
 def report_of(
-    results: Sequence[Any],
+    results: Sequence[Result],
     curves: CurveCache | None,
     title: str | None = None,
     description: str = "",
     plan: Mapping[str, Any] | None = None,
 ) -> Report:
     """Return the report of some results, which get any further curves from `curves`."""
-    presenters = _presenters(results, curves)
+    presenters = _presenters(results)
     documents = [presenter.document() for presenter in presenters]
     seeds = list(dict.fromkeys(vars(result)["seed"] for result in results))
     versions = {
@@ -38,7 +39,12 @@ def report_of(
         Section("The answer", [part for document in documents for part in document.opening]),
         *(document.overview for document in documents if document.overview is not None),
         *(section for document in documents for section in document.sections),
-        *(section for document in documents for section in document.appendix),
+        *(
+            section
+            for presenter in presenters
+            if isinstance(presenter, ComparisonPresenter)
+            for section in routine_sections(presenter, curves)
+        ),
         _method(documents, seeds, versions),
     ]
     draft = Draft()
@@ -56,42 +62,17 @@ def report_of(
     return from_data(report.to_dict())  # So that it is drawn just as it would be when loaded.
 
 
-def _presenters(results: Sequence[Any], curves: CurveCache | None) -> list[Any]:
+def _presenters(results: Sequence[Result]) -> list[Presenter[Any]]:
     """Return a presenter for each result, or for each run of results that share a document."""
-    groups: list[list[Any]] = []
+    groups: list[list[Result]] = []
     for result in results:
-        first = groups[-1][0] if groups else None
-        if type(first) is type(result) and _presenter(first).shares_document_with(result):
+        is_alike = groups and type(groups[-1][0]) is type(result)
+        if is_alike and presenter_of(groups[-1][0]).shares_document_with(result):
             groups[-1].append(result)
         else:
             groups.append([result])
     count_by_class = Counter(map(type, results))
-    return [
-        _presenter(first, others, count_by_class[type(first)] > 1, curves)
-        for first, *others in groups
-    ]
-
-
-def _presenter(result: Any, others: Any = (), several: bool = False, curves: Any = None) -> Any:
-    if isinstance(result, Reportable):
-        return _OfChapter(result, ReportContext([result, *others], several, curves))
-    return presenter_of(result, others, several)
-
-
-class _OfChapter:
-    """Stands in for the presenter of a result that has none yet."""
-
-    def __init__(self, result: Any, context: ReportContext) -> None:
-        self.shares_document_with = result.shares_chapter_with
-        self._declare: Any = lambda: result.declare_chapter(context)
-
-    def document(self) -> Document:
-        one = self._declare()
-        self.title = one.title
-        overview = next(iter(one.overview), None)
-        return Document(
-            one.answer, one.fine_print, (), overview, one.sections, one.appendix, one.method
-        )
+    return [presenter_of(first, rest, count_by_class[type(first)] > 1) for first, *rest in groups]
 
 
 def _method(

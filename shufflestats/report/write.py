@@ -14,6 +14,7 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import checked_trials, checked_workers
 from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.report.curves import CurveCache
 from shufflestats.report.folder import check_folder, replace_report
 from shufflestats.report.own_files import MARKDOWN, PAGE
 from shufflestats.report.pages import csv_text, html_page, markdown_page
@@ -23,8 +24,6 @@ from shufflestats.report.plan_decks import as_plan_value
 from shufflestats.report.sections import report_of
 from shufflestats.report.stored import RESULTS, Report, load
 from shufflestats.result import Result, presenter_of
-from shufflestats.studies.curve_cache import CurveCache
-from shufflestats.studies.reportable import Reportable
 
 # What drawing can raise when a stored report has been edited into nonsense.
 _SIGNS_OF_DAMAGE = (
@@ -122,14 +121,12 @@ def _is_stored_report(source: Any) -> bool:
 
 
 def _is_plan(source: Any) -> bool:
-    if isinstance(source, Reportable | Result):  # An `Analysis` is a mapping too.
+    if isinstance(source, Result):  # An `Analysis` is a mapping too.
         return False
     return source is None or isinstance(source, str | os.PathLike | Mapping)
 
 
 def _is_reportable(result: object) -> bool:
-    if isinstance(result, Reportable):
-        return True
     return isinstance(result, Result) and bool(presenter_of(result).title)
 
 

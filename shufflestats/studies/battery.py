@@ -15,6 +15,7 @@ from shufflestats.analyzers.base import Analyzer, AnalyzersLike, check_additive,
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.named import is_built_in, written_alike
+from shufflestats.core.terms import Term
 from shufflestats.engine.runner import Chunk, chunk_size
 from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Purpose, stream
@@ -25,11 +26,23 @@ from shufflestats.stats.multiplicity import holm
 
 @dataclass(frozen=True)
 class Battery:
-    """Analyzers by the key of their result, and the reason for each default that was left out."""
+    """Some analyzers that suit a deck.
+
+    Attributes
+    ----------
+    spec : DeckSpec
+    analyzers : dict
+        By the key of their results.
+    skipped : dict
+        The reason for each default analyzer that was left out.
+    is_default : bool
+        Whether they are the usual ones or a game's, and not a user's choice.
+    """
 
     spec: DeckSpec
     analyzers: Mapping[str, Analyzer]
     skipped: Mapping[str, str]
+    is_default: bool
 
     @classmethod
     def choose(cls, wanted: AnalyzersLike | None, spec: DeckSpec) -> Battery:
@@ -51,7 +64,7 @@ class Battery:
         keys = [type(one).name if uses[type(one).name] == 1 else str(one) for one in chosen]
         if len(set(keys)) < len(keys):
             raise written_alike("analyzers", max(keys, key=keys.count))
-        return cls(spec, dict(zip(keys, chosen, strict=True)), skipped)
+        return cls(spec, dict(zip(keys, chosen, strict=True)), skipped, wanted is None)
 
     def tally(self, shuffled: Shuffled, chunk: Chunk) -> list[Any]:
         """Return each analyzer's tally of a chunk; a user's analyzer gets its own copy."""
@@ -73,6 +86,13 @@ class Battery:
     def readings(self) -> tuple[Reading, ...]:
         """All that the analyzers read off a deck with a known fair law."""
         return tuple(reading for own in self.readings_by_analyzer.values() for reading in own)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """What each analyzer looks at as a check, for those that say."""
+        return tuple(
+            Term(key, one._looks_at) for key, one in self.analyzers.items() if one._looks_at
+        )
 
     def require_readings(self) -> None:
         """Refuse an analyzer that reads nothing with a known fair law."""

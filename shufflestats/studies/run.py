@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shufflestats.cards.spec import DeckSpec, has_repeats
-from shufflestats.core.layout import counted
-from shufflestats.core.result import own
 from shufflestats.core.terms import Term
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import Runner
-from shufflestats.games.start import FIXED, Start, terms_of
+from shufflestats.games.start import FIXED, Start, assumed_in, terms_of
+from shufflestats.shuffles import Shuffle
+from shufflestats.shuffles.parts import assumed_models, caveats_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,17 +26,6 @@ class Run:
     version: str
     start: str = field(default=str(FIXED), kw_only=True)
     _start_terms: tuple[Term, ...] = field(default=(), kw_only=True)
-
-    def _start(self) -> str:
-        is_numbered = self.deck == str(self.cards)
-        start = own(self, "start")
-        if start == str(FIXED):
-            return "numbered order" if is_numbered else f"the order {self.deck!r}"
-        return f"the start {start!r}" + ("" if is_numbered else f" of {self.deck!r}")
-
-    def _conditions(self, trials: int | None = None) -> str:
-        decks = f"{counted(trials or self.trials, 'deck')} of {counted(self.cards, 'card')}"
-        return f"{decks}, each from {self._start()}; seed {self.seed}"
 
 
 def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str, Any]:
@@ -53,3 +42,9 @@ def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str
             _start_terms=terms_of(start),
         )
     )
+
+
+def model_fields(routine: Shuffle, start: Start = FIXED) -> dict[str, Any]:
+    """Return the `assumed` and `caveats` of a result about this routine and start."""
+    assumed = {*assumed_models(routine), *assumed_in(start)}
+    return {"assumed": tuple(sorted(assumed)), "caveats": caveats_of(routine)}

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from shufflestats.analyzers.base import AnalyzersLike
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.distance.game import GameMeter
-from shufflestats.distance.sights import GameSights
+from shufflestats.distance.assessment import CLASSIC_THRESHOLD, READING_THRESHOLD, Criterion
+from shufflestats.distance.meter import Meter
+from shufflestats.distance.reading_meter import ReadingMeter
+from shufflestats.distance.readings import ReadingSet
+from shufflestats.distance.whole_deck import WholeDeckMeter
 from shufflestats.engine.runner import Runner
 from shufflestats.games.presets import Game, parse_game
 from shufflestats.games.seconds import SecondsLike, Stopwatch
 from shufflestats.games.start import Start, StartLike, start_for
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles import Shuffle
+from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.battery import Battery
-from shufflestats.studies.enough import GAME_THRESHOLD
+from shufflestats.studies.request import blaming
 
-
-class _UsualDeck(int):
-    """The default of `deck`. A game's own deck takes its place, unlike that of a plain 52."""
-
-
-USUAL_DECK = _UsualDeck(52)
+_USUAL_CARDS = 52
 
 
 @dataclass(frozen=True)
@@ -39,57 +36,73 @@ class Setting:
     @classmethod
     def of(
         cls,
-        deck: DeckLike,
+        deck: DeckLike | None,
         start: StartLike = None,
         game: str | Game | None = None,
         move_seconds: SecondsLike = None,
     ) -> Setting:
         """Check a study's arguments. A deck or a start that is given overrules the game's own."""
-        chosen = None if game is None else parse_game(game)
-        if chosen is None:
-            spec = DeckSpec.parse(deck)
-        else:
-            spec = chosen.prepared(DeckSpec.parse(chosen.deck if deck is USUAL_DECK else deck))
-            start = chosen.start if start is None else start
-        return cls(spec, start_for(start, spec), chosen, Stopwatch.of(move_seconds))
+        with blaming("game"):
+            chosen = None if game is None else parse_game(game)
+        with blaming("deck"):
+            usual = _USUAL_CARDS if chosen is None else chosen.deck
+            spec = DeckSpec.parse(usual if deck is None else deck)
+        if chosen is not None:
+            with blaming("game"):
+                spec = chosen.prepared(spec)
+                start = start_for(chosen.start, spec) if start is None else start
+        with blaming("start"):
+            checked_start = start_for(start, spec)
+        with blaming("move_seconds"):
+            return cls(spec, checked_start, chosen, Stopwatch.of(move_seconds))
 
-    def arguments(self) -> dict[str, Any]:
-        """Return the arguments that give a study this setting."""
-        return {
-            "deck": self.spec,
-            "start": self.start,
-            "game": self.game,
-            "move_seconds": self.stopwatch.timed,
-        }
+    @property
+    def game_text(self) -> str | None:
+        """The game in the notation, if there is one."""
+        return None if self.game is None else str(self.game)
 
-    def sampler(self, routine: Shuffle) -> Sampler:
+    def sampler(self, routine: str | Shuffle) -> Sampler:
         """Return the sampler of a routine, if that can be done to the deck."""
-        return Sampler.prepare(routine, self.spec, self.start)
-
-    def seconds(self, routine: Shuffle) -> float:
-        """Return how long a routine takes on the deck, or NaN."""
-        return self.stopwatch.seconds(routine, len(self.spec))
+        shuffle = parse(routine)
+        sampler = Sampler.prepare(shuffle, self.spec, self.start)
+        return replace(sampler, seconds=self.stopwatch.seconds(shuffle, len(self.spec)))
 
     def battery(self, analyzers: AnalyzersLike | None) -> Battery:
         """Return the analyzers that were asked for, or else the game's, or the default ones."""
         if analyzers is None and self.game is not None:
-            analyzers = self.game.sees(self.spec)
+            with blaming("game"):
+                return replace(
+                    Battery.choose(self.game.sees(self.spec), self.spec), is_default=True
+                )
         return Battery.choose(analyzers, self.spec)
 
-    def meter(
-        self, runner: Runner, threshold: float, analyzers: AnalyzersLike | None = None
-    ) -> GameMeter:
-        """Return the meter of what the game sees, or of what the `analyzers` read in its place."""
-        assert self.game is not None
-        battery = self.battery(analyzers)
-        battery.require_readings()
-        if not battery.analyzers:
+    def judges(self, analyzers: AnalyzersLike | None) -> Battery:
+        """Return the analyzers to judge by: those asked for, or the game's, or else none."""
+        battery = self.battery([] if analyzers is None and self.game is None else analyzers)
+        if self.game is not None and not battery.analyzers:
             raise ShuffleStatsError("analyzers is empty; leave it out to get the game's own")
+        return battery
+
+    def criterion(self, battery: Battery, threshold: float | None) -> Criterion:
+        """Return the criterion of some `judges`. With none, it is that of the whole deck."""
+        if threshold is None:
+            threshold = READING_THRESHOLD if battery.analyzers else CLASSIC_THRESHOLD
         changes = []
-        if threshold != GAME_THRESHOLD:
+        if threshold != READING_THRESHOLD:
             changes.append(f"to within {threshold:g}")
-        if analyzers is not None:
+        if not battery.is_default:
             changes.append(f"by {' and '.join(battery.analyzers)} alone")
-        title = f"{self.game.title} ({', '.join(changes)})" if changes else self.game.title
-        sights = GameSights(battery.readings_by_analyzer, len(self.spec))
-        return GameMeter(title, sights, runner, threshold)
+        title = ""
+        if self.game is not None:
+            title = f"{self.game.title} ({', '.join(changes)})" if changes else self.game.title
+        readings = {
+            name: ReadingSet(its_own, len(self.spec))
+            for name, its_own in battery.readings_by_analyzer.items()
+        }
+        return Criterion(readings, threshold, title, battery.terms, bool(battery.of_marked_cards))
+
+    def meter(self, criterion: Criterion, runner: Runner, use_exact: bool = True) -> Meter:
+        """Return the meter that measures routines by a criterion."""
+        if criterion.is_whole_deck:
+            return WholeDeckMeter(criterion, runner, use_exact, spec=self.spec, start=self.start)
+        return ReadingMeter(criterion, runner, use_exact)

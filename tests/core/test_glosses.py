@@ -6,16 +6,16 @@ import re
 from pathlib import Path
 
 import pytest
+from shufflestats.core.glosses import Glossary, Glosses
+from shufflestats.studies.audit.meanings import MEANINGS
+from shufflestats.studies.witness_text import witness_words
 
 import shufflestats as ss
-from shufflestats.core.glosses import Glossary, Glosses
 from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.terms import TERMS
 from shufflestats.distance.witnesses import DeckWitnesses
 from shufflestats.studies.audit import study  # noqa: F401 - It loads every battery.
 from shufflestats.studies.audit.batteries.battery import AuditTest
-from shufflestats.studies.audit.meanings import MEANINGS
-from shufflestats.studies.witness_text import witness_words
 from tests.report.helpers import leave_pictures_blank
 
 # Written apart from `TERMS`: how each term is spotted, and some words of its explanation.

@@ -11,10 +11,10 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import stats
+from shufflestats.distance.estimator import bound_distance, likelihood_bounds
 
 import shufflestats as ss
 from shufflestats.distance.estimated_likelihood import estimated_likelihood_bound
-from shufflestats.distance.estimator import bound_distance, likelihood_bounds
 from shufflestats.distance.goal import Goal
 from shufflestats.distance.interval import UNKNOWN
 from shufflestats.distance.likelihoods.choose import likelihood_ratios

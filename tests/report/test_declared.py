@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from shufflestats.studies.reportable import Reportable
 
 import shufflestats as ss
 from shufflestats.analyzers.base import ANALYZERS
 from shufflestats.core.exhibits import Chapter, Gallery, Picture, Section, Table, pictures_among
-from shufflestats.core.result import plain
+from shufflestats.core.plain import plain
 from shufflestats.plots import draw
 from shufflestats.result import presenter_of
-from shufflestats.studies.reportable import Reportable
 from tests.report.helpers import files
 
 MAGENTA = (255, 0, 255)

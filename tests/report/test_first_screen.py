@@ -7,10 +7,10 @@ import re
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
-
-import shufflestats as ss
 from shufflestats.studies.comparison_answer import enough_sentences, in_report_order
 from shufflestats.studies.ranking import Bounded, Standing, Verdict, place_text
+
+import shufflestats as ss
 
 
 def test_places_are_just_those_that_some_true_distances_would_give():

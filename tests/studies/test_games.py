@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from scipy import stats
+from shufflestats.distance.game import GameCurve
 
 import shufflestats as ss
 from shufflestats.cli.main import main
-from shufflestats.distance.game import GameCurve
 from shufflestats.engine.runner import Runner
 from shufflestats.report.plan import checked_plan
 from shufflestats.studies.setting import USUAL_DECK, Setting

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.terms import ANNEALING, Term
 from shufflestats.distance.likelihoods import metropolis, tempering
 from shufflestats.distance.likelihoods.labels import LabelLaw, descents
 from shufflestats.distance.likelihoods.metropolis import Chains
@@ -72,6 +73,10 @@ class AnnealedRatio:
     @property
     def description(self) -> str:
         return "an unbiased estimate of the chance of each order, by annealing"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (ANNEALING,)
 
     def log_ratios(self, decks: Decks, rng: np.random.Generator, effort: int) -> Floats:
         decks = checked_decks(decks, self.n)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.terms import Term
 from shufflestats.distance.likelihoods.ratio import LikelihoodRatio
 from shufflestats.distance.likelihoods.rising import RisingSequenceRatio
 from shufflestats.engine.backend import expect_cards, with_kernel
@@ -49,6 +50,10 @@ class NumberedRatio:
     @property
     def description(self) -> str:
         return f"{self.distinct.description}, averaged over ways to tell the copies apart"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.distinct.terms
 
     def log_ratios(self, decks: Decks, rng: np.random.Generator, effort: int) -> Floats:
         n = len(self.kinds)

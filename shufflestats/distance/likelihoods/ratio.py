@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from shufflestats.core.arrays import Floats
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
 
 
@@ -21,6 +22,10 @@ class LikelihoodRatio(Protocol):
     @property
     def description(self) -> str:
         """The method in plain words for users, as a noun phrase."""
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """The terms that the `description` uses."""
 
     def log_ratios(self, decks: Decks, rng: np.random.Generator, effort: int) -> Floats:
         """Return the log of L, or of its estimate, for each deck. It may be minus infinity.
@@ -49,6 +54,10 @@ class ExactRatio:
     @property
     def description(self) -> str:
         return "the exact chance of each order"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return ()
 
     def effort_for(self, variance: float) -> int:
         return 1

@@ -25,10 +25,14 @@ SLACK = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """Something that the player would do, and its `seconds`."""
+    """Something that the player would do."""
 
     sampler: Sampler
-    seconds: float
+
+    @property
+    def seconds(self) -> float:
+        """How long it takes."""
+        return self.sampler.seconds
 
     def times_within(self, seconds: float) -> int:
         """Return how often it can be done in so many seconds."""
@@ -65,7 +69,7 @@ def checked_moves(moves: MovesLike, setting: Setting) -> list[Move]:
         setting = replace(setting, stopwatch=Stopwatch.of({**setting.stopwatch.timed, **timed}))
     checked = []
     for routine in routines:
-        move = Move(setting.sampler(routine), setting.seconds(routine))
+        move = Move(setting.sampler(routine))
         if not move.seconds > 0:
             raise ShuffleStatsError(
                 f"the seconds of {routine} are not known. Give them, as in --move "

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shufflestats.distance.counting import has_very_few_outcomes, outcome_bits
-from shufflestats.distance.game import GameMeter
+from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Chunk, Runner
 from shufflestats.engine.shuffled import Shuffled
@@ -52,7 +52,7 @@ class _Node:
 
 
 def search(
-    moves: Sequence[Move], meter: GameMeter, seconds: float, plain: Move, good_enough: float
+    moves: Sequence[Move], meter: ReadingMeter, seconds: float, plain: Move, good_enough: float
 ) -> list[Proposal]:
     """Return the series of several different moves that were tried within so many `seconds`.
 
@@ -64,7 +64,7 @@ def search(
     slot_seconds = max(seconds / _SLOTS, min(move.seconds for move in moves))
     last_slot = math.ceil(seconds / slot_seconds - SLACK)
     runner = _runner_for(moves, meter)
-    starts = runner.map(moves[0].sampler.begin, meter.sights.n)
+    starts = runner.map(moves[0].sampler.begin, meter.n)
     waiting: dict[int, list[_Node]] = defaultdict(list)
     waiting[0].append(_Node(Proposal((), math.inf, math.inf), starts))
     tried: list[Proposal] = []
@@ -102,12 +102,12 @@ def _is_worth_proposing(series: Series) -> bool:
     return changes_in(series) > 0 and not has_very_few_outcomes(bits, series[0].sampler.n)
 
 
-def _runner_for(moves: Sequence[Move], meter: GameMeter) -> Runner:
-    nanoseconds = sum(move.sampler.nanoseconds + meter.sights.nanoseconds for move in moves)
+def _runner_for(moves: Sequence[Move], meter: ReadingMeter) -> Runner:
+    nanoseconds = sum(move.sampler.nanoseconds + meter.nanoseconds for move in moves)
     affordable = _MOST_SECONDS * 1e9 / (_SLOTS * _BEAM_WIDTH * nanoseconds)
     wanted = _DECKS_FOR_EACH_OF_THE_PILOT * meter.runner.trials
-    decks = max(round(min(wanted, affordable, _MOST_CARDS / meter.sights.n)), _FEWEST_DECKS)
-    return replace(meter.apart("search").runner, trials=decks)
+    decks = max(round(min(wanted, affordable, _MOST_CARDS / meter.n)), _FEWEST_DECKS)
+    return replace(meter.with_stream("search").runner, trials=decks)
 
 
 def _kept(nodes: list[_Node], plain: Move) -> list[_Node]:
@@ -117,7 +117,7 @@ def _kept(nodes: list[_Node], plain: Move) -> list[_Node]:
     return ranked[:_BEAM_WIDTH] + [node for node in others if set(node.proposal.series) == {plain}]
 
 
-def _extended(node: _Node, move: Move, meter: GameMeter, runner: Runner) -> _Node:
+def _extended(node: _Node, move: Move, meter: ReadingMeter, runner: Runner) -> _Node:
     """Do one more move to the decks of a node, with the random streams of `runner`."""
 
     def shuffled(chunk: Chunk) -> Shuffled:
@@ -125,6 +125,6 @@ def _extended(node: _Node, move: Move, meter: GameMeter, runner: Runner) -> _Nod
         return decks[chunk.index]
 
     decks = list(node.decks)
-    estimates = meter.sights.estimates(meter.counts(shuffled, runner))
+    estimates = meter.estimates(meter.counts(shuffled, runner))
     typical = float(np.sqrt(np.mean(estimates**2)))
     return _Node(Proposal((*node.proposal.series, move), float(estimates.max()), typical), decks)

@@ -1,25 +1,20 @@
-"""`advise` itself: follow each plain routine, search for mixed ones, and certify on fresh decks."""
+"""`advise`: follow each move by itself, search for mixed routines, and certify on fresh decks."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
-from shufflestats.cards.spec import DeckLike
-from shufflestats.core.limits import MAX_SECONDS
-from shufflestats.core.values import real_number
-from shufflestats.distance.game import USUAL_PILOT
-from shufflestats.engine.runner import Runner, checked_trials, checked_workers
-from shufflestats.engine.streams import RandomSource, resolve_seed
+from shufflestats.distance.assessment import Assessment
+from shufflestats.distance.ranking import Ranking
+from shufflestats.distance.reading_meter import ReadingMeter
+from shufflestats.engine.runner import Runner, checked_workers
+from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.presets import parse_game
-from shufflestats.games.seconds import SecondsLike
-from shufflestats.games.start import StartLike
 from shufflestats.shuffles.base import chain
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.advise.advice import Advice
 from shufflestats.studies.advise.finalists import Finalists
 from shufflestats.studies.advise.moves import (
     Move,
-    MovesLike,
     Series,
     changes_in,
     checked_moves,
@@ -27,13 +22,13 @@ from shufflestats.studies.advise.moves import (
     seconds_of,
     those_that_fit,
 )
-from shufflestats.studies.advise.plains import Plains
+from shufflestats.studies.advise.request import AdviseRequest
+from shufflestats.studies.advise.result import Advice
 from shufflestats.studies.advise.search import Proposal, search
-from shufflestats.studies.enough import GAME_THRESHOLD, checked_threshold
-from shufflestats.studies.game_text import with_seconds
-from shufflestats.studies.model_notes import model_fields
-from shufflestats.studies.run import run_fields
-from shufflestats.studies.setting import USUAL_DECK, Setting
+from shufflestats.studies.advise.single_moves import MoveCurves
+from shufflestats.studies.request import blaming, takes
+from shufflestats.studies.run import model_fields, run_fields
+from shufflestats.studies.setting import Setting
 
 # With no time given, give up after this many seconds of shuffling.
 _LONGEST_SEARCH = 1_200
@@ -48,19 +43,8 @@ _PROMISING = 0.8
 _INDISTINGUISHABLE = 0.25
 
 
-def advise(
-    game: str,
-    *,
-    seconds: float | None = None,
-    within: float = GAME_THRESHOLD,
-    moves: MovesLike = None,
-    deck: DeckLike | None = None,
-    start: StartLike = None,
-    rng: RandomSource = None,
-    workers: int | None = None,
-    move_seconds: SecondsLike = None,
-    trials: int = USUAL_PILOT,
-) -> Advice:
+@takes(AdviseRequest)
+def advise(request: AdviseRequest) -> Advice:
     """Find the quickest routine that is enough for a game, or the best in so many seconds.
 
     Series of the moves are searched, and the winner is then measured on fresh decks, beside each
@@ -102,57 +86,53 @@ def advise(
     >>> advice.routine, advice.seconds, advice.is_enough
     ('riffle*9', 45.0, True)
     """
-    setting = Setting.of(
-        USUAL_DECK if deck is None else deck, start, parse_game(game), move_seconds
-    )
-    question = Question.of(
-        setting, checked_moves(moves, setting), seconds, checked_threshold(within, "within")
-    )
-    runner = Runner(checked_trials(trials), resolve_seed(rng), checked_workers(workers))
-    return question.advice(runner)
+    return prepare(request)()
+
+
+def prepare(request: AdviseRequest) -> "AdviseJob":
+    """Check a request, and return the job that answers it."""
+    with blaming("game"):
+        game = parse_game(request.game)
+    setting = Setting.of(request.deck, request.start, game, request.move_seconds)
+    criterion = setting.criterion(setting.judges(None), request.within)
+    with blaming("moves"):
+        moves = checked_moves(request.moves, setting)
+    with blaming("seconds"):
+        moves = those_that_fit(
+            moves, _LONGEST_SEARCH if request.seconds is None else request.seconds
+        )
+    runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
+    return AdviseJob(setting, ReadingMeter(criterion, runner), moves, request.seconds)
 
 
 @dataclass(frozen=True)
-class Question:
-    """The checked arguments of `advise`."""
+class AdviseJob:
+    """A checked request. Calling it finds the advice."""
 
     setting: Setting
+    meter: ReadingMeter
     moves: list[Move]
-    seconds: float | None
-    within: float
+    time_allowed: float | None
 
-    @classmethod
-    def of(
-        cls, setting: Setting, moves: list[Move], seconds: float | None, within: float
-    ) -> "Question":
-        """Check the time, and keep the moves that fit in it."""
-        if seconds is not None:
-            seconds = real_number("seconds", seconds, 0, MAX_SECONDS)
-        fitting = those_that_fit(moves, _LONGEST_SEARCH if seconds is None else seconds)
-        return cls(setting, fitting, seconds, within)
-
-    def advice(self, runner: Runner) -> Advice:
-        """Return the answer."""
+    def __call__(self) -> Advice:
         setting = self.setting
-        meter = setting.meter(runner, self.within)
-        time = _LONGEST_SEARCH if self.seconds is None else self.seconds
+        time = _LONGEST_SEARCH if self.time_allowed is None else self.time_allowed
         # Half of the chance of error is for the curves, and half for the finalists.
-        plains = Plains(self.moves, meter, time, ALPHA / 2)
+        curves = MoveCurves(self.moves, self.meter, time, ALPHA / 2)
         most_finalists = 2 * _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
-        finalists = Finalists(setting, meter, ALPHA / 2 / most_finalists)
-        if self.seconds is None:
-            winner = self._quickest(plains, finalists)
+        finalists = Finalists(setting, self.meter, ALPHA / 2 / most_finalists)
+        if self.time_allowed is None:
+            winner = self._quickest(curves, finalists)
         else:
-            winner = self._nearest(time, plains, finalists)
+            winner = self._nearest(time, curves, finalists)
 
-        advised = finalists.standing(winner)
-        same_time = plains.within(advised.seconds if self.seconds is None else self.seconds)
-        beside = [finalists.standing(series) for series in same_time if series != winner]
-        standings = (advised, *sorted(beside, key=lambda one: one.upper))
+        advised = finalists.assess(winner)
+        same_time = curves.within(advised.seconds if self.time_allowed is None else time)
+        beside = [finalists.assess(series) for series in same_time if series != winner]
+        rows = (advised, *sorted(beside, key=lambda one: one.upper))
         move_of = {str(routine_of(series)): str(series[0].sampler.written) for series in same_time}
-        routines = pd.Index([one.routine for one in standings], name="routine")
         return Advice(
-            **run_fields(setting.spec, runner, setting.start),
+            **run_fields(setting.spec, self.meter.runner, setting.start),
             **model_fields(chain(move.sampler.written for move in self.moves), setting.start),
             game=str(setting.game),
             routine=advised.routine,
@@ -161,28 +141,27 @@ class Question:
             upper=advised.upper,
             is_enough=advised.is_enough,
             table=pd.DataFrame(
-                [{**one.cells(), "move": move_of.get(one.routine, "")} for one in standings],
-                routines,
+                [{**_cells(one), "move": move_of.get(one.routine, "")} for one in rows],
+                pd.Index([one.routine for one in rows], name="routine"),
             ),
-            curves=plains.table(),
-            time_allowed=self.seconds,
-            within=self.within,
-            _title=meter.title,
-            _standings=standings,
-            _alternative=self._alternative(winner, plains),
+            curves=curves.table(),
+            time_allowed=self.time_allowed,
+            within=self.meter.criterion.threshold,
+            _ranking=Ranking(self.meter.criterion, rows),
+            _alternative=self._alternative(winner, curves),
         )
 
-    def _quickest(self, plains: Plains, finalists: Finalists) -> Series:
+    def _quickest(self, curves: MoveCurves, finalists: Finalists) -> Series:
         """Return the quickest routine that is enough, or else the best that was tried."""
-        plain = plains.quickest_settled()
-        aim = _PROMISING * self.within
+        plain = curves.quickest_single_move()
+        aim = _PROMISING * self.meter.criterion.threshold
         proposals = []
         if plain is None:
-            best_plain = min(plains.within(_LONGEST_SEARCH), key=plains.last_upper)
-            proposals = search(self.moves, finalists.meter, _LONGEST_SEARCH, best_plain[0], aim)
-        elif plains.is_enough(plain):  # Otherwise it is decks that lack, and not a better routine.
+            best_plain = min(curves.within(_LONGEST_SEARCH), key=curves.last_upper)
+            proposals = search(self.moves, self.meter, _LONGEST_SEARCH, best_plain[0], aim)
+        elif curves.is_enough(plain):  # Otherwise it is decks that lack, and not a better routine.
             time = (1 - _LEAST_SAVING) * seconds_of(plain)
-            proposals = search(self.moves, finalists.meter, time, plain[0], aim)
+            proposals = search(self.moves, self.meter, time, plain[0], aim)
         promising = [proposal for proposal in proposals if proposal.worst < aim]
         promising.sort(key=lambda proposal: (seconds_of(proposal.series), proposal.score))
         candidates = [proposal.series for proposal in promising[:_MOST_MIXED]]
@@ -191,22 +170,22 @@ class Question:
         found = finalists.first_enough(candidates)
         if found is not None:
             # A plain routine that is enough in the same time is easier to remember.
-            same_time = sorted(plains.within(seconds_of(found)), key=seconds_of)
+            same_time = sorted(curves.within(seconds_of(found)), key=seconds_of)
             return finalists.first_enough(same_time) or found
         if plain is not None:
             longest = candidates[-1]
-            return finalists.nearest([longest, *plains.within(seconds_of(longest))])
-        return finalists.nearest(plains.within(_LONGEST_SEARCH) + _best(proposals))
+            return finalists.nearest([longest, *curves.within(seconds_of(longest))])
+        return finalists.nearest(curves.within(_LONGEST_SEARCH) + _best(proposals))
 
-    def _nearest(self, time: float, plains: Plains, finalists: Finalists) -> Series:
+    def _nearest(self, time: float, curves: MoveCurves, finalists: Finalists) -> Series:
         """Return the routine that comes nearest to fair in the `time`."""
-        longest = plains.within(time)
-        candidates = sorted(longest, key=plains.last_upper)
-        best_plain = finalists.standing(candidates[0])
+        longest = curves.within(time)
+        candidates = sorted(longest, key=curves.last_upper)
+        best_plain = finalists.assess(candidates[0])
         if best_plain.lower > 0:  # Otherwise nothing could be shown to beat it.
-            aim = _INDISTINGUISHABLE * self.within
-            candidates += _best(search(self.moves, finalists.meter, time, candidates[0][0], aim))
-        shorter = plains.quickest_settled()
+            aim = _INDISTINGUISHABLE * self.meter.criterion.threshold
+            candidates += _best(search(self.moves, self.meter, time, candidates[0][0], aim))
+        shorter = curves.quickest_single_move()
         if shorter is not None and not best_plain.is_enough:
             # A long routine gets fewer decks, so a shorter one may be easier to show enough.
             candidates += [
@@ -216,17 +195,22 @@ class Question:
             ]
         return finalists.nearest(candidates)
 
-    def _alternative(self, winner: Series, plains: Plains) -> str | None:
+    def _alternative(self, winner: Series, curves: MoveCurves) -> Assessment | None:
         """Return a plain routine that is enough too, if it is simpler or saves spare time."""
-        plain = plains.quickest_settled()
-        if plain is None or not plains.is_enough(plain):
+        plain = curves.quickest_single_move()
+        if plain is None or not curves.is_enough(plain):
             return None
-        saves_time = self.seconds is not None and seconds_of(plain) < seconds_of(winner)
+        saves_time = self.time_allowed is not None and seconds_of(plain) < seconds_of(winner)
         if not (changes_in(winner) or saves_time):
             return None
-        return with_seconds(str(routine_of(plain)), seconds_of(plain))
+        return curves.assessment_of(plain)
 
 
 def _best(proposals: list[Proposal]) -> list[Series]:
     ranked = sorted(proposals, key=lambda proposal: proposal.score)
     return [proposal.series for proposal in ranked[:_MOST_MIXED]]
+
+
+def _cells(one: Assessment) -> dict[str, object]:
+    cells = {"seconds": one.seconds, "lower": one.lower, "upper": one.upper}
+    return {**cells, "verdict": one.verdict.value, **one.check_columns()}

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from shufflestats.core.result import public_fields
+from shufflestats.core.plain import public_fields
 from shufflestats.engine.runner import Runner
 from shufflestats.games.start import FIXED, Start
 from shufflestats.result import Result
@@ -18,8 +18,7 @@ from shufflestats.stats.figures import figures_table
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.battery import Battery, headline_of, pvalue_of
-from shufflestats.studies.model_notes import model_fields
-from shufflestats.studies.run import Run, run_fields
+from shufflestats.studies.run import Run, model_fields, run_fields
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ from typing import Any
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.core.named import taken_names_in
-from shufflestats.engine.checkpoint import Checkpoint, digest
+from shufflestats.engine.checkpoint import TAKEN_NAMES, Checkpoint, digest
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.start import FIXED, Start
@@ -44,9 +44,7 @@ def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str
         "set of groups": groups_digest[:12] if groups else None,
         "set of analyzers": analyzers,
         # The same text means something else once a user's class has taken a built-in name in it.
-        "set of built-in names taken by your classes": (
-            ", ".join(taken_names_in(f"{routine}, {start}, {analyzers}")) or None
-        ),
+        TAKEN_NAMES: (", ".join(taken_names_in(f"{routine}, {start}, {analyzers}")) or None),
     }
 
 

@@ -1,5 +1,5 @@
 """How good are one person's own shuffles?
 
 `steps` sorts what was recorded into riffles and overhand shuffles. `riffles` and `packets` fit
-those, `curves` simulates the fit, and `habits` is the result.
+those, and `curves` simulates the fit.
 """

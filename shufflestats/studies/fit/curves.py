@@ -1,15 +1,16 @@
 """What a fitted model means for mixing: its curve, that curve's spread, and each habit's cost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.distance.assessment import Criterion
 from shufflestats.distance.curve import Curve
-from shufflestats.distance.watcher import RepeatWatcher
-from shufflestats.distance.witness_bound import WitnessBound
+from shufflestats.distance.interval import Interval
+from shufflestats.distance.whole_deck import WholeDeckMeter, WholeDeckTrace
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, stream
@@ -17,7 +18,6 @@ from shufflestats.exact.repeats import Repeats
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Riffle, Shuffle
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.enough import CLASSIC_THRESHOLD
 from shufflestats.studies.fit.likelihood import Batches, Family, chosen, decks_in
 
 REFITS = 19
@@ -32,38 +32,28 @@ _STEEPEST = 0.3
 
 
 @dataclass(frozen=True)
-class Curves:
-    """The `table` of bounds by step, and the bound at one `step` without each habit."""
+class FittedCurves:
+    """What was simulated of a fitted model.
 
+    Attributes
+    ----------
+    curve : Curve
+        Its own.
+    table : DataFrame
+        That curve, with its band over refits, as `Fit.curve` describes.
+    step, habits
+        The step at which habits show best, and the lower bound there without each.
+    """
+
+    curve: Curve
     table: pd.DataFrame
     step: int
     habits: pd.DataFrame
 
 
-class _Tracer:
-    """Traces the curves of several models on one deck, all against the same fair decks."""
-
-    def __init__(self, n: int, runner: Runner, most_steps: int) -> None:
-        self._spec = DeckSpec.parse(n)
-        self._runner = runner
-        self._most_steps = most_steps
-        self._witnesses = WitnessBound(self._spec, runner)
-
-    def curve(self, model: Shuffle, steps: Sequence[int], stop_below: float = 0) -> Curve:
-        """Return the curve at these rising `steps`, ending once its lower bound is small."""
-        watcher = RepeatWatcher(Sampler.prepare(model, self._spec), self._witnesses, None)
-        curve = Curve(watcher, self._runner, ALPHA, self._most_steps, use_exact=False)
-        for step in steps:
-            if curve.advance_to(step).lower.value < stop_below:
-                break
-        return curve
-
-    def lower_bounds(self, model: Shuffle, steps: Sequence[int]) -> list[float]:
-        """Return the lower bound at each of these rising `steps`."""
-        return list(self.curve(model, steps).table()["lower"])
-
-
-def curves_of(family: Family, model: Shuffle, batches: Batches, seed: int, workers: int) -> Curves:
+def curves_of(
+    family: Family, model: Shuffle, batches: Batches, seed: int, workers: int
+) -> FittedCurves:
     """Simulate the `model`, its refits to resampled decks, and it without each habit.
 
     All are on the size of deck that the first of the `batches` has.
@@ -72,10 +62,26 @@ def curves_of(family: Family, model: Shuffle, batches: Batches, seed: int, worke
     shuffles = decks_in(batches)
     is_riffle = isinstance(family.reference, Riffle)
     tried = range(1, _RIFFLE_STEPS + 1) if is_riffle else _OVERHAND_STEPS
-    tracer = _Tracer(n, Runner(trials_for(n), seed, workers), len(tried))
-    curve = tracer.curve(model, tried, stop_below=_MIXED)
+    spec = DeckSpec.parse(n)
+    runner = Runner(trials_for(n), seed, workers)
+    # One meter, so that all the curves are measured against the same fair decks.
+    meter = WholeDeckMeter(Criterion(), runner, False, spec=spec, counts_whole_order=False)
+
+    def trace(one: Shuffle, steps: Sequence[int], stop_below: float = 0) -> WholeDeckTrace:
+        traced = meter.trace(Sampler.prepare(one, spec), ALPHA, len(tried))
+        for step in steps:
+            if traced.advance_to(step).lower < stop_below:
+                break
+        return traced
+
+    def lower_bounds(one: Shuffle, steps: Sequence[int]) -> list[float]:
+        return [assessment.lower for assessment in trace(one, steps).curve().assessments]
+
+    fitted = trace(model, tried, stop_below=_MIXED)
     # Taken before any likelihood adds to them, so that they compare with those of the refits.
-    table = curve.table()[["lower"]]
+    seen = fitted.curve().assessments
+    index = pd.Index([one.repeats for one in seen], name="step")
+    table = pd.DataFrame({"lower": [one.lower for one in seen]}, index)
     steps = table.index.tolist()
 
     rng = stream(seed, Purpose.RESAMPLING)
@@ -85,24 +91,30 @@ def curves_of(family: Family, model: Shuffle, batches: Batches, seed: int, worke
         for _ in range(REFITS):
             refit = family.best(chosen(batches, rng.integers(shuffles, size=shuffles)))
             if refit not in known:
-                known[refit] = tracer.lower_bounds(refit, steps)
+                known[refit] = lower_bounds(refit, steps)
             refits.append(known[refit])
             progress.update()
     table = table.assign(low=np.min(refits, axis=0), high=np.max(refits, axis=0))
     if is_riffle:
-        ideal = Repeats(Riffle(), DeckSpec.parse(n))
+        ideal = Repeats(Riffle(), spec)
         table["ideal"] = [ideal.distance(step) for step in steps]
-    upper = curve.settled(CLASSIC_THRESHOLD).table()["upper"]
-    table["upper"] = np.maximum(upper, table["lower"])
+    fitted.settle()
+    settled = fitted.curve()
+    assessments = tuple(
+        replace(one, interval=Interval((one.interval.lower,), (closer.interval.upper,)))
+        for one, closer in zip(seen, settled.assessments, strict=True)
+    )
+    table["upper"] = [one.upper for one in assessments]
 
     step = steps[int((table["lower"] - _STEEPEST).abs().argmin())]
     without = {}
     for habit, other in family.without_habits(model, n):
-        (lower,) = tracer.lower_bounds(other, [step])
+        (lower,) = lower_bounds(other, [step])
         without[habit] = (str(other), lower)
     habits = pd.DataFrame(list(without.values()), list(without), ["routine", "lower"])
     habits["cost"] = table["lower"][step] - habits["lower"]
-    return Curves(table, step, habits.rename_axis("habit").sort_values("cost", ascending=False))
+    habits = habits.rename_axis("habit").sort_values("cost", ascending=False)
+    return FittedCurves(replace(settled, assessments=assessments), table, step, habits)
 
 
 def trials_for(n: int) -> int:

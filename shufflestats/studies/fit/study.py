@@ -1,32 +1,26 @@
-"""`fit` itself."""
+"""`fit`: find the likeliest model of some recorded shuffles, and check it against them."""
 
 import math
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from shufflestats.cards.spec import DeckLike
 from shufflestats.core.arrays import Flags, Floats
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.layout import counted, listing, plural
+from shufflestats.core.layout import counted, listing
 from shufflestats.core.limits import MAX_FIT_CARDS
 from shufflestats.core.named import option_text, parameters, written_name
-from shufflestats.core.values import choice
 from shufflestats.core.version import __version__
 from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import checked_workers
-from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
-from shufflestats.files.read import checked_options
+from shufflestats.engine.streams import Purpose, resolve_seed, stream
 from shufflestats.files.records import Records, each_size_of, place_of, remarks_on
-from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.studies.fit.curves import curves_of, trials_for
-from shufflestats.studies.fit.habits import Fit
 from shufflestats.studies.fit.held_out import (
     FEWEST_TO_HOLD_OUT,
     HeldOut,
@@ -36,24 +30,17 @@ from shufflestats.studies.fit.held_out import (
 from shufflestats.studies.fit.likelihood import Batches, Family, decks_in
 from shufflestats.studies.fit.mashes import Mashes
 from shufflestats.studies.fit.packets import Overhands
+from shufflestats.studies.fit.request import FitRequest
+from shufflestats.studies.fit.result import Fit
 from shufflestats.studies.fit.riffles import Riffles
 from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sorted_out, steps_of
+from shufflestats.studies.request import blaming, takes
 
-MODELS = ("human_mash", "human_riffle", "overhand")
 _FEWEST_CARDS = 6
-# Where a reader's remarks speak of its records, and not of a file's name or a flag.
-_RECORDS_NAMED = re.compile(r"^Riffles|(?:(?<=^First )|(?<=\d )|(?<=these ))riffles?\b(?!\.\w)")
 
 
-def fit(
-    source: Any,
-    *,
-    chained: bool = False,
-    model: str | None = None,
-    deck: DeckLike | None = None,
-    rng: RandomSource = None,
-    workers: int | None = None,
-) -> Fit:
+@takes(FitRequest)
+def fit(request: FitRequest) -> Fit:
     """Fit a model to one person's recorded shuffles, by maximum likelihood.
 
     Parameters
@@ -66,8 +53,10 @@ def fit(
     model : {"human_riffle", "human_mash", "overhand"}, optional
         By default a riffle or an overhand shuffle, whichever most of the shuffles are, with a note
         if a mash would fit clearly better. Shuffles of another kind are reported and left out.
-    deck, workers
+    deck, trials, workers
         As in `audit`.
+    skip_bad, layout, header, columns, separator, encoding, sheet, key, top_symbol, bottom_first
+        As in `read_decks`.
     rng : int, SeedSequence or Generator, optional
         For the held-out riffles, the refits and the curves. The estimates do not depend on it.
 
@@ -81,12 +70,22 @@ def fit(
     >>> ss.fit(ss.simulate("overhand(size=2..6)", 50, rng=1)).routine
     'overhand(size=2..6)'
     """
-    seed = resolve_seed(rng)
-    workers = checked_workers(workers)
-    model = None if model is None else choice("model", model, MODELS)
-    options = reading_for(model, checked_options(deck=deck, chained=chained))
-    records = records_of(source, options)
-    sizes = [_OneSize.of(one, bool(chained)) for one in each_size_of(records)]
+    return prepare(request)()
+
+
+def prepare(request: FitRequest) -> Callable[[], Fit]:
+    """Read a request's records and fit them, since only fitting tells whether that can be done."""
+    seed = resolve_seed(request.rng)
+    with blaming("source"):
+        records = records_of(request.source, request.reader_options())
+        fitted = _fit(
+            records, request.model, request.chained, seed, checked_workers(request.workers)
+        )
+    return lambda: fitted
+
+
+def _fit(records: Records, model: str | None, chained: bool, seed: int, workers: int) -> Fit:
+    sizes = [_OneSize.of(one, chained) for one in each_size_of(records)]
     family = _family(model, sizes)
     is_overhand = isinstance(family, Overhands)
     batches = [one.steps.decks[one.kept(is_overhand)] for one in sizes]
@@ -131,16 +130,6 @@ def fit(
     )
 
 
-def reading_for(model: str | None, options: Options) -> Options:
-    """Return the `options` with which to read the records for a fit of this model.
-
-    Unless mashes were asked for, `skip_bad` keeps only the commonest length.
-    """
-    if model is not None and choice("model", model, MODELS) == "human_mash":
-        return replace(options, several_sizes="always")
-    return options if options.skip_bad else replace(options, several_sizes="if plain")
-
-
 @dataclass(frozen=True)
 class _OneSize:
     """The `records` of one size of deck, and the `steps` that they show."""
@@ -176,14 +165,7 @@ class _OneSize:
                 f"Only {place_of(self.records, 0)} has {self.records.cards.shape[1]:,} cards. If "
                 "that is a broken or a joined line, mend it: it was fitted as a deck of its own."
             )
-        remarks = remarks_on(self.records, is_one_of_several)
-        return notes + [_calling_them(weave, remark) for remark in remarks]
-
-
-def _calling_them(weave: str, remark: str) -> str:
-    """Return a reader's remark on its records, which it knows as riffles, with their true name."""
-    names = {"riffle": weave, "riffles": plural(weave), "Riffles": plural(weave).capitalize()}
-    return _RECORDS_NAMED.sub(lambda named: names[named[0]], remark)
+        return notes + remarks_on(self.records, is_one_of_several)
 
 
 def _family(model: str | None, sizes: list[_OneSize]) -> Family:

@@ -1,0 +1,103 @@
+"""What the two meters share: how a study asks for an assessment or a curve."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from shufflestats.distance.assessment import Assessment, Criterion
+from shufflestats.distance.curve import Curve
+from shufflestats.distance.goal import Goal, independent_run
+from shufflestats.engine.progress import progress_bar
+from shufflestats.engine.runner import Runner
+from shufflestats.sampler import Sampler
+
+# Nominal seconds for one method on one thread: at the usual precision, at least, and at most.
+_USUAL_SECONDS = 20.0
+_LEAST_SECONDS = 5.0
+_MOST_SECONDS = 120.0
+_FEWEST_DECKS = 200
+# Half as many decks again are shuffled to pick events on.
+_WITH_TRAINING = 1.5
+
+
+class Trace(ABC):
+    """A curve while it is being measured, on decks that are shuffled on and on."""
+
+    @abstractmethod
+    def advance_to(self, repeats: int) -> Assessment:
+        """Shuffle on to this many repeats, and return what is known there so far."""
+
+    @property
+    @abstractmethod
+    def is_finished(self) -> bool:
+        """Whether further repeats would show nothing more."""
+
+    @abstractmethod
+    def curve(self) -> Curve:
+        """Return the curve as far as it is known."""
+
+    @abstractmethod
+    def finish(self) -> Curve:
+        """Free the decks, do any costly work that could change the answer, and return the curve."""
+
+
+@dataclass(frozen=True)
+class Meter(ABC):
+    """Measures routines by one criterion.
+
+    Attributes
+    ----------
+    criterion : Criterion
+    runner : Runner
+        The seed, and where to run. All work that has no `Goal` is in proportion to its trials.
+    use_exact : bool
+        Whether closed forms may be used.
+    """
+
+    # The width of interval to aim for, unless a user asks for another.
+    usual_precision: ClassVar[float]
+
+    criterion: Criterion
+    runner: Runner
+    use_exact: bool = True
+
+    def with_stream(self, name: str) -> Self:
+        """Return a copy that draws from its own random stream, which depends on `name`."""
+        return replace(self, runner=independent_run(self.runner, name, self.runner.trials))
+
+    def goal_for(self, precision: float | None) -> Goal:
+        """Return the goal of an interval this narrow, with a budget that grows as it narrows."""
+        width = self.usual_precision if precision is None else precision
+        wanted = _USUAL_SECONDS * (self.usual_precision / width) ** 3
+        seconds = float(np.clip(wanted, _LEAST_SECONDS, _MOST_SECONDS))
+        return Goal(self.runner, width, seconds, use_exact=self.use_exact)
+
+    @abstractmethod
+    def assess(self, sampler: Sampler, alpha: float, goal: Goal | None = None) -> Assessment:
+        """Return a routine's assessment, whose intervals all hold but for a chance of `alpha`."""
+
+    @abstractmethod
+    def trace(self, sampler: Sampler, alpha: float, most_steps: int) -> Trace:
+        """Begin a curve. Each of `most_steps` has its share of `alpha`, however early it ends."""
+
+    def curve(self, sampler: Sampler, steps: range, alpha: float) -> Curve:
+        """Return the curve of 1, 2, 3... repeats, ending at the first of `steps` where it can."""
+        trace = self.trace(sampler, alpha, steps[-1])
+        total = steps[0] if len(steps) == 1 else None
+        with progress_bar(total, str(sampler.written), "repeats") as progress:
+            for repeats in range(1, steps.stop):
+                trace.advance_to(repeats)
+                progress.update()
+                if repeats in steps and trace.is_finished:
+                    break
+        return trace.finish()
+
+
+def affordable_decks(sampler: Sampler, wanted: float, nanoseconds: float, seconds: float) -> int:
+    """Return the `wanted` decks, or as many as fit in `seconds` if reading one takes so long."""
+    each = _WITH_TRAINING * (sampler.nanoseconds + nanoseconds)
+    return max(round(min(wanted, seconds * 1e9 / each)), _FEWEST_DECKS)

@@ -1,0 +1,1 @@
+"""Which of several routines shuffles best?"""

@@ -1,0 +1,1 @@
+"""How far from fair is one routine, at least and at most?"""

@@ -1,0 +1,37 @@
+"""The arguments of `fit`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from shufflestats.core.values import choice
+from shufflestats.studies import arguments
+from shufflestats.studies.records_request import RecordsRequest
+from shufflestats.studies.request import Argument, Form, option
+
+if TYPE_CHECKING:
+    from shufflestats.engine.streams import RandomSource
+    from shufflestats.files.source import Options
+
+_MODEL = Argument(
+    Form.TEXT,
+    "human_riffle, human_mash or overhand.  [default: a riffle or an overhand, by most steps]",
+    lambda name, value: choice(name, value, ("human_mash", "human_riffle", "overhand")),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitRequest(RecordsRequest):
+    """The arguments of `fit`, which describes them."""
+
+    model: str | None = option(_MODEL)
+    rng: RandomSource = option(arguments.SEED)
+    workers: int | None = option(arguments.WORKERS)
+
+    def reader_options(self) -> Options:
+        """Return the options. Unless mashes were asked for, `skip_bad` keeps one size of deck."""
+        options = super().reader_options()
+        if self.model == "human_mash":
+            return replace(options, several_sizes="always", weave="mash")
+        return options if options.skip_bad else replace(options, several_sizes="if plain")

@@ -1,0 +1,106 @@
+"""The result of `fit`."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from shufflestats.core.plain import plain
+from shufflestats.result import Result
+from shufflestats.studies.fit.curves import FittedCurves, trials_for
+
+# Bounds from this many decks differ by about this much through chance alone.
+_LEAST_COST = 3.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Result):
+    """A model fitted to one person's shuffles.
+
+    `curve`, `habits` and `costliest_habit` are simulated when first used, which takes seconds.
+
+    Attributes
+    ----------
+    routine : str
+        The fitted model, which works anywhere a routine does.
+    table : DataFrame
+        Each parameter's ``estimate``, and its 95% interval from ``low`` to ``high``.
+    figures : DataFrame
+        Plain figures as ``recorded``, as simulated from the ``fitted`` model, and for riffles
+        and mashes from the ``ideal`` (Gilbert-Shannon-Reeds) riffle.
+    gain, gain_margin : float
+        How many bits a riffle better than the ideal model it predicts riffles that were held
+        out of the fit, and the 95% margin of that. NaN for overhand shuffles, or too few riffles.
+    shuffles, left_out : int
+        How many were fitted, and how many records or steps were not.
+    sizes : dict
+        How many shuffles there were of each size of deck.
+    cards : int
+        The commonest of those sizes, which the curve is for.
+    source, noun, notes
+        What was read, and what was assumed or left out.
+    seed, version
+        The same `seed` and `version` give the same result for the same records.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> fit = ss.fit(ss.simulate("human_riffle(switch=2)", 2000, rng=1), rng=1)
+    >>> round(ss.parse(fit.routine).switch)
+    2
+    """
+
+    routine: str
+    table: pd.DataFrame
+    figures: pd.DataFrame
+    gain: float
+    gain_margin: float
+    shuffles: int
+    left_out: int
+    source: str
+    noun: str
+    cards: int
+    sizes: Mapping[int, int] = field(default_factory=dict, kw_only=True)
+    notes: tuple[str, ...]
+    seed: int
+    version: str
+    _simulate: Callable[[], FittedCurves]
+
+    @cached_property
+    def _curves(self) -> FittedCurves:
+        return self._simulate()
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The fitted model's distance from fair after each number of shuffles.
+
+        ``lower`` and ``upper`` are bounds, as in `mixing`. ``low`` to ``high`` is the range of
+        ``lower`` over 19 refits to resampled shuffles, which holds 90% of refits. ``ideal`` is
+        exact, for ideal riffles.
+        """
+        return self._curves.table
+
+    @property
+    def habits(self) -> pd.DataFrame:
+        """For each habit: the ``routine`` without it, its ``lower`` bound, and the ``cost``."""
+        return self._curves.habits
+
+    @property
+    def costliest_habit(self) -> str | None:
+        """The habit whose loss lowers the bound most, or None if none does beyond chance."""
+        costs = self.habits["cost"]
+        telling = costs[costs > _LEAST_COST / math.sqrt(trials_for(self.cards))]
+        return str(telling.index[0]) if len(telling) else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, with its curve and habits."""
+        return {
+            **super().to_dict(),
+            "curve": plain(self.curve),
+            "habits": plain(self.habits),
+            "costliest_habit": self.costliest_habit,
+            "habit_step": self._curves.step,
+        }

@@ -1,0 +1,1 @@
+"""How many shuffles does it take?"""

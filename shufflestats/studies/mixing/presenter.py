@@ -1,0 +1,343 @@
+"""The words, tables and pictures of a `Mixing`."""
+
+import math
+
+from shufflestats.core import terms
+from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.layout import Block, Bullets, Grid, Note, counted
+from shufflestats.core.limits import MAX_STEPS
+from shufflestats.core.terms import Term
+from shufflestats.distance.assessment import Assessment, Verdict
+from shufflestats.distance.curve import Curve
+from shufflestats.distance.interval import NO_WITNESS, Witness
+from shufflestats.games.start import FIXED
+from shufflestats.result import Presenter
+from shufflestats.stats.estimate import rounded_down
+from shufflestats.stats.power import ALPHA
+from shufflestats.stats.pvalues import pvalue_text
+from shufflestats.studies.assessment_wording import (
+    DISTANCE_METHOD,
+    GAME_METHOD,
+    GAME_SCOPE,
+    NONE_ENOUGH,
+    RANGES_NOTE,
+    SEEN,
+    WORST_CHECK,
+    chance_text,
+    check_cells,
+    checks_list,
+    enough_text,
+    game_advice,
+    in_play,
+    interval_text,
+    readings_scope,
+    seconds_cell,
+    standard_text,
+    terms_in_play,
+    timed,
+    with_seconds,
+)
+from shufflestats.studies.mixing.result import Mixing
+from shufflestats.studies.wording import (
+    SECONDS_NOTE,
+    assumed_note,
+    caveats_among,
+    conditions,
+    start_glosses,
+)
+
+_MOST_ROWS_SHOWN = 30
+
+
+class MixingPresenter(Presenter[Mixing], of=Mixing):
+    """Says how many repeats are enough, over a table of the steps. Curves can share a picture."""
+
+    title = "How many shuffles does it take?"
+
+    def shares_document_with(self, other: Mixing) -> bool:
+        def question(one: Mixing) -> tuple[object, ...]:
+            criterion = one._curve.criterion
+            return (
+                conditions(one),
+                one.game,
+                one.yardstick,
+                criterion.threshold,
+                *criterion.readings,
+            )
+
+        return question(other) == question(self.result)
+
+    def answer(self) -> str:
+        """Return in a few words how many repeats are enough."""
+        mixing = self.result
+        curve = mixing._curve
+        if curve.needed is not None and mixing.routine == "riffle":
+            return f"{counted(curve.needed, 'riffle')} (exact)"
+        if curve.needed is not None:
+            is_compound = "," in mixing.routine or "*" in mixing.routine
+            routine = f"({mixing.routine})" if is_compound else mixing.routine
+            return f"{curve.needed:,} × {routine} (exact)"
+        if curve.at_least == 0:
+            return "none (exact)"
+        if curve.enough is not None:
+            return enough_text(curve.enough, curve.too_few)
+        if curve.is_fixed and curve.criterion.is_whole_deck:
+            return "never: it has no chance in it"
+        if curve.at_least > MAX_STEPS:
+            return f"more than {MAX_STEPS:,} (exact)"
+        if math.isnan(curve.resolution):
+            return _answer_of_tests(mixing)
+        least, last = curve.at_least, curve.last.repeats
+        amount = f"more than {last:,}" if least > last else f"at least {least:,}"
+        return f"{amount}; {NONE_ENOUGH}"
+
+    def full_answer(self) -> str:
+        """Return the `answer`, with any numbers that it leaves in doubt."""
+        curve = self.result._curve
+        if curve.enough is None or curve.needed is not None or curve.too_few == 0:
+            return self.answer()
+        first, last = curve.too_few + 1, curve.enough - 1
+        if first > last:
+            return self.answer()
+        doubt = f"{first:,} is in doubt" if first == last else f"{first:,} to {last:,} are in doubt"
+        return f"{self.answer()}; {doubt}"
+
+    def document(self) -> Document:
+        first = self.result
+        criterion = first._curve.criterion
+        is_alone = len(self.results) == 1
+        tables = [Table(f"mixing {one.routine}", one.table) for one in self.results]
+        parts: list[Part] = [Gallery(self._pictures_of(tables))]
+        parts += _steps(first) if is_alone else []
+        parts += [self._note(), start_glosses(first), Glosses(terms.DISTANCE)]
+        folds = [
+            Section(
+                f"Repeats of {one.routine}",
+                _steps(one),
+                3,
+                f"{MixingPresenter(one).full_answer()}.",
+            )
+            for one in ([] if is_alone else self.results)
+        ]
+        answer: list[Block]
+        if first.game is not None:
+            heading = f"How many shuffles, for {criterion.title}"
+            answer = list(map(_answer_for_game, self.results))
+            scope: list[str] = []
+            used = terms_in_play(one for each in self.results for one in _landmarks(each._curve))
+        else:
+            by_figure = "" if first.yardstick is None else f", by the {first.yardstick}"
+            heading = f"How many shuffles, on {_deck_in_words(first)}{by_figure}"
+            lead = f"Repeats to come within {criterion.threshold:g} of fair{by_figure}"
+            lines = [_answer_line(one) for one in self.results]
+            answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
+            scope, used = readings_scope(criterion)
+            used += [term for one in self.results for term in _last_flaw(one._curve).terms]
+            used += [*first._start_terms, *(first._figures[0]._terms if first._figures else ())]
+        return Document(
+            answer,
+            [standard_text(criterion), *scope, *caveats_among(self.results)],
+            used,
+            sections=[Section(heading, parts), *folds],
+            method=DISTANCE_METHOD if first.game is None else GAME_METHOD,
+        )
+
+    def _note(self) -> Note:
+        """Return what was run, and what it could miss."""
+        first = self.result
+        curve = first._curve
+        decks = max(one.decks for each in self.results for one in each._curve.assessments)
+        notes = [f"{conditions(first)}.", RANGES_NOTE]
+        if first.game is not None:
+            notes = [f"Up to {conditions(first, decks)}.", GAME_SCOPE]
+        elif curve.last.checks:
+            notes.append(f"The distances are counted on up to {decks:,} further decks.")
+        if curve.criterion.is_whole_deck:
+            if any(map(_has_inherited_upper_bounds, self.results)):
+                notes.append(
+                    "An upper bound that stays the same is carried on from an earlier row, and the "
+                    "truth may be much lower. To ask about a smaller distance, give --threshold."
+                )
+            notes.append(
+                f"Our checks could miss a distance below about {first.resolution:.2g}, and any "
+                "bias that none of them looks for."
+            )
+            if first.repeated_cards:
+                notes.append("Only the kinds of the cards count.")
+                notes.append(str(terms.KINDS))
+        if not math.isnan(first.seconds):
+            notes.append(SECONDS_NOTE)
+        return Note("\n".join(notes + assumed_note(self.results)))
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        return list(self._pictures_of([Table(name, self.result.table)]))
+
+    def _pictures_of(self, tables: list[Table]) -> list[Picture]:
+        """Return the pictures of the curves, each of which has one of the `tables`."""
+        first = self.result
+        criterion = first._curve.criterion
+        routines = [one.routine for one in self.results]
+        distances = {"names": routines, "threshold": criterion.threshold}
+        if criterion.is_whole_deck:
+            return [Picture("distance_curves", "Distance from fair by repeats", tables, distances)]
+        if first.game is not None:
+            title = distances["title"] = f"Distance from fair, for {criterion.title}"
+            return [Picture("distance_curves", f"{title}, by repeats", tables, distances)]
+        options = {
+            "names": routines,
+            "meaning": first.yardstick,
+            "percent": "%" in first._figures[0].format,
+            "title": "The figure judged by",
+        }
+        figure = Picture("figure_curves", f"The {first.yardstick}, by repeats", tables, options)
+        if math.isnan(first.resolution):
+            return [figure]
+        judges = " and ".join(criterion.readings)
+        title = distances["title"] = f"Distance from fair, by {judges} alone"
+        return [Picture("distance_curves", f"{title}, by repeats", tables, distances), figure]
+
+
+def _answer_line(mixing: Mixing) -> str:
+    """Return the answer, why fewer repeats are too few, and what to do if none is enough."""
+    curve = mixing._curve
+    sentences = [f"{mixing.routine}: {MixingPresenter(mixing).full_answer()}."]
+    if curve.is_fixed or curve.needed is not None:
+        return sentences[0]
+    if not curve.criterion.is_whole_deck:
+        if curve.last.checks and curve.last.verdict is Verdict.UNSURE:
+            sentences.append("More --trials, or more --steps, may narrow that.")
+        return " ".join(sentences)
+    if (flaw := _last_flaw(curve)) != NO_WITNESS:
+        sentences.append(f"What still shows after {curve.too_few:,}: {flaw}.")
+    if curve.enough is None and curve.at_least <= MAX_STEPS:
+        sentences.append(game_advice(mixing.repeated_cards))
+    return " ".join(sentences)
+
+
+def _last_flaw(curve: Curve) -> Witness:
+    """Return what shows that the most repeats that are too few are so, if anything seen does."""
+    if not curve.too_few or curve.needed is not None:
+        return NO_WITNESS
+    bound = curve.after(curve.too_few).interval.inexact_lower
+    return bound.witness if bound.value >= curve.criterion.threshold else NO_WITNESS
+
+
+def _answer_of_tests(mixing: Mixing) -> str:
+    """Return what can be said by an analyzer that has a test at most, and no distance."""
+    pvalues = mixing.table["pvalue"]
+    if pvalues.isna().all():
+        return "no distance can be certified by this analyzer"
+    biased = pvalues.index[pvalues <= ALPHA]
+    finding = "the analyzer finds no bias at any step"
+    if len(biased):
+        finding = f"the analyzer still finds bias after {counted(int(biased.max()), 'repeat')}"
+    return f"{finding}; {NONE_ENOUGH}"
+
+
+def _answer_for_game(mixing: Mixing) -> str:
+    """Return what to do, and what that gives in chances that players know."""
+    curve = mixing._curve
+    enough, too_few, last = curve.enough, curve.too_few, curve.last
+    lead = f"For {curve.criterion.title},"
+    if enough is None and curve.is_fixed:
+        gives = in_play(curve.after(1))
+        return f"{lead} {mixing.routine} never mixes, having no chance in it: it gives {gives}."
+    if enough is None and last.is_too_little:
+        return f"{lead} even {timed(last)} is not enough: it gives {in_play(last)}."
+    if enough is None:
+        answer = (
+            f"{lead} {timed(last)} is not shown to be enough, though it gives "
+            f"{chance_text(last.usual_event)}; try more --steps or --trials."
+        )
+    elif enough > last.repeats:
+        routine = with_seconds(str(mixing._step * enough), enough * mixing.seconds)
+        answer = f"{lead} {routine} is enough, and fewer may be."
+    else:
+        fewest = curve.after(enough)
+        answer = f"{lead} {timed(fewest)} is enough: it gives {in_play(fewest)}."
+    if not too_few:
+        return answer
+    flawed = curve.after(too_few)
+    answer += f" {flawed.routine} is too few: it gives {chance_text(flawed.worst_event)}"
+    if enough is not None and enough > too_few + 1:
+        in_doubt = mixing._step * (too_few + 1)
+        answer += f"; {in_doubt} may yet be enough, which advise or more --trials could show"
+    return f"{answer}."
+
+
+def _landmarks(curve: Curve) -> list[Assessment]:
+    """Return the first and the last step, and those that the answer rests on."""
+    steps = {1, curve.too_few, curve.too_few + 1, curve.enough, curve.last.repeats}
+    return [one for one in curve.assessments if one.repeats in steps]
+
+
+def _steps(mixing: Mixing) -> list[Part]:
+    """Return the table of evenly spaced steps and the `_landmarks`, with what explains it."""
+    curve = mixing._curve
+    stride = math.ceil(len(curve.assessments) / _MOST_ROWS_SHOWN)
+    landmarks = {one.repeats for one in _landmarks(curve)}
+    shown = [
+        one for one in curve.assessments if one.repeats % stride == 0 or one.repeats in landmarks
+    ]
+    return _bounds_grid(mixing, shown) if mixing.game is None else _checks_grid(curve, shown)
+
+
+def _checks_grid(curve: Curve, shown: list[Assessment]) -> list[Part]:
+    header = ["repeats", "seconds", "distance", WORST_CHECK, *curve.last.checks]
+    rows = [
+        [
+            f"{one.repeats:,}",
+            seconds_cell(one.seconds),
+            interval_text(one.lower, one.upper),
+            *check_cells(one),
+        ]
+        for one in shown
+    ]
+    example = curve.after(min(curve.enough or curve.last.repeats, curve.last.repeats))
+    return [
+        Grid(header, rows, text_columns=len(header)),
+        Glosses(terms.DISTANCE, *curve.criterion.terms),
+        *checks_list(example, f"Each check after {example.routine}"),
+    ]
+
+
+def _bounds_grid(mixing: Mixing, shown: list[Assessment]) -> list[Part]:
+    witnesses = [one.interval.inexact_lower.witness for one in shown]
+    columns = {
+        "repeats": [f"{one.repeats:,}" for one in shown],
+        "given away by": ["" if one == NO_WITNESS else str(one) for one in witnesses],
+        "distance": [interval_text(one.lower, one.upper) for one in shown],
+    }
+    text_columns = sum(map(any, columns.values()))
+    used = [terms.DISTANCE, *(term for witness in witnesses for term in witness.terms)]
+    if mixing._figures:
+        figures = [mixing._figures[one.repeats - 1] for one in shown]
+        pvalues = mixing.table.loc[[one.repeats for one in shown], "pvalue"]
+        columns |= {
+            "value": [figure.written(figure.value) for figure in figures],
+            "margin": [figure.written_margin for figure in figures],
+            "fair": [figure.written(figure.fair) for figure in figures],
+            "test": ["" if math.isnan(pvalue) else pvalue_text(pvalue) for pvalue in pvalues],
+        }
+        used.append(Term("value", f"{mixing.yardstick}, with its 95% margin"))
+        used += [terms.PVALUE] if any(columns["test"]) else []
+    else:
+        columns["seen"] = [rounded_down(one.interval.seen.value) for one in shown]
+        used.append(SEEN)
+    columns["seconds"] = [seconds_cell(one.seconds) for one in shown]
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    rows = list(zip(*columns.values(), strict=True))
+    return [Grid(list(columns), rows, text_columns), Glosses(*used)]
+
+
+def _has_inherited_upper_bounds(mixing: Mixing) -> bool:
+    upper = mixing.table["upper"][mixing.table["exact"].isna()]
+    return bool(((upper < 1) & (upper.diff() == 0)).any())
+
+
+def _deck_in_words(mixing: Mixing) -> str:
+    cards = counted(mixing.cards, "card")
+    is_usual = mixing.deck in ("new", str(mixing.cards))
+    words = cards if is_usual else f"{cards} ({mixing.deck})"
+    return words if mixing.start == str(FIXED) else f"{words} from {mixing.start}"

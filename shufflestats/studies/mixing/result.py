@@ -1,0 +1,171 @@
+"""The result of `mixing`."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from shufflestats.distance.curve import Curve
+from shufflestats.result import Result, presenter_of
+from shufflestats.shuffles import Shuffle
+from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.figures import fair_row_of
+from shufflestats.studies.arguments import checked_threshold
+from shufflestats.studies.run import Run
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mixing(Run, Result):
+    """The distance from fair after each number of repeats.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each step. ``exact`` is the total variation distance, or NaN where it is not
+        known. ``lower`` and ``upper`` are bounds on it, 99% confident over the whole table: both
+        are ``exact`` where that is known, and ``upper`` is 1 where nothing is. ``witness`` is what
+        gives the routine away, and ``seen`` is the lower bound from statistics alone.
+
+        With an analyzer there are also its figure's ``value``, 95% ``margin`` and ``fair`` value,
+        and a ``pvalue``, adjusted for the whole table. With a game, ``value`` is the chance that
+        its players know best. With a game or several analyzers, ``binds`` names the check that
+        shows the most bias, and each check has its own two ends, such as ``draws_lower``.
+    yardstick : str or None
+        What ``value`` is, if the table has one.
+    is_fixed : bool
+        Whether the routine has no chance in it, and so never mixes.
+    resolution : float
+        About the smallest distance that a witness could certify with this many trials.
+    game : str or None
+        The game that the distance is for, if any.
+    seconds : float
+        How long one repeat takes by hand, or NaN.
+    routine, assumed, caveats, deck, start, cards, repeated_cards, trials, seed, version
+        As in `Analysis`.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> curve = ss.mixing("riffle", 10, rng=1)
+    >>> curve.needed(), curve.needed(0.05), round(float(curve.table.loc[7, "exact"]), 3)
+    (7, 10, 0.334)
+    >>> ss.mixing("riffle", game="bridge", rng=1).answer()
+    '9 are enough, and 8 too few'
+    """
+
+    routine: str
+    table: pd.DataFrame
+    yardstick: str | None
+    is_fixed: bool
+    resolution: float
+    assumed: tuple[str, ...]
+    caveats: tuple[str, ...]
+    game: str | None
+    seconds: float
+    _curve: Curve
+    _step: Shuffle
+    # The ``value`` of each step, if the table has one.
+    _figures: tuple[Estimate, ...]
+
+    @property
+    def fair_row(self) -> pd.DataFrame:
+        """A fair deck's row for `table`: 0 for every distance, and any ``value``.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> curve = ss.mixing("riffle", 2, analyzer="rising", trials=100, rng=1)
+        >>> float(curve.fair_row.loc["a fair deck", "value"].round(2)), curve.margins.shape
+        (26.5, (2, 1))
+        """
+        distances = self.table.filter(regex=r"^(exact|seen)$|(^|_)(lower|upper)$").columns
+        fair = pd.Series(0.0, distances)
+        if self.yardstick is not None:
+            # The worst of several kinds may be another at each step.
+            values = self.table["fair"].unique()
+            fair["value"] = values[0] if len(values) == 1 else math.nan
+        return fair_row_of(self.table, fair)
+
+    @property
+    def margins(self) -> pd.DataFrame:
+        """The 95% margin of each ``value`` in `table`. With none, it has no columns."""
+        return self.table.filter(["margin"]).rename(columns={"margin": "value"})
+
+    def needed(self, threshold: float | None = None) -> int | None:
+        """Return the fewest repeats that bring the exact distance below the threshold.
+
+        That may lie past the table's end. It is None where the exact distance is not known, or
+        does not get there within a million repeats. `threshold` is as in `enough`.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("shelf", rng=1).needed(), ss.mixing("mash", 3, rng=1).needed()
+        (2, None)
+        """
+        return self._judged_by(threshold)._curve.needed
+
+    def at_least(self, threshold: float | None = None) -> int:
+        """Return a number of repeats such that any fewer are shown not to be enough.
+
+        `threshold` is as in `enough`.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("thorp", 8, rng=1).at_least()
+        9
+        """
+        return self._judged_by(threshold)._curve.at_least
+
+    def enough(self, threshold: float | None = None) -> int | None:
+        """Return the fewest repeats that are shown to bring the distance below the threshold.
+
+        Every later step of the table is shown to be as near fair too. It lies past the table's end
+        where only an exact distance shows it. It is None where no upper bound gets that low, which
+        does not mean that no number of repeats would do.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            By default the one that `mixing` used. Costly upper bounds were found for that one
+            alone, so give another to `mixing` itself for the best answer.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("riffle", rng=1).enough(0.05), ss.mixing("mash", 3, rng=1).enough()
+        (10, None)
+        """
+        return self._judged_by(threshold)._curve.enough
+
+    def answer(self, threshold: float | None = None) -> str:
+        """Return in words how many repeats are enough. `threshold` is as in `enough`.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("faro").answer()
+        'never: it has no chance in it'
+        """
+        presenter: Any = presenter_of(self._judged_by(threshold))
+        return str(presenter.answer())
+
+    def to_dict(self, threshold: float | None = None) -> dict[str, Any]:
+        """Return the result as plain data, with the answers for `threshold`."""
+        judged = self._judged_by(threshold)
+        return {
+            **super().to_dict(),
+            "threshold": judged._curve.criterion.threshold,
+            "answer": judged.answer(),
+            "needed": judged.needed(),
+            "at_least": judged.at_least(),
+            "enough": judged.enough(),
+        }
+
+    def _judged_by(self, threshold: float | None) -> "Mixing":
+        if threshold is None:
+            return self
+        curve = self._curve.with_threshold(checked_threshold("threshold", threshold))
+        return replace(self, _curve=curve)

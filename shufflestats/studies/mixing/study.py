@@ -1,0 +1,228 @@
+"""`mixing`: assess a routine after each number of repeats."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import pandas as pd
+
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
+from shufflestats.core.values import whole_number
+from shufflestats.distance.assessment import Assessment
+from shufflestats.distance.curve import Curve
+from shufflestats.distance.meter import Meter
+from shufflestats.engine.runner import Chunk, Runner, checked_workers
+from shufflestats.engine.streams import resolve_seed
+from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
+from shufflestats.shuffles import Shuffle
+from shufflestats.stats.estimate import Estimate
+from shufflestats.stats.multiplicity import bonferroni, family_pvalue
+from shufflestats.stats.power import ALPHA
+from shufflestats.studies.battery import Battery, headline_of, pvalue_of
+from shufflestats.studies.mixing.request import MixingRequest
+from shufflestats.studies.mixing.result import Mixing
+from shufflestats.studies.request import blaming, takes
+from shufflestats.studies.run import model_fields, run_fields
+from shufflestats.studies.setting import Setting
+
+# With no number of steps given, stop here at the latest.
+_MOST_AUTOMATIC_STEPS = 500
+_STEPS_OF_A_FIXED_ROUTINE = 3
+# An analyzer that has only a test has shown all that it can once it passes so many in a row.
+_PASSES_TO_STOP = 2
+
+
+@takes(MixingRequest)
+def mixing(request: MixingRequest) -> Mixing:
+    """Find how far from fair a deck is after 1, 2, 3... repeats of a routine.
+
+    The total variation distance is exact where a form is known, and otherwise lies in an interval
+    that is 99% confident over the whole table. A lower bound shows that so many repeats are too
+    few. Only an upper bound shows that they are enough, and some routines have none.
+
+    Parameters
+    ----------
+    routine : str or Shuffle
+        One repeat.
+    steps : int, optional
+        How many repeats to try, up to 10,000. By default, go on until the exact distance is below
+        0.01, or until a few repeats in a row show nothing more; and stop at 500.
+    deck, start, rng, workers
+        As in `simulate`. Where cards repeat, only their kinds count.
+    trials : int, default 20,000
+        How many decks to measure. More give tighter bounds. Up to half as many again are
+        shuffled to pick the events that these are measured on. The whole order of a small deck
+        is counted on up to ten times as many. With an analyzer or a game these decks give a first
+        look, and the steps that may be enough get up to about 50 times as many.
+    method : {"auto", "simulate"}, default "auto"
+        "simulate" leaves out the exact distances.
+    analyzer : str, Analyzer or list, optional
+        Judge only by what this reads, such as ``"guessing"``. The distance is then between its
+        readings and those of a fair deck, which has both bounds for any routine. Of several
+        analyzers the worst counts. The first one's own figure is in the table too.
+    threshold : float, optional
+        The distance that counts as enough: by default 0.5, or 0.02 with an analyzer or a game.
+        Costly upper bounds are found only at the steps where they could change the answer for it.
+    game : str, optional
+        Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
+        own deck, start and analyzers, and any of these that is given overrules it.
+    move_seconds : dict, optional
+        How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
+
+    Returns
+    -------
+    Mixing
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> ss.mixing("riffle", rng=1).answer()
+    '7 riffles (exact)'
+    >>> ss.mixing("riffle(bias=0.4)", 8, rng=1).answer()
+    '7 are enough, and 6 too few'
+    >>> ss.mixing("mash", rng=1).answer()
+    'at least 10; no number is shown to be enough'
+    """
+    return prepare(request)()
+
+
+def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
+    """Check a request, and return its job. With no ``steps`` that goes to `fewest_steps` or on."""
+    setting = Setting.of(request.deck, request.start, request.game, request.move_seconds)
+    with blaming("routine"):
+        sampler = setting.sampler(request.routine)
+    with blaming("analyzer"):
+        judges = setting.judges(request.analyzer)
+        if setting.game is not None or len(judges.analyzers) > 1:  # One alone still has its figure.
+            judges.require_readings()
+    with blaming("trials"):
+        require_room_for_decks(request.trials, sampler.n)
+    if request.steps is None:
+        limit = min(_MOST_AUTOMATIC_STEPS, _most_repeats(sampler.written))
+        usual = _STEPS_OF_A_FIXED_ROUTINE if sampler.is_fixed else limit
+        fewest = min(max(fewest_steps, 1), limit)
+        most = min(max(usual, fewest), limit)
+    else:
+        with blaming("steps"):
+            fewest = most = checked_steps(request.steps, sampler.written)
+    runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
+    criterion = setting.criterion(judges, request.threshold)
+    meter = setting.meter(criterion, runner, use_exact=request.method == "auto")
+    return MixingJob(setting, sampler, judges, meter, range(fewest, most + 1))
+
+
+def checked_steps(steps: object, routine: Shuffle) -> int:
+    """Return a user's number of repeats, or say what is wrong with it."""
+    return whole_number("steps", steps, 1, min(MAX_MIXING_STEPS, _most_repeats(routine)))
+
+
+def _most_repeats(routine: Shuffle) -> int:
+    steps, _ = routine._size()
+    return MAX_STEPS // steps
+
+
+def tallies_by_step(sampler: Sampler, battery: Battery, runner: Runner) -> Iterator[list[Any]]:
+    """Yield the analyzers' tallies of the same decks after 1, 2, 3... repeats."""
+    decks = Ensemble(sampler, runner)
+
+    def tally(chunk: Chunk) -> list[Any]:
+        return battery.tally(decks(chunk), chunk)
+
+    for _ in count():
+        yield runner.total(tally, battery.merge, sampler.n, None, battery.is_counts)
+
+
+@dataclass(frozen=True)
+class MixingJob:
+    """A checked request. Calling it measures the curve, which ends at one of the `steps`."""
+
+    setting: Setting
+    sampler: Sampler
+    judges: Battery
+    meter: Meter
+    steps: range
+
+    def __call__(self) -> Mixing:
+        if self.setting.game is None and self.judges.analyzers:
+            curve, figures, pvalues = self._curve_and_tests()
+        else:
+            curve = self.meter.curve(self.sampler, self.steps, ALPHA)
+            figures = [_usual_figure(one) for one in curve.assessments if one.checks]
+            pvalues = []
+        return Mixing(
+            **run_fields(self.setting.spec, self.meter.runner, self.setting.start),
+            **model_fields(self.sampler.written, self.setting.start),
+            routine=str(self.sampler.written),
+            table=self._table(curve, figures, pvalues),
+            yardstick=(figures[0].meaning or next(iter(self.judges.analyzers)))
+            if figures
+            else None,
+            is_fixed=curve.is_fixed,
+            resolution=curve.resolution,
+            game=self.setting.game_text,
+            seconds=self.sampler.seconds,
+            _curve=curve,
+            _step=self.sampler.written,
+            _figures=tuple(figures),
+        )
+
+    def _curve_and_tests(self) -> tuple[Curve, list[Estimate], list[float]]:
+        """Return the curve, and at each step the first analyzer's figure and the p-value of all.
+
+        The bounds have half of the chance of error, and the tests the other half.
+        """
+        steps = self.steps
+        curve = self.meter.curve(self.sampler, steps, ALPHA / 2) if self.judges.readings else None
+        if curve is not None:
+            steps = range(curve.last.repeats, curve.last.repeats + 1)
+        figures: list[Estimate] = []
+        pvalues: list[float] = []
+        for tallies in tallies_by_step(self.sampler, self.judges, self.meter.runner):
+            results = self.judges.results(tallies, self.meter.runner.seed)
+            figures.append(headline_of(*next(iter(results.items()))))
+            pvalue = family_pvalue([pvalue_of(key, one) for key, one in results.items()])
+            pvalues.append(bonferroni(pvalue, 2 * self.steps[-1]))
+            if len(pvalues) == steps[-1] or (len(pvalues) in steps and _have_passed(pvalues)):
+                break
+        if curve is None:
+            curve = self.meter.curve(self.sampler, range(len(pvalues), len(pvalues) + 1), ALPHA / 2)
+        return curve, figures, pvalues
+
+    def _table(self, curve: Curve, figures: list[Estimate], pvalues: list[float]) -> pd.DataFrame:
+        has_game = self.setting.game is not None
+        has_lower_bounds = not math.isnan(curve.resolution)
+        rows = []
+        for at, one in enumerate(curve.assessments):
+            row: dict[str, object] = {
+                "exact": one.exact,
+                "lower": one.lower if has_lower_bounds else math.nan,
+                "witness": (has_game and one.binds) or one.interval.inexact_lower.witness.label,
+            }
+            if figures:
+                figure = figures[at]
+                row |= {"value": figure.value, "margin": figure.margin, "fair": figure.fair}
+            if pvalues:
+                row["pvalue"] = pvalues[at]
+            row["upper"] = one.upper
+            row["seen"] = one.interval.seen.value if has_lower_bounds else math.nan
+            if has_game or len(one.checks) > 1:
+                row |= {**one.check_columns(), "seconds": one.seconds}
+            rows.append(row)
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="step"))
+
+
+def _usual_figure(assessment: Assessment) -> Estimate:
+    """Return the chance that a game's players know best."""
+    event = assessment.usual_event
+    meaning = f"share of {event.unit} with {event.what}"
+    return Estimate("", meaning, event.value, event.margin, event.fair, ".1%", _terms=event.terms)
+
+
+def _have_passed(pvalues: list[float]) -> bool:
+    """Tell whether the last few tests all found nothing."""
+    if math.isnan(pvalues[-1]):
+        raise ShuffleStatsError("this analyzer has no pvalue to tell when to stop; give steps")
+    return len(pvalues) >= _PASSES_TO_STOP and min(pvalues[-_PASSES_TO_STOP:]) > ALPHA
