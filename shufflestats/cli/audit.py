@@ -67,3 +67,7 @@ def audit(
             records = records_of(load_function(str(function)), request.reader_options())
     result = prepare(request.with_records(records))()
     show(result, as_json, plot, report, _STATUSES[result.verdict])
+
+
+# The help lists where the decks come from before how to read them.
+audit.params.sort(key=lambda param: param.name not in ("function", "command", "timeout"))

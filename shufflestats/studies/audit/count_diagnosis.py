@@ -45,7 +45,7 @@ _MOST_CARDS_FOR_ALL_ORDERS = 6
 _DECKS_A_ROUND = 3_000
 _MOST_DECKS = 100_000
 _MOST_CARDS_SIMULATED = 1_000_000
-# Simulating more than so many decks for each that was counted sharpens the comparison no further.
+# Simulating more than this many decks for each that was counted sharpens the comparison no further.
 _ENOUGH_MULTIPLE = 8
 UNNAMED = replace(UNKNOWN, remedy="Audit the decks themselves, which show far more than counts do.")
 

@@ -22,9 +22,9 @@ from shufflestats.stats.pvalues import SMALLEST_SHOWN
 from shufflestats.stats.tail_bounds import chernoff_bound
 
 # A mean or variance this many standard errors off describes a histogram better than any one value.
-_TELLING_Z = 3
+_STRIKING_Z = 3
 # Below this p-value, one cell of a histogram or table is worth singling out.
-TELLING_PVALUE = 1e-3
+STRIKING_PVALUE = 1e-3
 # Below this p-value, a finding's words say that something is off.
 NOTABLE_PVALUE = 0.05
 _ENOUGH_IN_A_CELL = 100
@@ -140,7 +140,7 @@ def histogram_finding(
     """Test the `counts` of each value of something against its fair `law`.
 
     An `event` puts one value into words. Values that have one are taken for categories, whose
-    mean is not worth telling, unless `is_ordinal` says that they lie in order.
+    mean is not worth reporting, unless `is_ordinal` says that they lie in order.
     """
     counts = np.pad(counts, (0, max(len(law) - len(counts), 0)))[: len(law)]
     trials = int(counts.sum())
@@ -148,12 +148,12 @@ def histogram_finding(
     pvalue = float(histogram_pvalues(counts[None], law, rng)[0])
     moments = MomentsBesideFair(*mean_and_variance(counts), *mean_and_variance(law))
     mean_z, variance_z = moment_z_scores(counts, law)
-    is_shifted = abs(mean_z) >= _TELLING_Z
+    is_shifted = abs(mean_z) >= _STRIKING_Z
 
     value = int(special.kl_div(counts, np.maximum(expected, 1e-300)).argmax())
     value_pvalue = float(binomial_pvalues(counts[value], trials, law[value]))
     # A drift over many positions is told better by its mean than by any one of them.
-    is_drift = is_ordinal and is_shifted and not value_pvalue * len(law) < TELLING_PVALUE
+    is_drift = is_ordinal and is_shifted and not value_pvalue * len(law) < STRIKING_PVALUE
 
     def of_the_value(name: str) -> str:
         words = event_and_how_often(name, counts[value], expected[value])
@@ -165,12 +165,12 @@ def histogram_finding(
 
     if event is not None and not is_drift:
         words = of_the_value(event(value))
-    elif is_shifted or not pvalue < TELLING_PVALUE:
+    elif is_shifted or not pvalue < STRIKING_PVALUE:
         words = f"{label}: {_mean_words(moments)}"
         if pvalue < NOTABLE_PVALUE:
             mean = Finding(mean_pvalue(mean_z, trials, law), words)
             words = words_for_whole(mean, pvalue, _DISTRIBUTION_IS_OFF)
-    elif abs(variance_z) >= _TELLING_Z:
+    elif abs(variance_z) >= _STRIKING_Z:
         words = as_an_example(f"{label}: {variance_words(moments)}", _DISTRIBUTION_IS_OFF)
     else:
         words = of_the_value(f"{label}: exactly {value:,} comes")
@@ -253,7 +253,7 @@ def table_finding(
     whole = Finding(pvalue, f"{uneven}, {beyond_chance(counts, chances)}")
 
     found = combined([cell, whole])
-    if cell.pvalue < TELLING_PVALUE:
+    if cell.pvalue < STRIKING_PVALUE:
         return replace(found, words=words_for_whole(cell, found.pvalue, whole.words))
     return found
 

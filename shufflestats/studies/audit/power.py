@@ -113,9 +113,8 @@ def missable_in_counts(tally: Tally, alpha: float) -> list[Phrase]:
         often = too_often(chance, 1 / (2 * tally.n * len(tally.copies)))
         missable = [Phrase(f"{card} lying at some position {often}"), between]
         if tally.orders is None:
-            missable.insert(
-                1, Phrase("any bias in which cards lie together: a mere cut would pass")
-            )
+            together = Phrase("any bias in which cards lie together: a mere cut would pass")
+            missable.insert(1, together)
         return missable
     return [
         Phrase(f"one outcome coming {too_often(chance, 1 / tally.counts.size)}"),

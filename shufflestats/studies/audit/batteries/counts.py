@@ -30,7 +30,7 @@ from shufflestats.studies.audit.findings import (
 
 BATTERY: AuditBattery[Tally] = AuditBattery()
 
-# Up to so many orders, a count is kept for each, listed or not.
+# Up to this many orders, a count is kept for each, listed or not.
 MOST_ORDERS = 400_000
 _MOST_CARDS_FOR_TABLES = 1_000
 # Beyond this, the chance of one order is too small for a float.
@@ -114,7 +114,7 @@ def trend(tally: Tally, rng: np.random.Generator) -> Finding:
 
 
 def _sum_pvalue(total: float, law: Floats, trials: int) -> float:
-    """Bound the chance that so many draws from a `law` of 0, 1, 2 ... have so odd a `total`."""
+    """Bound the p-value of the `total` of `trials` independent values with a `law` on 0, 1, 2..."""
     mean, variance = mean_and_variance(law)
     z_score = (total - trials * mean) / math.sqrt(trials * variance)
     return min(mean_pvalue(z_score, trials, law), 1.0)

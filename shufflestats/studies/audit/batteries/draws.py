@@ -14,7 +14,7 @@ from shufflestats.studies.audit.batteries.battery import AuditBattery
 from shufflestats.studies.audit.findings import (
     BEYOND_DOUBT,
     NOTABLE_PVALUE,
-    TELLING_PVALUE,
+    STRIKING_PVALUE,
     Finding,
     as_an_example,
     cell_finding,
@@ -60,9 +60,9 @@ def each_draw(decks: OrderedSample, rng: np.random.Generator) -> Finding:
     log_e_value = log_mean(draws.log_e_values)
     pvalue = pvalue_from(log_e_value)
     used: tuple[Term, ...] = ()
-    if cell.pvalue < TELLING_PVALUE and supports(cell.pvalue, pvalue):
+    if cell.pvalue < STRIKING_PVALUE and supports(cell.pvalue, pvalue):
         words = cell.words
-    elif cell.pvalue < TELLING_PVALUE:
+    elif cell.pvalue < STRIKING_PVALUE:
         words = as_an_example(cell.words, "the random draws as a whole are uneven")
         used = (terms.RANDOM_DRAWS,)
     elif pvalue < NOTABLE_PVALUE:

@@ -26,7 +26,7 @@ FAULTS: list[Fault] = []
 _FEWEST_CARDS_TO_BLAME_THE_GENERATOR = 16
 # The most evidence that smoothing may leave in other tests, as a share of that in the opening hand.
 _SIDE_EFFECTS = 0.1
-_TELLING_Z = 3
+_STRIKING_Z = 3
 _LEVEL = 1e-4
 _FEWEST_BITS_TO_LOOK_FAIR = 150
 _ORDERLY_Z = 4.5
@@ -43,8 +43,8 @@ def _only_decks_repeat(case: DeckCase) -> bool:
     if _is_always_the_same(case):
         return True
     # A few short decks would look fair whatever made them.
-    is_telling = case.sample.trials * case.sample.bits >= _FEWEST_BITS_TO_LOOK_FAIR
-    return is_telling and case.copies.are_from_few_seeds(case.is_from_code)
+    has_enough_data = case.sample.trials * case.sample.bits >= _FEWEST_BITS_TO_LOOK_FAIR
+    return has_enough_data and case.copies.are_from_few_seeds(case.is_from_code)
 
 
 def _only_hands_repeat(case: HandCase) -> bool:
@@ -132,9 +132,9 @@ def _is_humped(observed: Ints, expected: Floats) -> bool:
         shortfalls = np.cumsum((expected - observed)[side])
         if not (shortfalls > np.sqrt(np.cumsum(errors[side] ** 2))).any():
             return False
-    too_often = np.flatnonzero(z_scores > _TELLING_Z)
+    too_often = np.flatnonzero(z_scores > _STRIKING_Z)
     between = z_scores[too_often.min(initial=peak) : too_often.max(initial=peak) + 1]
-    return bool((between > -_TELLING_Z).all())
+    return bool((between > -_STRIKING_Z).all())
 
 
 def _openings_are_smoothed(case: DeckCase) -> bool:

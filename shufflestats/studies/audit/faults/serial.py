@@ -21,7 +21,7 @@ _FEWEST_DRAWS_IN_STEP = 2
 _SHARE_OF_DRAWS_IN_STEP = 0.25
 # A step nearer to 0 than this share of the range may be a card that has hardly moved.
 _FAR = 1 / 8
-_TELLING_Z = 3
+_STRIKING_Z = 3
 # Likeness of this many fair standard deviations is more than a rule about a few cards gives.
 _STRONG_LIKENESS = 0.7
 _RUNS_CARRIED_OVER = 1
@@ -58,7 +58,7 @@ def _has_a_step(draws: Ints, choices: int, out_of_turn: Ints) -> bool:
     in_turn = changes[step]
     by_chance = np.count_nonzero(np.diff(draws[out_of_turn]) % choices == step)
     z = (in_turn - by_chance) / np.sqrt(in_turn + by_chance)
-    return bool(in_turn > 2 * by_chance and z > _TELLING_Z)
+    return bool(in_turn > 2 * by_chance and z > _STRIKING_Z)
 
 
 FAULTS.append(

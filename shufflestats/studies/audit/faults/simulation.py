@@ -21,7 +21,7 @@ from shufflestats.studies.audit.samples.decks import marked_at_random
 
 _CARDS_SIMULATED = 160_000
 _MOST_DECKS_SIMULATED = 16_000
-# So many times more fair decks are simulated than of any one form.
+# This many times more fair decks are simulated than of any one form.
 _FAIR_MULTIPLE = 10
 # A form is mostly noise unless its mean is this many times further out, squared, than noise is.
 _LEAST_SIGNAL_TO_NOISE = 8
