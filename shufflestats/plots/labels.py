@@ -22,6 +22,7 @@ _MOST_OF_THE_WIDTH = 0.4
 _MOST_OF_THE_HEIGHT = 0.4
 _LEAST_POINTS = 5
 _SHORTEST_LINE = 10
+_OUR_LEGEND = "shufflestats-legend"
 _MOST_COLUMNS = 4
 _LEGEND_SCALES = (1, 0.85, 0.72, 0.6)
 # In units of the legend's font size.
@@ -33,8 +34,8 @@ _WIDEST_CENTRED = 0.8
 
 def fit_labels(ax: Axes) -> frozenset[str]:
     """Fit the words to the plot, add its legend, and return that legend's missing letters."""
-    if (earlier := ax.get_legend()) is not None:
-        earlier.remove()
+    if (earlier := ax.get_legend()) is not None and earlier.get_gid() == _OUR_LEGEND:
+        earlier.remove()  # It will be replaced, so it must not be measured.
     space = space_for(ax)
     names = ax.yaxis.get_major_formatter()
     rows = names.seq if isinstance(names, FixedFormatter) else []
@@ -91,6 +92,7 @@ def _legend_below(ax: Axes, axes_width: float, most_height: float) -> frozenset[
     up = -below - _em(ax, font) / 2
     anchor = offset_copy(ax.transAxes, ax.figure.figure, right / ax.figure.dpi, up / ax.figure.dpi)
     legend.set_bbox_to_anchor((0.5, 0), anchor)
+    legend.set_gid(_OUR_LEGEND)
     return found.missing
 
 

@@ -138,6 +138,14 @@ def test_many_curves_with_long_names_fit_at_any_resolution(inches, layout):
         assert_all_shows(ax.figure)
 
 
+def test_a_legend_that_the_user_pinned_to_the_axes_is_kept(curve):
+    ax = new_figure().subplots()
+    theirs = ax.add_artist(ax.legend(ax.plot([1, 2]), ["the user's own"]))
+    curve.plot(ax)
+    assert theirs in ax.get_children()
+    assert_all_shows(ax.figure)
+
+
 def test_the_users_other_axes_stay_where_they_were(curve):
     figure = new_figure((9, 7))
     first, second, *others = figure.subplots(2, 2).flat
