@@ -19,9 +19,9 @@ def pictures():
         tables = [Table(name, report.tables[name]) for name in stored["tables"]]
         by_kind[stored["kind"]] = Picture(stored["kind"], "", tables, stored["options"])
     kinds = ",".join(f"a rather long name for a card {letter}:2" for letter in "abcdefghi")
-    ranking = ss.compare([LONG, "faro"], 50, deck=20, rng=1)._pictures()[0]
     results = [
+        ss.compare([LONG, "faro"], 50, deck=20, rng=1),
         ss.track(1, "faro*5", other=2),
         ss.stripes(LONG, deck=kinds, color_by="kind", rng=1),
     ]
-    return [*by_kind.values(), ranking, *(presenter_of(one).pictures()[0] for one in results)]
+    return [*by_kind.values(), *(presenter_of(one).pictures()[0] for one in results)]
