@@ -3,12 +3,11 @@
 from functools import partial
 from unittest import mock
 
-from shufflestats.studies.enough import interval_text
-
 import shufflestats as ss
 from benchmarks.measure import best_times, heading, row, seconds, yardstick
+from shufflestats.distance import whole_deck
 from shufflestats.distance.watcher import Watcher
-from shufflestats.studies import compare as compare_study
+from shufflestats.studies.assessment_wording import interval_text
 
 YARDSTICK_DECKS = 500_000
 MOST_YARDSTICK_DECKS_FOR_MIXING = 50_000_000
@@ -31,7 +30,7 @@ def compare_by_statistics_alone() -> None:
     def watch(watcher: Watcher, alpha: float, goal: object) -> object:
         return watcher.watch(alpha)
 
-    with mock.patch.object(compare_study, "bound_distance", watch):
+    with mock.patch.object(whole_deck, "_bound_distance", watch):
         ss.compare(**ONE_THREAD)
 
 

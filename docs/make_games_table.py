@@ -21,7 +21,7 @@ GAMES = (
 
 def cells(routine: str, game: str, deck: str | None) -> list[str]:
     """Return how many repeats are enough, their seconds, the most that are too few, and why."""
-    curve = ss.mixing(routine, game=game, rng=1, **({"deck": deck} if deck else {}))
+    curve = ss.mixing(routine, game=game, deck=deck, rng=1)
     if curve.is_fixed:
         return ["never", "", "any", curve.table["binds"].iloc[-1]]
     too_few = curve.table.index[curve.table["lower"] >= 0.02].max()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from shufflestats.distance import curve
+from shufflestats.distance import whole_deck
 from shufflestats.stats import monte_carlo, permutation_table
 from tests.helpers import BACKENDS
 
@@ -34,8 +34,8 @@ def in_smaller_steps(batches):
 @pytest.fixture
 def rough_upper_bounds(monkeypatch):
     """For tests that never read how many repeats are enough, which takes seconds to settle."""
-    monkeypatch.setattr(curve, "_DECISIVE_SECONDS", 0.002)
-    monkeypatch.setattr(curve, "_SURVEY_SECONDS", 0.002)
+    monkeypatch.setattr(whole_deck, "_DECISIVE_SECONDS", 0.002)
+    monkeypatch.setattr(whole_deck, "_SURVEY_SECONDS", 0.002)
 
 
 @pytest.fixture

@@ -1,21 +1,21 @@
-"""Every term of ours is explained where a reader first meets it."""
+"""Every term of ours is explained once, where a reader first meets it."""
 
 import gc
 import html
+import json
 import re
 from pathlib import Path
 
 import pytest
-from shufflestats.core.glosses import Glossary, Glosses
-from shufflestats.studies.audit.meanings import MEANINGS
-from shufflestats.studies.witness_text import witness_words
 
 import shufflestats as ss
-from shufflestats.core.layout import Grid, Heading
-from shufflestats.core.terms import TERMS
+from shufflestats.core import terms
+from shufflestats.core.document import Glossary, Glosses
+from shufflestats.core.layout import Grid
 from shufflestats.distance.witnesses import DeckWitnesses
 from shufflestats.studies.audit import study  # noqa: F401 - It loads every battery.
 from shufflestats.studies.audit.batteries.battery import AuditTest
+from tests.jargon import TERMS, misexplained, terms_in
 from tests.report.helpers import leave_pictures_blank
 
 # Written apart from `TERMS`: how each term is spotted, and some words of its explanation.
@@ -39,9 +39,40 @@ JARGON = {
     r"(?-i:  seen\b|\| seen)": "our checks can see",
     r"'played": "after a game",
 }
-NEVER_SHOWN = r"learned mix|slow waves|witness|\breadings?\b|\bbinds\b|held-out|watcher"
+NEVER_SHOWN = r"learned mix|slow waves|witness|\breadings?\b|\bbinds\b|held-out|watcher|yardstick"
 MAGIC = {"game": "magic", "trials": 200, "rng": 1}
+KINDS = {"deck": "land:8,spell:12", "start": "woven", "rng": 1}
+EVERY_ANALYZER = (
+    "poker, rising, position, neighbours, zones, guessing, new_age, bridge, key_card, hole_cards"
+)
+OF_KINDS = "opening_hand, draws, clump"
 RESULTS = {
+    "compare kinds": lambda: ss.compare(["mash", "overhand*3", "fisher_yates"], 300, **KINDS),
+    "compare by every analyzer": lambda: ss.compare("riffle", 50, analyzers=EVERY_ANALYZER, rng=1),
+    "compare by none": lambda: ss.compare("fisher_yates", 50, analyzers=[], rng=1),
+    "compare for bridge": lambda: ss.compare(
+        ["riffle*2", "fisher_yates"], 50, game="bridge", rng=1
+    ),
+    "analyze everything": lambda: ss.analyze("riffle", 50, analyzers=EVERY_ANALYZER, rng=1),
+    "analyze kinds": lambda: ss.analyze("mash", 50, analyzers=OF_KINDS, **KINDS),
+    "distance, exactly": lambda: ss.distance("riffle*7"),
+    "distance by annealing": lambda: ss.distance("human_riffle*5", deck=10, precision=0.3, rng=1),
+    "distance of kinds": lambda: ss.distance("overhand*2", precision=0.3, threshold=0.3, **KINDS),
+    "distance by analyzers": lambda: ss.distance(
+        "riffle*3", analyzer="new_age, key_card, zones", precision=0.3, rng=1
+    ),
+    "distance for holdem": lambda: ss.distance("riffle", game="holdem", precision=0.3, rng=1),
+    "mixing, exactly": lambda: ss.mixing("riffle", 3, trials=300, rng=1),
+    "mixing kinds": lambda: ss.mixing("overhand", 3, trials=300, **KINDS),
+    "mixing by a test": lambda: ss.mixing("mash", 2, analyzer="position", trials=300, rng=1),
+    "mixing by guessing": lambda: ss.mixing("mash", 2, analyzer="guessing", trials=300, rng=1),
+    "mixing by several": lambda: ss.mixing("mash", 2, analyzer=OF_KINDS, trials=300, **KINDS),
+    "mixing for blackjack": lambda: ss.mixing("riffle", 2, game="blackjack(2)", trials=200, rng=1),
+    "advise for bridge": lambda: ss.advise("bridge", seconds=5, trials=200, rng=1),
+    "audit of hands": lambda: ss.audit(ss.simulate("riffle", 300, rng=1)[:, :5], deck=52, rng=1),
+    "audit of a fair shuffle": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1), rng=1),
+    "fit of overhand shuffles": lambda: ss.fit(ss.simulate("overhand", 12, deck=8, rng=1), rng=1),
+    "stripes": lambda: ss.stripes("mash", **KINDS),
     "compare": lambda: ss.compare(["shelf", "overhand*20", "hindu*10"], 300, rng=1),
     "compare for a game": lambda: ss.compare(["mash", "mash*2"], **MAGIC),
     "analyze": lambda: ss.analyze("riffle", 50, analyzers="position, neighbours, zones", rng=1),
@@ -56,7 +87,7 @@ RESULTS = {
     "track": lambda: ss.track("AS", "riffle", other="2S", trials=50, rng=1),
     "track a slug": lambda: ss.track("1..5", "riffle", trials=50, rng=1),
 }
-NOT_FOR_REPORTS = ("odds", "track", "track a slug")
+NOT_FOR_REPORTS = ("odds", "stripes", "track", "track a slug")
 
 
 def unexplained(paragraphs, reach):
@@ -70,50 +101,98 @@ def unexplained(paragraphs, reach):
     return missing
 
 
+def words_of(block):
+    """Return all the text that a reader meets in one block of a ``results.json``."""
+    texts = [block.get(key, "") for key in ("text", "summary", "lead")]
+    texts += [picture["caption"] for picture in block.get("pictures", ())]
+    texts += [cell for row in (block.get("header", ()), *block.get("rows", ())) for cell in row]
+    return "\n".join([*texts, *block.get("items", ())])
+
+
+def misexplained_in_report(folder):
+    """Return the faults of a report as it first shows, and of each fold if it alone is opened."""
+    shown = ""
+    folds = {}
+    fold = None
+    for block in json.loads((folder / "results.json").read_bytes())["body"]:
+        if block["type"] == "heading" and (fold is None or block["level"] <= fold[1]):
+            fold = (block["text"], block["level"]) if "summary" in block else None
+        if fold is None:
+            shown += f"\n{words_of(block)}"
+        else:
+            folds[fold[0]] = f"{folds.get(fold[0], shown)}\n{words_of(block)}"
+    passages = {"the page": shown, **folds}
+    return {name: faults for name, text in passages.items() if (faults := misexplained(text))}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RESULTS)
-def test_each_term_is_explained_where_it_first_stands(name, tmp_path, monkeypatch):
+def test_each_term_is_explained_once_where_it_first_stands(name, tmp_path, monkeypatch):
     result = RESULTS[name]()
+    notebook = re.split(r"</(?:p|table|ul|h4)>", result._repr_html_())
+    notebook = [html.unescape(re.sub("<.*?>", "  ", one)) for one in notebook]
+    assert misexplained(str(result)) == {}
+    assert misexplained(" ".join(notebook)) == {}
     # A heading, and a table too wide for one piece, may come between.
     assert unexplained(str(result).split("\n\n"), 3) == []
-    notebook = re.split(r"</(?:p|table|ul|h4)>", result._repr_html_())
-    assert unexplained([html.unescape(re.sub("<.*?>", "  ", one)) for one in notebook], 2) == []
+    assert unexplained(notebook, 2) == []
     if name not in NOT_FOR_REPORTS:
         leave_pictures_blank(monkeypatch)
         ss.write_report(result, tmp_path)
+        assert misexplained_in_report(tmp_path) == {}
         markdown = html.unescape((tmp_path / "report.md").read_text("utf-8")).replace("\\", "")
         # Each line of a gloss is a paragraph there.
         assert unexplained(re.sub(r"\(images/.*?\)", "", markdown).split("\n\n"), 9) == []
 
 
-def test_that_check_can_fail():
+@pytest.mark.slow
+@pytest.mark.usefixtures("rough_upper_bounds")
+@pytest.mark.parametrize("deck", [20, "land:8,spell:12"])
+def test_a_report_of_several_results_explains_each_term_once(deck, tmp_path, monkeypatch):
+    leave_pictures_blank(monkeypatch)
+    routines = ["mash*2", "overhand"]
+    plan = {"seed": 1, "trials": 200, "deck": deck, "routines": routines}
+    plan["distance"] = {"routines": routines, "precision": 0.3}
+    plan["mixing"] = [{"routines": routines, "steps": 2, **more} for more in ({}, {"game": "any"})]
+    ss.write_report(plan, tmp_path)
+    assert misexplained_in_report(tmp_path) == {}
+
+
+def test_those_checks_can_fail():
+    assert misexplained(f"The valleys show. {terms.VALLEYS}") == {}
+    assert misexplained(f"Valleys and cycles. {terms.CYCLES} {terms.CYCLES} {terms.ZONE}") == {
+        "valleys": "explained 0 times",
+        "cycles": "explained 2 times",
+        "zone": "not used",
+    }
+    assert misexplained("Give --distance to the surprising rabbits.") == {}
     assert unexplained(["The valleys show.", "So do slow waves."], 1) == ["slow waves", "valleys"]
     late = ["Valleys.", "", "", "higher in the deck than both"]
     assert (unexplained(late, 2), unexplained(late, 3)) == (["valleys"], [])
 
 
 def test_a_term_is_explained_once_after_its_block_and_so_are_the_terms_of_its_gloss():
-    grid = Grid(["entropy"], [["1"]])
-    blocks = Glossary().explained([Heading("Valleys"), grid, Glosses("x: mine."), "More valleys."])
-    assert blocks[:2] == [Heading("Valleys"), grid]
-    names = [line.partition(":")[0] for line in blocks[2].splitlines()]
-    assert names == ["x", "entropy", "valleys", "bit"]
-    assert blocks[3:] == ["More valleys."]
-
-
-def test_flags_and_parts_of_words_are_no_terms():
-    text = "Give --distance to the surprising rabbits."
-    assert Glossary().explained([text]) == [text]
+    grid = Grid(["entropy", "valleys"], [["1", "2"]])
+    parts = [grid, Glosses(terms.ENTROPY, terms.VALLEYS), "More valleys.", Glosses(terms.VALLEYS)]
+    first, glosses, last = Glossary().explained(parts)
+    assert (first, last) == (grid, "More valleys.")
+    names = [line.partition(":")[0] for line in glosses.splitlines()]
+    assert names == ["entropy", "valleys", "bit"]
 
 
 def test_every_witness_is_plain_or_explained():
-    for label, _ in DeckWitnesses(ss.DeckSpec.parse("a:3,b:3")).laws:
-        assert witness_words(label) != label or any(term.is_in(label) for term in TERMS), label
+    for witness, _ in DeckWitnesses(ss.DeckSpec.parse("a:3,b:3")).laws:
+        assert witness.in_words or witness.terms, witness.label
+        assert set(witness.terms) == terms_in(str(witness)), witness.label
 
 
 def test_every_audit_test_says_what_it_looks_at():
-    labels = {one.label for one in gc.get_objects() if type(one) is AuditTest}
-    assert labels == set(MEANINGS)
+    tests = [one for one in gc.get_objects() if type(one) is AuditTest]
+    assert tests
+    for one in tests:
+        assert one.meaning, one
+        assert set(one.label_terms) == terms_in(one.label), one
+        assert set(one.meaning_terms) == terms_in(one.meaning), one
 
 
 def test_the_manual_lists_every_term():

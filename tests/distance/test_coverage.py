@@ -11,22 +11,26 @@ from functools import cache
 import numpy as np
 import pytest
 from scipy import stats
-from shufflestats.distance.estimator import bound_distance, likelihood_bounds
 
 import shufflestats as ss
+from shufflestats.distance import whole_deck
+from shufflestats.distance.assessment import Criterion
 from shufflestats.distance.estimated_likelihood import estimated_likelihood_bound
 from shufflestats.distance.goal import Goal
 from shufflestats.distance.interval import UNKNOWN
 from shufflestats.distance.likelihoods.choose import likelihood_ratios
-from shufflestats.distance.readings import decks_for_width
+from shufflestats.distance.model_bounds import likelihood_bounds
+from shufflestats.distance.reading_meter import ReadingMeter
+from shufflestats.distance.readings import ReadingSet
 from shufflestats.distance.steps import Stretch
 from shufflestats.distance.surprisal import surprisal_bound
-from shufflestats.distance.watcher import Watcher, reading_bound, small_deck_readings
-from shufflestats.distance.witness_bound import WitnessBound
+from shufflestats.distance.watcher import whole_order_bound, whole_order_of
+from shufflestats.distance.whole_deck import WholeDeckMeter
 from shufflestats.engine.runner import Runner
 from shufflestats.features.feature import Feature
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.sampler import Sampler
+from shufflestats.studies.setting import Setting
 from tests.helpers import FALSE_ALARM, riffle_distance
 
 ALPHA = 0.1
@@ -153,26 +157,82 @@ def test_noise_in_the_likelihood_of_ideal_riffles_is_harmless_and_bias_is_not(bi
     assert (misses(found, truth("riffle*7", 52)) <= ALLOWED) == holds
 
 
+SMALL_DECKS = [
+    ("fisher_yates", 5, 30, 1),
+    ("fisher_yates", "a:3,b:4", 3_000, 0.1),
+    ("mash*2", 5, 3_000, 0.1),
+    ("overhand(p=0.4)*3", "a:2,b:2,c:3", 3_000, 0.2),
+    ("riffle*2", 7, 3_000, 1),
+]
+
+
+@pytest.mark.parametrize(("routine", "deck", "decks", "width"), SMALL_DECKS)
+def test_counting_every_order_of_a_small_deck(routine, deck, decks, width):
+    sampler = sampler_of(routine, deck)
+    bounds = [whole_order_bound(sampler, Runner(1, seed, 1), decks) for seed in range(RUNS)]
+    found = [bound.observe(sampler, sampler, ALPHA, None) for bound in bounds]
+    assert misses(found, truth(routine, deck)) <= ALLOWED
+    assert np.median([one.width for one in found]) <= width
+
+
 @pytest.mark.parametrize(
     ("routine", "deck", "decks", "width"),
-    [
-        ("fisher_yates", 5, 30, 1),
-        ("fisher_yates", "a:3,b:4", 3_000, 0.1),
-        ("mash*2", 5, 3_000, 0.1),
-        ("overhand(p=0.4)*3", "a:2,b:2,c:3", 3_000, 0.2),
-        ("riffle*2", 7, 3_000, 1),
-        ("riffle*7", 52, 3_000, 0.1),
-        ("riffle*10", 52, 3_000, 0.1),
-    ],
+    [*SMALL_DECKS, ("riffle*7", 52, 3_000, 0.1), ("riffle*10", 52, 3_000, 0.1)],
 )
 def test_a_reading(routine, deck, decks, width):
     sampler = sampler_of(routine, deck)
     # The chance of an order after ideal riffles depends on its rising sequences alone.
-    features = small_deck_readings(sampler) or (RISING_SEQUENCES,)
-    bounds = [reading_bound(features, sampler, Runner(1, s, 1), decks) for s in range(RUNS)]
-    found = [Watcher(sampler, None, bound).watch(ALPHA) for bound in bounds]
+    criterion = Criterion({"it": whole_order_of(sampler) or ReadingSet([RISING_SEQUENCES], 52)})
+    # The meter sets a third of its decks aside, to pick events on.
+    runners = [Runner(decks * 3 // 2, seed, 1) for seed in range(RUNS)]
+    meters = [ReadingMeter(criterion, runner, use_exact=False) for runner in runners]
+    found = [meter.assess(sampler, ALPHA).checks["it"].interval for meter in meters]
     assert misses(found, truth(routine, deck)) <= ALLOWED
     assert np.median([one.width for one in found]) <= width
+
+
+def meter_of(analyzer, seed, trials=1, threshold=None):
+    """Return the meter that a study makes of ``analyzer=``, less its exact forms."""
+    setting = Setting.of(52)
+    criterion = setting.criterion(setting.judges(analyzer), threshold)
+    return setting.meter(criterion, Runner(trials, seed, 1), use_exact=False)
+
+
+# No reading is further from fair than the whole deck, and rising sequences are just as far.
+@pytest.mark.parametrize("analyzer", ["rising", ["new_age", "rising", "neighbours"]])
+@pytest.mark.parametrize("routine", ["riffle*7", "riffle*10"])
+def test_the_worst_of_some_analyzers(analyzer, routine):
+    meters = [meter_of(analyzer, seed) for seed in range(RUNS)]
+    sampler = sampler_of(routine, 52)
+    found = [meter.assess(sampler, ALPHA, meter.goal_for(0.1)).interval for meter in meters]
+    assert misses(found, truth(routine, 52)) <= ALLOWED
+    assert np.median([one.width for one in found]) <= 0.1
+
+
+def steps_that_miss(curve, routine, deck):
+    return sum(
+        misses([one.interval], truth(f"{routine}*{one.repeats}", deck)) for one in curve.assessments
+    )
+
+
+def test_an_analyzers_whole_curve():
+    sampler = sampler_of("riffle", 52)
+    meters = [meter_of("rising", seed, 4_500, threshold=0.1) for seed in range(RUNS)]
+    curves = [meter.curve(sampler, range(10, 11), ALPHA) for meter in meters]
+    assert sum(steps_that_miss(curve, "riffle", 52) > 0 for curve in curves) <= ALLOWED
+    assert np.median([curve.after(7).interval.width for curve in curves]) <= 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("rough_upper_bounds")
+@pytest.mark.parametrize(("routine", "deck"), [("human_riffle", 6), ("mash", "a:3,b:4")])
+def test_the_whole_decks_whole_curve(routine, deck):
+    sampler = sampler_of(routine, deck)
+    runners = [Runner(500, seed, 1) for seed in range(RUNS)]
+    meters = [WholeDeckMeter(Criterion(), one, False, spec=sampler.spec) for one in runners]
+    curves = [meter.curve(sampler, range(4, 5), ALPHA) for meter in meters]
+    assert sum(steps_that_miss(curve, routine, deck) > 0 for curve in curves) <= ALLOWED
+    assert np.median([curve.after(2).interval.width for curve in curves]) < 0.25
 
 
 @pytest.mark.parametrize(
@@ -193,7 +253,8 @@ def test_no_part_of_a_routine_is_nearer_fair_than_the_whole(routine, deck):
 
 
 @pytest.mark.slow
-def test_all_methods_together_miss_in_one_run_of_100():
+def test_all_methods_together_miss_in_one_run_of_100(monkeypatch):
+    monkeypatch.setattr(whole_deck, "_SECONDS_FOR_A_ROW", 0.005)
     cases = [("riffle*7", 52), ("human_riffle*2", 6), ("mash*2, cut", 5), ("riffle", "a:3,b:4")]
     runs = 100
     missed = 0
@@ -201,10 +262,8 @@ def test_all_methods_together_miss_in_one_run_of_100():
         sampler = sampler_of(routine, deck)
         found = []
         for seed in range(runs):
-            runner = Runner(500, seed, 1)
-            readings = reading_bound(small_deck_readings(sampler), sampler, runner)
-            watcher = Watcher(sampler, WitnessBound(sampler.spec, runner), readings)
-            found.append(bound_distance(watcher, 0.01, goal_of(seed, 0.005, precision=0.02)))
+            meter = WholeDeckMeter(Criterion(), Runner(500, seed, 1), False, spec=sampler.spec)
+            found.append(meter.assess(sampler, 0.01).interval)
         missed += misses(found, truth(routine, deck))
         assert np.median([one.width for one in found]) < 0.25
     assert missed <= stats.binom.isf(FALSE_ALARM, runs * len(cases), 0.01)
@@ -231,9 +290,8 @@ def law_of_lands_then_five_draws(n):
 def test_a_reading_with_many_values_is_narrow_too(routine, low, high):
     sampler = sampler_of(routine, "land:24,spell:36")
     features = (Feature("draws", lands_then_five_draws, law_of_lands_then_five_draws),)
-    decks = decks_for_width(features, 60, 0.01, 0.01)
-    readings = reading_bound(features, sampler, Runner(1, 1, 1), decks)
-    found = Watcher(sampler, None, readings).watch(0.01)
+    meter = ReadingMeter(Criterion({"draws": ReadingSet(features, 60)}), Runner(1, 1, 1), False)
+    found = meter.assess(sampler, 0.01, meter.goal_for(0.01)).interval
     assert found.width <= 0.01
     assert found.lower.value < high
     assert found.upper.value > low

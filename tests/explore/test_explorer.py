@@ -1,9 +1,8 @@
 import html
-import math
 import re
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import ipywidgets
@@ -14,7 +13,7 @@ import shufflestats as ss
 from shufflestats.engine.runner import Runner
 from shufflestats.explore import widget
 from shufflestats.explore.figure import as_png, rows_of_figures
-from shufflestats.explore.text import verdict
+from tests.jargon import misexplained
 
 pytestmark = pytest.mark.usefixtures("rough_upper_bounds", "early_stopping")
 SMALL = {"steps": 3, "trials": 300, "rng": 1}
@@ -217,17 +216,21 @@ def test_repeats_beyond_the_slider_are_left_in_doubt(undrawn):
     assert line in words(explorer)
 
 
-def test_the_verdict_follows_the_bounds():
-    bounds = {"exact": math.nan, "lower": [0.9, 0.4, 0.0, 0.0], "upper": [1, 1, 0.6, 0.4]}
-    table = pd.DataFrame(bounds, range(1, 5))
-    curve = ss.mixing("mash", 1, deck=8, trials=20, rng=1)
-    curve = replace(curve, table=table, _known=None, _marked=None)
-    assert [verdict(curve, repeats) for repeats in table.index] == [
-        "not enough",
-        "not shown to be enough",
-        "not shown to be enough",
-        "enough",
-    ]
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"routine": "mash", "second": "overhand", "deck": 20},
+        {"deck": "land:24,spell:36", "start": "woven"},
+        *({"game": game} for game in ("holdem", "bridge", "magic", "blackjack(decks=2)", "any")),
+    ],
+    ids=str,
+)
+def test_the_page_explains_each_term_once(undrawn, arguments):
+    explorer = ss.explore(**arguments, **SMALL)
+    page = html.unescape(re.sub("<.*?>", " ", markup(explorer)))
+    assert misexplained(page.replace(explorer.code, "")) == {}
 
 
 @pytest.mark.slow

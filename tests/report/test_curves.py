@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import shufflestats as ss
-from shufflestats.studies import curve_cache
+from shufflestats.studies.mixing.study import MixingJob
 
 pytestmark = pytest.mark.usefixtures("blank_pictures", "rough_upper_bounds")
 
@@ -15,22 +15,22 @@ PLAN = {"deck": 8, "trials": 50, "seed": 1, "analyzers": []}
 
 @pytest.fixture
 def simulated(monkeypatch):
-    """Count the mixing curves that are simulated, by routine and steps."""
+    """Count the mixing curves that are simulated, by routine."""
     calls = Counter()
-    simulate = curve_cache.MixingRun
+    simulate = MixingJob.__call__
 
-    def counted(question, runner, **options):
-        calls[str(question.sampler.written), question.steps] += 1
-        return simulate(question, runner, **options)
+    def counted(job):
+        calls[str(job.sampler.written)] += 1
+        return simulate(job)
 
-    monkeypatch.setattr(curve_cache, "MixingRun", counted)
+    monkeypatch.setattr(MixingJob, "__call__", counted)
     return calls
 
 
 def test_a_comparison_and_the_mixing_tables_share_their_curves(simulated, tmp_path):
     tables = [{"routines": ["riffle", "mash"]}, {"routines": "riffle", "threshold": 0.1}]
     ss.write_report({**PLAN, "routines": ["riffle*2", "riffle*3"], "mixing": tables}, tmp_path)
-    assert simulated == {("riffle", None): 1, ("mash", None): 1}
+    assert simulated == {"riffle": 2, "mash": 1}  # The threshold decides where the work goes.
     stored = ss.load(tmp_path).tables
     alone = ss.mixing("riffle", deck=8, trials=50, rng=1)
     for name in ("mixing-riffle", "mixing-riffle-2", "riffle-mixing-curve"):
@@ -57,7 +57,7 @@ def test_curves_that_differ_are_not_shared(difference, simulated, tmp_path):
 def test_a_curve_goes_as_far_as_its_routine_in_one_simulation(step, times, simulated, tmp_path):
     assert len(ss.mixing(step, deck=8, trials=50, rng=1).table) < times
     ss.write_report({**PLAN, "routines": f"{step}*{times}"}, tmp_path)
-    assert simulated == {(step, None): 1}
+    assert simulated == {step: 1}
     (curve,) = (t for name, t in ss.load(tmp_path).tables.items() if name.endswith("mixing-curve"))
     assert len(curve) == times
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from shufflestats.studies.reportable import Reportable
 
 import shufflestats as ss
 from shufflestats.analyzers.base import ANALYZERS
-from shufflestats.core.exhibits import Chapter, Gallery, Picture, Section, Table, pictures_among
+from shufflestats.core.document import Document, Section
+from shufflestats.core.exhibits import Gallery, Picture, Table, pictures_among
 from shufflestats.core.plain import plain
 from shufflestats.plots import draw
-from shufflestats.result import presenter_of
+from shufflestats.result import Presenter, Result, presenter_of
 from tests.report.helpers import files
 
 MAGENTA = (255, 0, 255)
@@ -100,24 +100,22 @@ def test_new_age_is_drawn_as_games_lost_and_won(figures):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Gathered(Reportable):
+class Gathered(Result):
     """A result that the report has never heard of, which shows any tables and pictures."""
 
     exhibits: list
     seed: int = 7
 
-    def declare_text(self):
-        return ["Some text."]
 
-    def declare_exhibits(self, name=""):
-        return self.exhibits
+class GatheredPresenter(Presenter[Gathered], of=Gathered):
+    title = "A title"
 
-    def declare_chapter(self, context):
-        section = Section("A heading", [*self.declare_text(), Gallery(self.exhibits)])
-        return Chapter("A title", ["An answer."], ["A method."], sections=[section])
+    def document(self):
+        section = Section("A heading", ["Some text.", Gallery(self.exhibits())])
+        return Document(["An answer."], sections=[section], method=["A method."])
 
-    def plot(self, ax=None):
-        return draw(self._pictures()[0], ax)
+    def exhibits(self, name=""):
+        return self.result.exhibits
 
 
 @pytest.mark.usefixtures("blank_pictures")

@@ -1,54 +1,40 @@
 """A report opens with what is enough, and a ranking that says no more than its intervals do."""
 
-import dataclasses
-import itertools
 import re
+from dataclasses import replace
 
-import numpy as np
 import pytest
 from markdown_it import MarkdownIt
-from shufflestats.studies.comparison_answer import enough_sentences, in_report_order
-from shufflestats.studies.ranking import Bounded, Standing, Verdict, place_text
 
 import shufflestats as ss
+from shufflestats.studies.compare.presenter import _enough_sentences
+from shufflestats.studies.ranking_wording import overview
+from tests.distance.made_up import assessment, interval, ranking
 
 
-def test_places_are_just_those_that_some_true_distances_would_give():
-    rng = np.random.default_rng(1)
-    for _ in range(30):
-        # Ends that all differ, by more than is lost in rounding.
-        ends = np.sort(rng.permutation(90)[:10].reshape(5, 2) / 100)
-        standings = [Bounded(str(row), *pair) for row, pair in enumerate(ends)]
-        truths = np.array(list(itertools.product(*ends)))
-        places = 1 + truths.argsort(axis=1).argsort(axis=1)
-        for standing, own in zip(standings, places.T, strict=True):
-            printed = [int(place) for place in place_text(standing, standings).split("-")]
-            assert (printed[0], printed[-1]) == (own.min(), own.max())
-
-
-def standing(routine, lower, upper, seconds=1):
-    return Standing(routine, lower, upper, 0, "none", Verdict.NO_BIAS_FOUND, seconds)
+def test_a_place_is_a_range_where_intervals_overlap():
+    rows = assessment(0, 0.1, "a"), assessment(0.2, 0.6, "b"), assessment(0.5, 1, "c")
+    grid, *_ = overview(ranking(*rows))
+    assert [row[:3] for row in grid.rows] == [
+        ("a", "1", "yes"),
+        ("b", "2-3", "not shown"),
+        ("c", "2-3", "no"),
+    ]
 
 
 def test_only_an_upper_bound_makes_a_routine_enough():
-    unknown = standing("unknown", 0, 1)
-    half = standing("half", 0.5, 0.5)
-    slow = standing("slow", 0, 0, seconds=9)
-    quick = standing("quick", 0.3, 0.49, seconds=5)
-    assert enough_sentences([slow, quick, half, unknown]) == [
+    unknown = assessment(0, 1, "unknown")
+    half = assessment(0.5, 0.5, "half")
+    slow = assessment(0, 0, "slow", seconds=9)
+    quick = assessment(0.3, 0.49, "quick", seconds=5)
+    assert _enough_sentences(ranking(slow, quick, half, unknown)) == [
         "Enough, being within 0.5 of fair: slow; quick.",
         "Quickest of those by hand, at about 5 seconds: quick.",
         "Not shown either way: unknown.",
         "The others are not enough.",
     ]
-    assert enough_sentences([half, unknown])[0] == "No routine here is shown to be enough."
-    assert enough_sentences([half]) == ["No routine here is enough."]
-
-
-def test_a_routine_that_is_not_enough_never_stands_above_one_that_may_be():
-    bounds = [(0, 0), (0.1, 0.45), (0.45, 0.55), (0, 1), (0.4, 1), (0.5, 0.52), (0.7, 1), (1, 1)]
-    ranking = [standing(str(pair), *pair) for pair in bounds]
-    assert in_report_order(ranking[::-1]) == ranking
+    assert _enough_sentences(ranking(half, unknown))[0] == "No routine here is shown to be enough."
+    assert _enough_sentences(ranking(half)) == ["No routine here is enough."]
 
 
 @pytest.mark.usefixtures("blank_pictures")
@@ -82,8 +68,11 @@ def test_a_curve_says_that_fewer_repeats_than_it_shows_may_be_enough():
     curve = ss.mixing("mash", 3, game="magic", trials=200, rng=1)
 
     def text(lower, upper):
-        table = curve.table.assign(lower=[0.9, lower, 0], upper=[1, upper, 0.01])
-        return " ".join(str(dataclasses.replace(curve, table=table)).split())
+        ends = [(0.9, 1), (lower, upper), (0, 0.01)]
+        steps = zip(curve._curve.assessments, ends, strict=True)
+        made_up = tuple(replace(one, interval=interval(*pair)) for one, pair in steps)
+        changed = replace(curve, _curve=replace(curve._curve, assessments=made_up))
+        return " ".join(str(changed).split())
 
     assert "mash*2 may yet be enough" in text(0.01, 0.03)
     assert "may yet" not in text(0.03, 0.04)

@@ -68,7 +68,7 @@ def test_too_few_decks_are_not_blamed_on_the_shuffle():
     advice = ss.advise("magic", within=0.005, trials=1_000, rng=1)
     assert set(advice.routine) <= set("mash*0123456789")
     assert advice.seconds < 40
-    assert "more --trials may settle it" in advice._opening()
+    assert "more --trials may settle it" in " ".join(str(advice).partition("\n\n")[0].split())
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.studies import distance as study
+from shufflestats.distance import meter
 from tests.helpers import on_each_backend, riffle_distance
 from tests.shuffles import by_hand
 
@@ -155,7 +155,7 @@ def test_with_no_upper_bound_it_says_so_and_points_to_an_analyzer():
 
 
 def test_a_costly_method_keeps_to_its_budget_and_the_width_is_owned_up_to(monkeypatch):
-    monkeypatch.setattr(study, "_MOST_SECONDS", 0.1)
+    monkeypatch.setattr(meter, "_MOST_SECONDS", 0.1)
     result = distance("human_riffle*6", deck=16, precision=0.001)
     assert result.lower + 0.001 < result.upper < 0.9
     assert "wider than the 0.001 aimed for" in words(result)

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
-from shufflestats.distance import curve as distance_curve
+from shufflestats.distance import whole_deck
 from shufflestats.shuffles.human import cut_log_likelihood, read_habits, weave_log_likelihood
 from shufflestats.studies.fit import curves
 from shufflestats.studies.fit.likelihood import log_prob_given_change
@@ -117,7 +117,7 @@ def test_overhand_steps_fit_overhand():
 @pytest.mark.slow
 def test_the_curve_its_spread_and_the_costliest_habit(monkeypatch, figures):
     monkeypatch.setattr(curves, "TRIALS", 2_000)
-    monkeypatch.setattr(distance_curve, "_DECISIVE_SECONDS", 0.1)
+    monkeypatch.setattr(whole_deck, "_DECISIVE_SECONDS", 0.1)
     decks = ss.simulate("human_riffle(0.5, 0.1, 1, 20, 1)", 200, deck=20, rng=1)
     fit = pickle.loads(pickle.dumps(ss.fit(decks, rng=1)))
     assert fit.costliest_habit == "leaving the top card on top"
@@ -134,7 +134,7 @@ def test_the_curve_its_spread_and_the_costliest_habit(monkeypatch, figures):
 
 
 @pytest.mark.slow
-def test_it_ends_with_how_many_riffles_are_enough(monkeypatch):
+def test_it_opens_with_how_many_riffles_are_enough(monkeypatch):
     monkeypatch.setattr(curves, "TRIALS", 2_000)
     fit = ss.fit(ss.simulate("human_riffle", 200, deck=7, rng=1), rng=1)
     exact = ss.mixing(fit.routine, len(fit.curve), deck=7, trials=10).table["exact"]
@@ -143,7 +143,8 @@ def test_it_ends_with_how_many_riffles_are_enough(monkeypatch):
     enough = fit.curve.index[fit.curve["upper"] < 0.5].min()
     too_few = (exact >= 0.5).sum()
     assert enough <= too_few + 2
-    assert str(fit).endswith(f"{enough} riffles are enough, and {too_few} too few.")
+    opening = " ".join(str(fit).partition("\n\n")[0].split())
+    assert opening.endswith(f"{enough} riffles are enough, and {too_few} too few.")
 
 
 @pytest.mark.parametrize(

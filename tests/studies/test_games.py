@@ -5,20 +5,18 @@ import json
 import shlex
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from scipy import stats
-from shufflestats.distance.game import GameCurve
 
 import shufflestats as ss
 from shufflestats.cli.main import main
 from shufflestats.engine.runner import Runner
 from shufflestats.report.plan import checked_plan
-from shufflestats.studies.setting import USUAL_DECK, Setting
+from shufflestats.studies.setting import Setting
 from tests.helpers import FALSE_ALARM, on_each_backend
 
 GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]
@@ -57,6 +55,11 @@ def true_distances(routine):
     }
 
 
+def meter_of(setting, runner, threshold):
+    criterion = setting.criterion(setting.judges(None), threshold)
+    return setting.meter(criterion, runner, use_exact=False)
+
+
 @pytest.mark.parametrize("routine", ["overhand(p=0.4)*2", "mash*3", "naive_swap", "fisher_yates"])
 @pytest.mark.parametrize("runs", [10, pytest.param(200, marks=pytest.mark.slow)])
 def test_each_readings_interval_holds_the_truth(routine, runs):
@@ -66,12 +69,13 @@ def test_each_readings_interval_holds_the_truth(routine, runs):
     alpha = 0.1
     misses = 0
     for seed in range(runs):
-        meter = replace(setting.meter(Runner(3_000, seed, 1), 0.02), use_exact=False)
-        sights = meter.on_decks(sampler, meter.runner, alpha).sights
+        # So loose a threshold asks for no more decks than the runner has.
+        found = meter_of(setting, Runner(3_000, seed, 1), 0.5).assess(sampler, alpha)
+        assert (found.decks, found.checks.keys()) == (3_000, truth.keys())
         misses += any(
-            not one.lower <= truth[name] + 1e-12 <= one.upper for name, one in sights.items()
+            not one.lower <= truth[name] + 1e-12 <= one.upper for name, one in found.checks.items()
         )
-        assert all(one.upper - one.lower < 0.13 for one in sights.values())
+        assert all(one.upper - one.lower < 0.13 for one in found.checks.values())
     assert misses <= stats.binom.isf(FALSE_ALARM, runs, alpha)
 
 
@@ -84,14 +88,12 @@ def test_a_whole_curve_holds_the_truth():
     misses = 0
     decks = Counter()
     for seed in range(runs):
-        meter = replace(setting.meter(Runner(2_000, seed, 1), 0.03), use_exact=False)
-        curve = GameCurve(meter, setting.sampler(ss.parse(step)), 0.05, len(truths))
-        for _ in truths:
-            curve.advance()
-            decks[curve.distances[-1].decks] += 1
+        meter = meter_of(setting, Runner(2_000, seed, 1), 0.03)
+        curve = meter.curve(setting.sampler(step), range(len(truths), len(truths) + 1), 0.05)
+        decks.update(one.decks for one in curve.assessments)
         misses += any(
             not one.lower <= truth <= one.upper
-            for one, truth in zip(curve.distances, truths, strict=True)
+            for one, truth in zip(curve.assessments, truths, strict=True)
         )
     assert misses <= stats.binom.isf(FALSE_ALARM, runs, 0.05)
     assert len(decks) > 1, "the curve should pass from its pilot to its main decks"
@@ -124,9 +126,9 @@ def test_what_is_given_overrules_the_game():
         found = Setting.of(*given, **more)
         return len(found.spec), str(found.start)
 
-    assert setting(USUAL_DECK, game="commander") == (99, "played(seen=25..40)")
+    assert setting(None, game="commander") == (99, "played(seen=25..40)")
     assert setting(52, "woven", game="magic(H)") == (52, "woven")
-    assert setting(USUAL_DECK, game="blackjack(2)") == (104, "fixed")
+    assert setting(None, game="blackjack(2)") == (104, "fixed")
     interval = ss.distance("mash", game="magic", analyzer="opening_hand", precision=0.5)
     assert interval.table.index.tolist() == ["opening_hand"]
 
@@ -157,7 +159,7 @@ def test_a_routine_that_fools_the_readings_with_few_outcomes_is_pointed_out():
         "cut(any)", game="magic", analyzer="draws", start="played(0)", precision=0.015
     )
     assert interval.verdict == "enough"
-    assert "barely shuffles" in interval._summary()
+    assert "barely shuffles" in " ".join(str(interval).partition("\n\n")[0].split())
 
 
 def test_a_plans_threshold_holds_for_every_table_with_a_game():
@@ -240,7 +242,7 @@ def test_a_plan_asks_every_question_of_a_game(tmp_path):
         ("compare mash --game magic --deck a:30,b:30", "the deck has no 'land'"),
         ("distance mash --game bridge --deck 60", "needs the 52 playing cards"),
         ("distance mash --game magic -a position", "position reads nothing"),
-        ("distance mash --threshold 0.1", "threshold needs a game"),
+        ("distance mash --threshold 1", "threshold must be at least 1e-9 and below 1"),
         ("compare mash --move-seconds mash", "as in mash=3"),
         ("advise magic --seconds 0.5", "no move fits in 0.5 seconds: the quickest, cut, takes 1"),
         ("advise magic --move fisher_yates", "seconds of fisher_yates are not known"),
