@@ -138,7 +138,7 @@ class Comparison(Run, Result):
 
     def _headlines(self) -> dict[str, list[Estimate]]:
         """Return each analyzer's headline figure for every routine."""
-        analyses = [row.analysis for row in self._rows]
+        analyses = list(self.analyses.values())
         return {key: [headline_of(key, one[key]) for one in analyses] for key in analyses[0]}
 
 

@@ -111,6 +111,10 @@ def prepare(request: CompareRequest) -> "CompareJob":
     samplers = _by_text(
         map(built_in_text, STANDARD_LINE_UP) if routines is None else routines, setting
     )
+    if isinstance(request.analyzers, list):  # So that a plan can name the one at fault.
+        for number, one in enumerate(request.analyzers, 1):
+            with blaming("analyzers", number):
+                setting.battery([one])
     with blaming("analyzers"):
         given = None if request.analyzers is None else parse_analyzers(request.analyzers)
         battery = setting.battery(given)
