@@ -65,7 +65,9 @@ def test_studies_print_what_the_library_returns(run, study):
 def test_mixing_answers_for_each_routine(run):
     command = ("mixing", "riffle", "faro", "--trials", "500", "--threshold", "0.1", "--seed", "1")
     lines = run(*command, "--plot", "m.png").stdout.splitlines()
-    assert {"riffle: 9 riffles (exact).", "faro(out): never: it has no chance in it."} < set(lines)
+    assert lines[0] == "Repeats to come within 0.1 of fair, on 52 cards:"
+    answers = {"- riffle: 9 riffles (exact).", "- faro(out): never: it has no chance in it."}
+    assert answers < set(lines)
     assert Path("m.png").exists()
     assert [json.loads(line)["needed"] for line in run(*command, "--json").stdout.splitlines()] == [
         9,

@@ -135,6 +135,7 @@ class Estimated:
     bias: float
     is_exact = False
     description = "noise"
+    terms = ()
 
     def log_ratios(self, decks, rng, effort):
         noise = rng.normal(-0.5 / effort, math.sqrt(1 / effort), len(decks))

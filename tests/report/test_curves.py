@@ -56,6 +56,7 @@ def test_curves_that_differ_are_not_shared(difference, simulated, tmp_path):
 @pytest.mark.parametrize(("step", "times"), [("riffle", 12), ("faro(out)", 5), ("mash", 30)])
 def test_a_curve_goes_as_far_as_its_routine_in_one_simulation(step, times, simulated, tmp_path):
     assert len(ss.mixing(step, deck=8, trials=50, rng=1).table) < times
+    simulated.clear()
     ss.write_report({**PLAN, "routines": f"{step}*{times}"}, tmp_path)
     assert simulated == {step: 1}
     (curve,) = (t for name, t in ss.load(tmp_path).tables.items() if name.endswith("mixing-curve"))

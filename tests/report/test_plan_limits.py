@@ -133,7 +133,7 @@ def test_pythons_objects_stand_for_their_text(tmp_path):
 def test_a_path_is_a_decklist_even_if_its_name_reads_as_a_deck(tmp_path):
     (tmp_path / "new").write_text("20 Island\n20 Opt\n")
     plan = checked(tmp_path, decks=["new", Path("new")])
-    assert [len(job.keywords["deck"]) for job in plan.jobs] == [52, 40]
+    assert [len(job.setting.spec) for job in plan.jobs] == [52, 40]
 
 
 def test_a_routine_that_text_cannot_stand_for_is_refused():

@@ -1,4 +1,4 @@
-"""A report holds what results declare, whoever wrote them."""
+"""A report holds what presenters give, whoever wrote them."""
 
 import base64
 import io

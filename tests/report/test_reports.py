@@ -165,7 +165,7 @@ def test_a_damaged_or_newer_file_is_refused(change, message, tmp_path):
         ('mixing = ["riffle"]', r"mixing\[1\]: it must be a table"),
         ("[[mixing]]\nsteps = 3", r"mixing\[1\].routines: it is missing"),
         ('[mixing]\nroutines = "riffle"\nsteps = 0', r"mixing\[1\].steps: "),
-        ('[mixing]\nroutines = "riffle"\nanalyzer = "rising, poker"', r"mixing\[1\].analyzer: "),
+        ('[mixing]\nroutines = "cut"\nanalyzer = "rising, position"', r"mixing\[1\].analyzer: "),
         ('[mixing]\nroutines = "riffle"\ntrials = 1e12', r"mixing\[1\].trials: "),
         ('routines = "cut"\n[[audit]]\nfile = "none.csv"', r"audit\[1\].file: cannot read"),
         ('[[audit]]\nfile = "plan.toml"\nlayout = "row"', r"audit\[1\].layout: "),

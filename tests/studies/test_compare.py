@@ -5,6 +5,7 @@ from scipy import stats
 
 import shufflestats as ss
 from tests.helpers import FALSE_ALARM, riffle_distance
+from tests.report.helpers import leave_pictures_blank
 from tests.shuffles import by_hand
 
 
@@ -27,7 +28,8 @@ def test_the_standard_line_up(line_up):
         "seen",
         "seconds",
     ]
-    assert table["distance"].is_monotonic_increasing
+    assert table.index[:4].tolist() == ["fisher_yates", "riffle*10", "riffle*7", "wash"]
+    assert table["distance"].drop("wash").is_monotonic_increasing
     assert len(table) == 12
     assert table.index[0] == "fisher_yates"
     assert table.loc["fisher_yates", ["distance", "verdict"]].tolist() == [0, "no bias found"]
@@ -83,7 +85,8 @@ def test_mashes_are_not_put_ahead_of_riffles_for_hiding_their_flaw(line_up):
 def test_only_what_the_intervals_show_is_ranked(line_up):
     text = str(line_up)
     assert line_up.table.loc["wash", "upper"] == 1
-    assert text.index("\nriffle*7 ") < text.index("\nnot ranked:\n") < text.index("\nwash ")
+    assert text.index("\nriffle*7 ") < text.index("\nwash ") < text.index("\nmash*7 ")
+    assert "- Not shown either way: wash.\n" in text
     assert "- riffle*10 beats every row below it\n" in text
     assert "- riffle*7 beats every row below it except perhaps wash\n" in text
     assert text.count(" beats ") == 3
@@ -97,13 +100,40 @@ def test_a_small_known_bias_is_printed_by_its_size():
     assert "within 0.02 of fair  0.011" in str(comparison)
 
 
-def test_an_analyzer_may_have_the_name_of_a_newer_column():
-    class Upper(ss.Analyzer):
-        def tally(self, decks, spec):
-            return len(decks)
+def test_a_threshold_needs_no_game():
+    routines = ["riffle*6", "riffle*7", "riffle*8"]  # 0.614, 0.334 and 0.167 from fair.
+    strict = ss.compare(routines, 50, threshold=0.3, rng=1)
+    assert strict.threshold == strict.to_dict()["threshold"] == 0.3
+    assert "- Enough, being within 0.3 of fair: riffle*8.\n" in str(strict)
+    usual = ss.compare(routines, 50, rng=1)
+    assert usual.threshold is None
+    assert "- Enough, being within 0.5 of fair: riffle*8; riffle*7.\n" in str(usual)
+    assert strict.table.equals(usual.table)
 
-    row = ss.compare("riffle*7", 50, analyzers="upper", rng=1).table.iloc[0]
-    assert (row["upper"], round(row["distance_upper"], 3)) == (50, 0.334)
+
+@pytest.mark.usefixtures("rough_upper_bounds")
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.1}, {"game": "any", "deck": "a:9,b:9"}])
+def test_table_text_picture_and_report_have_one_order_of_rows(
+    options, tmp_path, monkeypatch, figures
+):
+    routines = ["faro", "wash", "riffle*7", "mash*5", "fisher_yates", "riffle*6"]
+    comparison = ss.compare(routines, 300, analyzers="rising", **options, rng=1)
+    order = comparison.table.index.tolist()
+    assert (order[0], order[-1]) == ("fisher_yates", "faro")
+    assert list(comparison.analyses) == order
+    assert [row["routine"] for row in comparison.to_dict()["table"]] == order
+    first_cells = [line.partition("  ")[0] for line in str(comparison).splitlines()]
+    assert [cell for cell in first_cells if cell in routines][: len(order)] == order
+    assert [label.get_text() for label in comparison.plot().get_yticklabels()] == order
+
+    leave_pictures_blank(monkeypatch)
+    ss.write_report(comparison, tmp_path)
+    body = ss.load(tmp_path).to_dict()["body"]
+    lists = [[row[0] for row in block["rows"]] for block in body if block["type"] == "grid"]
+    lists.append([block["text"] for block in body if "summary" in block])
+    rankings = [[cell for cell in cells if cell in routines] for cells in lists]
+    # The overview, the evidence, and the sections on each routine.
+    assert rankings.count(order) == sum(map(bool, rankings)) >= 3
 
 
 @pytest.mark.slow

@@ -135,6 +135,26 @@ def test_what_a_game_sees():
     assert result.analyzer == "opening_hand(kind=land)"
 
 
+@pytest.mark.parametrize(
+    ("routine", "options", "verdict"),
+    [
+        ("riffle*8", {}, "enough"),
+        ("riffle*7", {}, "not enough"),
+        ("mash*14", {}, "not shown to be enough"),
+        ("mash*14", {"analyzer": "poker"}, "enough"),
+    ],
+)
+def test_a_threshold_gives_a_verdict_with_no_game(routine, options, verdict):
+    judged = distance(routine, threshold=0.3, precision=0.5, **options)
+    assert (judged.threshold, judged.verdict, judged.to_dict()["verdict"]) == (0.3, *[verdict] * 2)
+    assert f"That is {verdict}." in words(judged)
+    assert "Enough means shown to be within 0.3 of fair." in words(judged)
+    plain = distance(routine, precision=0.5, **options)
+    assert (plain.lower, plain.upper) == (judged.lower, judged.upper)
+    assert (plain.threshold, plain.verdict) == (None, None)
+    assert "Enough means" not in words(plain)
+
+
 def test_the_worst_reading_counts():
     seven_riffles = riffle_distance(52, 7)
     result = distance("riffle*7", analyzer=["poker(players=2)", "rising"], precision=0.03)

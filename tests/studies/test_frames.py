@@ -60,10 +60,16 @@ def test_a_games_distances_are_0_for_a_fair_deck():
     assert "seconds" not in {*fair.index, *curve.fair_row}
 
 
-def test_a_users_figure_has_no_fair_value_even_with_the_name_of_a_column():
-    analyzers = [analyzer_called("seconds"), analyzer_called("upper")]
-    fair = ss.compare("faro", 20, deck=9, analyzers=analyzers).fair_row.loc[FAIR]
-    assert fair.dropna().to_dict() == {"distance": 0, "distance_upper": 0, "seen": 0}
+def test_a_users_figure_has_no_fair_value():
+    fair = ss.compare("faro", 20, deck=9, analyzers=[analyzer_called("mine")]).fair_row.loc[FAIR]
+    assert math.isnan(fair["mine"])
+    assert fair.dropna().to_dict() == {"distance": 0, "upper": 0, "seen": 0}
+
+
+@pytest.mark.parametrize("name", ["distance", "verdict", "upper", "seen", "seconds"])
+def test_an_analyzer_cannot_take_the_name_of_a_comparisons_column(name):
+    with pytest.raises(ss.ShuffleStatsError, match=f"its own '{name}'; rename that analyzer"):
+        ss.compare("faro", 20, analyzers=[analyzer_called(name)])
 
 
 def test_the_worst_of_several_kinds_has_no_one_fair_value():
@@ -85,7 +91,7 @@ def test_figures_of_an_analysis_and_its_analyzers():
     assert bridge == pytest.approx({"void": 0.0511, "points": 10}, abs=1e-4)
 
 
-def test_a_curve_has_margins_only_with_a_yardstick():
+def test_a_curve_has_margins_only_with_an_analyzer():
     curve = ss.mixing("riffle", 2, analyzer="rising", trials=50, rng=1)
     assert curve.margins["value"].equals(curve.table["margin"])
     plain = ss.mixing("riffle", 2, trials=50, rng=1)

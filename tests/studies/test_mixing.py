@@ -6,11 +6,15 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
-from tests.helpers import FALSE_ALARM, Z, on_each_backend
+from tests.helpers import FALSE_ALARM, Z, on_each_backend, riffle_distance
 
 
 def simulated(routine, steps, trials=200_000, **options):
     return ss.mixing(routine, steps, trials=trials, method="simulate", rng=1, **options)
+
+
+def words(result):
+    return " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(
@@ -53,7 +57,7 @@ def test_eight_thorp_shuffles_are_convicted_by_counting():
     assert curve.answer() == "at least 9; no number is shown to be enough"
     assert curve.enough() is None
     assert (curve.table["upper"] == 1).all()
-    assert "What still shows after 8: too few outcomes to reach every order." in str(curve)
+    assert "What still shows after 8: too few outcomes to reach every order." in words(curve)
     assert "--analyzer" in str(curve)
 
 
@@ -126,7 +130,7 @@ def test_the_answer_in_words(routine, options, needed, answer):
     assert curve.answer().startswith(answer)
     assert curve.needed() == needed
     assert needed is None or curve.at_least() == curve.enough() == needed
-    assert answer in " ".join(str(curve).split())
+    assert answer in words(curve)
     assert not (curve.table["lower"] > curve.table["exact"]).any()
     assert not (curve.table["upper"] < curve.table["exact"]).any()
     assert curve.table["upper"].notna().all()
@@ -142,6 +146,41 @@ def test_it_goes_on_until_mixed_and_other_thresholds_work():
         0,
         0,
     ]
+
+
+@pytest.mark.parametrize(("threshold", "fewest"), [(0.05, 10), (0.3, 8), (None, 7)])
+def test_every_answer_follows_the_curves_threshold(threshold, fewest):
+    assert riffle_distance(52, fewest) < (threshold or 0.5) < riffle_distance(52, fewest - 1)
+    curve = ss.mixing("riffle", 10, threshold=threshold, trials=100, rng=1)
+    assert curve.needed() == curve.at_least() == curve.enough() == fewest
+    assert [curve.to_dict()[key] for key in ("needed", "at_least", "enough")] == [fewest] * 3
+    assert curve.answer() == f"{fewest} riffles (exact)"
+    assert curve.needed(0.5) == 7
+
+
+def test_both_ends_are_the_exact_distance_where_that_is_known():
+    table = ss.mixing("riffle", 10, trials=100, rng=1).table
+    for column in ("exact", "lower", "upper"):
+        assert table[column].tolist() == pytest.approx(
+            [riffle_distance(52, k) for k in range(1, 11)]
+        )
+    assert table.loc[10, "seen"] < table.loc[10, "lower"]
+
+
+def test_of_several_analyzers_the_worst_counts():
+    options = {"deck": "land:24,spell:36", "trials": 2_000, "rng": 1}
+    curve = ss.mixing("mash", 4, analyzer=["draws", "clump"], **options)
+    table = curve.table
+    for end in ("lower", "upper"):
+        assert table[end].equals(table[[f"draws_{end}", f"clump_{end}"]].max(axis=1))
+    assert table.loc[1, "lower"] > 0.5
+    for name in ("draws", "clump"):
+        alone = ss.mixing("mash", 4, analyzer=name, **{**options, "rng": 2}).table
+        assert (table[f"{name}_lower"] <= alone["upper"]).all()
+        assert (alone["lower"] <= table[f"{name}_upper"]).all()
+        assert (table[f"{name}_lower"] == table["lower"])[table["binds"] == name].all()
+    assert table["value"].equals(ss.mixing("mash", 4, analyzer="draws", **options).table["value"])
+    assert "This covers the worst of these checks" in words(curve)
 
 
 def test_a_small_deck_is_exact_for_any_routine_and_sees_only_kinds():
@@ -182,7 +221,7 @@ def test_a_seed_gives_one_table_everywhere():
     assert all(one == table(3) for one in on_each_backend(table))
 
 
-def test_a_yardstick_has_its_own_figure_bound_and_test():
+def test_an_analyzer_has_its_own_figure_bound_and_test():
     curve = ss.mixing("riffle", 14, analyzer="new_age", trials=20_000, rng=1)
     table = curve.table
     wins = [ss.exact.rising_sequences(f"riffle*{k}").loc[:26].sum() for k in table.index]
@@ -197,7 +236,7 @@ def test_a_yardstick_has_its_own_figure_bound_and_test():
     assert curve.answer(0.25) == "8 are enough, and 7 too few"
 
 
-def test_a_yardstick_says_what_is_enough_for_a_routine_with_no_upper_bound():
+def test_an_analyzer_says_what_is_enough_for_a_routine_with_no_upper_bound():
     curve = ss.mixing("mash", deck="land:24,spell:36", analyzer="opening_hand", rng=1)
     enough = curve.enough()
     assert (curve.table["upper"].loc[enough:] < 0.02).all()
@@ -211,7 +250,7 @@ def test_an_exact_distance_past_the_table_is_enough_for_anything_seen():
     assert ss.mixing("riffle", 2, deck="a:26,b:26", trials=100, rng=1).enough(0.002) == 15
 
 
-def test_a_yardstick_is_enough_only_from_where_it_stays_near_fair():
+def test_an_analyzer_is_enough_only_from_where_it_stays_near_fair():
     class FairThenSorted(ss.Shuffle):
         def apply(self, decks, rng):
             is_new = (np.diff(decks.astype(int)) == 1).all(axis=1, keepdims=True)
@@ -224,11 +263,11 @@ def test_a_yardstick_is_enough_only_from_where_it_stays_near_fair():
     assert curve(3).answer(0.1) == "3 are enough, and 2 too few"
 
 
-def test_a_yardstick_that_worsens_again_is_not_said_to_need_more():
+def test_an_analyzer_that_worsens_again_is_not_said_to_need_more():
     options = {"deck": "red:26,black:26", "analyzer": "opening_hand(cards=2)", "rng": 1}
     curve = ss.mixing("faro, random_transposition", 3, **options)
     assert curve.table.loc[1, "lower"] < 0.5 < curve.table.loc[2, "lower"]
-    assert curve.at_least() == 1
+    assert curve.at_least(0.5) == 1
     assert "never" not in ss.mixing("faro", **options).answer()
 
 
@@ -270,7 +309,7 @@ def test_options_that_leave_no_chance_make_a_fixed_permutation(routine):
         ("zones", "6x52"),
     ],
 )
-def test_every_analyzer_can_be_the_yardstick(analyzer, deck, figures):
+def test_every_analyzer_can_be_judged_by(analyzer, deck, figures):
     curve = ss.mixing("riffle", deck=deck, analyzer=analyzer, trials=400, rng=1)
     first, last = curve.table.iloc[0], curve.table.iloc[-1]
     assert first.pvalue < 0.01 < last.pvalue
@@ -279,7 +318,7 @@ def test_every_analyzer_can_be_the_yardstick(analyzer, deck, figures):
     curve.plot().figure.canvas.draw()
 
 
-def test_a_users_analyzer_can_be_the_yardstick():
+def test_a_users_analyzer_can_be_judged_by():
     class TopStays(ss.Analyzer):
         def tally(self, decks, spec):
             return np.sum(decks[:, 0] == 0), len(decks)
@@ -318,7 +357,7 @@ def test_several_curves_share_one_axis(figures):
         ({"steps": 10_001}, "steps must be"),
         ({"routine": "wash(1000)", "steps": 1_001}, "from 1 to 1,000"),
         ({"method": "guess"}, "auto or simulate"),
-        ({"analyzer": "poker, rising"}, "one analyzer"),
+        ({"analyzer": "poker, position"}, "position reads nothing"),
         ({"analyzer": "bridge", "deck": 40}, "needs the 52"),
         ({"threshold": 1}, "threshold must be"),
         ({"trials": 10**12}, "memory"),
