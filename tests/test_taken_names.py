@@ -170,3 +170,18 @@ def test_a_study_gives_the_same_when_every_name_is_taken(study):
     before = answer()
     take_every_name()
     assert answer() == before
+
+
+@pytest.mark.parametrize("taken", ["binds", "game_upper", "draws_lower"])
+def test_a_comparison_for_a_game_refuses_an_analyzer_named_like_its_columns(taken):
+    class Decks(ss.Analyzer):
+        name = taken
+
+        def tally(self, decks, spec):
+            return len(decks)
+
+        def result(self, tally, spec, rng):
+            return tally
+
+    with pytest.raises(ss.ShuffleStatsError, match=f"the table has its own '{taken}'"):
+        ss.compare("mash", 100, game="magic", analyzers=[Decks()], rng=1)

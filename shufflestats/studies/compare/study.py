@@ -118,15 +118,23 @@ def prepare(request: CompareRequest) -> "CompareJob":
     with blaming("analyzers"):
         given = None if request.analyzers is None else parse_analyzers(request.analyzers)
         battery = setting.battery(given)
-        if taken := set(battery.analyzers) & set(_OWN_COLUMNS):
-            raise ShuffleStatsError(f"the table has its own {taken.pop()!r}; rename that analyzer")
         # Analyzers only add columns, but those with readings take the place of a game's own.
         with_readings = [one for one in given or () if setting.game and one._readings(spec)]
         criterion = setting.criterion(setting.judges(with_readings or None), request.threshold)
+        if taken := set(battery.analyzers) & _own_columns(criterion):
+            raise ShuffleStatsError(f"the table has its own {taken.pop()!r}; rename that analyzer")
     workers = checked_workers(request.workers)
     runner = Runner(request.trials, resolve_seed(request.rng), workers, request.executor)
     has_threshold = request.threshold is not None or setting.game is not None
     return CompareJob(setting, samplers, battery, criterion, runner, has_threshold)
+
+
+def _own_columns(criterion: Criterion) -> set[str]:
+    """Return the names in the table that are no analyzer's headline."""
+    if criterion.is_whole_deck:
+        return set(_OWN_COLUMNS)
+    ends = (f"{name}_{end}" for name in ("game", *criterion.readings) for end in ("lower", "upper"))
+    return {*_OWN_COLUMNS, "game_verdict", "binds", *ends}
 
 
 def _by_text(
