@@ -17,9 +17,9 @@ WRITTEN = {
     "bit": "bits?",
     "key card": "key[ _]cards?|a key",
     "zone": "zones?",
-    "clump": "longest clump|clumps",
+    "clump": "longest clump|(?<!fall in )clumps",
     "right guesses": "right guesses|guessed right|guessing",
-    "New Age solitaire": "New Age solitaire|new_age",
+    "New Age solitaire": "New Age|new_age",
     "random draws": "random draws?",
     "ideal riffle": "ideal",
     **{

@@ -14,6 +14,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import NameCall, NotationError, TermList, parse_tree
 from shufflestats.core.named import Named, Registry, is_built_in
+from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
 from shufflestats.features.feature import Feature, Reading
 
@@ -62,6 +63,8 @@ class Analyzer(Named, ABC):
     _can_pass: ClassVar[bool] = True
     # What it looks at, in a player's words, for where it is one of a game's checks.
     _looks_at: ClassVar[str] = ""
+    # The terms in its name, which are explained with that.
+    _name_terms: ClassVar[tuple[Term, ...]] = ()
 
     def __init_subclass__(cls, register: bool = True, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -92,11 +92,14 @@ class KeyCardPresenter(AnalyzerPresenter[KeyCardResult], of=KeyCardResult):
                     ]
                 )
             header = ["started apart", "follows", "95% margin", "fair"]
-            parts += [Grid(header, rows), Glosses(terms.KEY_CARD)]
+            parts.append(Grid(header, rows))
         following = (
             f"A card within {counted(result.within, 'place')} after {key_in_words(result.apart)}"
         )
-        return [*parts, f"{following}: {result.headline}.\n{finding}"]
+        return [*parts, f"{following}: {result.headline}.\n{finding}", Glosses(terms.KEY_CARD)]
+
+    def terms_of_name(self) -> tuple[terms.Term, ...]:
+        return KeyCard._name_terms
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         result = self.result
@@ -136,6 +139,7 @@ class KeyCard(Analyzer):
         "how far apart two cards end that were near each other, even if they look alike. This "
         "averages all such pairs: one card, such as the bottom one, may be far easier to follow"
     )
+    _name_terms = (terms.KEY_CARD,)
     reads_order = True
     apart: SpanLike = 1
     within: int = 5
@@ -211,13 +215,7 @@ class KeyCard(Analyzer):
         )
         return KeyCardResult(
             headline=Estimate(
-                "follows",
-                meaning,
-                share,
-                margin * widened_for(len(rows)),
-                fair,
-                ".1%",
-                _terms=(terms.KEY_CARD,),
+                "follows", meaning, share, margin * widened_for(len(rows)), fair, ".1%"
             ),
             pvalue=family_pvalue(pvalues),
             note=self._could_miss(fair, trials, n, len(pvalues)),

@@ -122,6 +122,7 @@ class Zones(Analyzer):
     """
 
     _looks_at = "where each part of the shoe ends up"
+    _name_terms = (terms.ZONE,)
     reads_order = True
     count: int | None = None
 

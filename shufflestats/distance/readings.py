@@ -148,7 +148,7 @@ class ReadingSet:
         # A deck's several items vary no more than one would, so this margin holds for them too.
         margin = share_margin(share, self.decks_in(counts))
         fair = _sum_over(self.laws, row, event)
-        return Chance(event.what, event.unit, share, margin, fair, self.readings[row].terms)
+        return Chance(event.what, event.unit, share, margin, fair, event.terms)
 
     def _lower_bound(self, training: Ints, counts: Ints, alpha: float) -> Interval:
         decks = self.decks_in(counts)

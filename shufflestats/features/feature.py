@@ -19,6 +19,7 @@ class Event(NamedTuple):
     what: str
     unit: str
     values: Flags
+    terms: tuple[Term, ...] = ()  # Those that `what` uses.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Feature:
     familiar : function, optional
         From the number of cards to the events that players know, the best known first.
     terms : tuple of Term
-        The terms that its label and its events use.
+        The terms that its label uses.
     in_words : str
         What to print in a sentence, where the label is too short for that.
     """
@@ -88,7 +89,8 @@ class Feature:
             return self.familiar(n)
         law = self.law(n)
         median = int(np.searchsorted(np.cumsum(law), 0.5 - 1e-12))
-        return [Event(f"{self.label} at {median} or less", "decks", np.arange(len(law)) <= median)]
+        values = np.arange(len(law)) <= median
+        return [Event(f"{self.label} at {median} or less", "decks", values, self.terms)]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import counted
 from shufflestats.engine.backend import with_kernel
@@ -52,7 +51,6 @@ def key_card_gap(apart: int, within: int, n: int) -> Pooled:
         gap_law,
         pairs,
         partial(_events, apart=apart, within=within),
-        terms=(terms.KEY_CARD,),
     )
 
 

@@ -71,7 +71,10 @@ def _shares(n: int, edges: Sequence[int]) -> Floats:
 def _events(n: int, zone: int, zones: int) -> list[Event]:
     return [
         Event(
-            f"a card of zone {zone + 1} ending in zone {end + 1}", "cases", np.arange(zones) == end
+            f"a card of zone {zone + 1} ending in zone {end + 1}",
+            "cases",
+            np.arange(zones) == end,
+            (terms.ZONE,),
         )
         for end in range(zones)
     ]

@@ -124,6 +124,7 @@ def _parts_of(
         exhibits = _without_minor_pictures(exhibits)
         exhibits += [picture.with_options(mark=mark) for picture in curves.pictures]
         notes.insert(0, curves.answer)
+        used.append(terms.ENTROPY)
     models = Glosses(*_models_explained(row.routine), *used)
     return [models, " ".join(notes), *analysis.grids(), Gallery(exhibits)]
 

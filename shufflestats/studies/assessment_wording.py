@@ -72,7 +72,8 @@ def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
     limit = "Anything else about the deck may be much further from fair."
     if criterion.follows_marked_cards:
         limit = "It follows cards that look alike one by one, as if marked."
-    return [f"{covered} {limit}"], [term for reading in shown for term in reading.terms]
+    in_names = [term for check in criterion.terms for term in check.uses]
+    return [f"{covered} {limit}"], in_names + [term for one in shown for term in one.terms]
 
 
 def game_advice(has_repeated_cards: bool) -> str:

@@ -91,7 +91,9 @@ class Battery:
     def terms(self) -> tuple[Term, ...]:
         """What each analyzer looks at as a check, for those that say."""
         return tuple(
-            Term(key, one._looks_at) for key, one in self.analyzers.items() if one._looks_at
+            Term(key, one._looks_at, one._name_terms)
+            for key, one in self.analyzers.items()
+            if one._looks_at
         )
 
     def require_readings(self) -> None:

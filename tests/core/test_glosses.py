@@ -15,6 +15,7 @@ from shufflestats.core.layout import Grid
 from shufflestats.distance.witnesses import DeckWitnesses
 from shufflestats.studies.audit import study  # noqa: F401 - It loads every battery.
 from shufflestats.studies.audit.batteries.battery import AuditTest
+from shufflestats.studies.battery import Battery
 from tests.jargon import TERMS, misexplained, terms_in
 from tests.report.helpers import leave_pictures_blank
 
@@ -63,15 +64,21 @@ RESULTS = {
     ),
     "distance for holdem": lambda: ss.distance("riffle", game="holdem", precision=0.3, rng=1),
     "mixing, exactly": lambda: ss.mixing("riffle", 3, trials=300, rng=1),
+    "mixing, with a bound carried on": lambda: ss.mixing("cut, riffle*8", 2, trials=200, rng=1),
     "mixing kinds": lambda: ss.mixing("overhand", 3, trials=300, **KINDS),
     "mixing by a test": lambda: ss.mixing("mash", 2, analyzer="position", trials=300, rng=1),
     "mixing by guessing": lambda: ss.mixing("mash", 2, analyzer="guessing", trials=300, rng=1),
+    "mixing by key cards": lambda: ss.mixing(
+        "mash", 2, analyzer="key_card, zones", trials=300, rng=1
+    ),
     "mixing by several": lambda: ss.mixing("mash", 2, analyzer=OF_KINDS, trials=300, **KINDS),
     "mixing for blackjack": lambda: ss.mixing("riffle", 2, game="blackjack(2)", trials=200, rng=1),
     "advise for bridge": lambda: ss.advise("bridge", seconds=5, trials=200, rng=1),
     "audit of hands": lambda: ss.audit(ss.simulate("riffle", 300, rng=1)[:, :5], deck=52, rng=1),
     "audit of a fair shuffle": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1), rng=1),
-    "fit of overhand shuffles": lambda: ss.fit(ss.simulate("overhand", 12, deck=8, rng=1), rng=1),
+    "fit of overhand shuffles": lambda: ss.fit(
+        ss.simulate("overhand(p=0.2)", 30, deck=20, rng=1), rng=1
+    ),
     "stripes": lambda: ss.stripes("mash", **KINDS),
     "compare": lambda: ss.compare(["shelf", "overhand*20", "hindu*10"], 300, rng=1),
     "compare for a game": lambda: ss.compare(["mash", "mash*2"], **MAGIC),
@@ -184,6 +191,15 @@ def test_every_witness_is_plain_or_explained():
     for witness, _ in DeckWitnesses(ss.DeckSpec.parse("a:3,b:3")).laws:
         assert witness.in_words or witness.terms, witness.label
         assert set(witness.terms) == terms_in(str(witness)), witness.label
+
+
+@pytest.mark.parametrize("analyzer", [*EVERY_ANALYZER.split(", "), *OF_KINDS.split(", ")])
+def test_every_reading_and_event_names_the_terms_that_it_uses(analyzer):
+    spec = ss.DeckSpec.parse(KINDS["deck"] if analyzer in OF_KINDS else "new")
+    for reading in Battery.choose(analyzer, spec).readings:
+        assert set(reading.terms) == terms_in(reading.label), reading.label
+        for event in reading.events(len(spec)):
+            assert set(event.terms) == terms_in(event.what), event.what
 
 
 def test_every_audit_test_says_what_it_looks_at():

@@ -180,7 +180,10 @@ def test_of_several_analyzers_the_worst_counts():
         assert (alone["lower"] <= table[f"{name}_upper"]).all()
         assert (table[f"{name}_lower"] == table["lower"])[table["binds"] == name].all()
     assert table["value"].equals(ss.mixing("mash", 4, analyzer="draws", **options).table["value"])
-    assert "This covers the worst of these checks" in words(curve)
+    assert words(curve).startswith(
+        "Repeats to come within 0.02 of fair, by the worst of draws and clump,"
+    )
+    assert "test: of all the analyzers together." in words(curve)
 
 
 def test_a_small_deck_is_exact_for_any_routine_and_sees_only_kinds():

@@ -1,5 +1,6 @@
 """The words and the picture of an `Advice`."""
 
+from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
 from shufflestats.core.layout import Note, in_seconds
@@ -43,7 +44,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         return Document(
             [self._answer()],
             [standard_text(ranking.criterion), *advice.caveats, *assumed_note([advice])],
-            terms_in_play([advised]),
+            [terms.DISTANCE, *terms_in_play([advised])],
             Section(f"Advice for {game}, beside plain routines", overview(ranking)),
             [Section(f"What lies behind the advice for {game}", evidence)],
             method=GAME_METHOD,

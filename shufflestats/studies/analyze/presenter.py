@@ -139,6 +139,7 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             test = pvalue_text(self._adjusted[key]) if key in self._adjusted else ""
             rows.append([label, value, figure.written_margin, fair, test])
             used += figure._terms
+            used += self._presenters[key].terms_of_name() if key in self._presenters else ()
         if not rows:
             return []
         return [Grid(["figure", "value", "95% margin", "fair", "test"], rows), Glosses(*used)]

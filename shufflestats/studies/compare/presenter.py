@@ -116,7 +116,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         return Document(
             [answer],
             [standard_text(ranking.criterion), *caveats_among(analyses), *assumed_note(analyses)],
-            used,
+            [terms.DISTANCE, *used],
             Section(f"Ranking{self.where}", overview(ranking, unshuffled)),
             [Section(f"What the decks show{self.where}", [*evidence, start_glosses(comparison)])],
             method=[*SIMULATION_METHOD, *(GAME_METHOD if comparison.game else DISTANCE_METHOD)],

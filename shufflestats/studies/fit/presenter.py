@@ -40,10 +40,12 @@ class FitPresenter(Presenter[Fit], of=Fit):
     def document(self) -> Document:
         fit = self.result
         parts = [self._model(), *self._findings(), Gallery(self.exhibits("fit"))]
+        used = [terms.DISTANCE if fit.costliest_habit is None else terms.LOWER_BOUND]
+        used += [terms.REFITS] if self._do_refits_need_more() else []
         return Document(
             [f"{fit.source}: {self._enough_sentence()} {self._habit_sentence()}"],
             [standard_text(fit._curves.curve.criterion), *self._doubts()],
-            [] if fit.costliest_habit is None else [terms.LOWER_BOUND],
+            used,
             sections=[Section(f"Fit to {fit.source}", parts)],
             method=[_METHOD, *DISTANCE_METHOD],
         )
@@ -147,9 +149,16 @@ class FitPresenter(Presenter[Fit], of=Fit):
                 f"{aim}, it takes at least {counted(curve.too_few + 1, fit.noun)}; {NONE_ENOUGH}."
             )
         sentence = f"{aim}, {enough_text(curve.enough_from, curve.too_few, fit.noun)}."
-        if fit.curve["high"][curve.enough_from] >= threshold:
+        if self._do_refits_need_more():
             sentence += f" Some refits need more, so record more {plural(fit.noun)} to be sure."
         return sentence
+
+    def _do_refits_need_more(self) -> bool:
+        """Tell whether the repeats that are enough for the fit are too few for some refit."""
+        curve = self.result._curves.curve
+        if curve.enough_from is None:
+            return False
+        return bool(self.result.curve["high"][curve.enough_from] >= curve.criterion.threshold)
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         parameters = Table(name, self.result.table)

@@ -86,7 +86,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             return "never: it has no chance in it"
         if curve.at_least > MAX_STEPS:
             return f"more than {MAX_STEPS:,} (exact)"
-        if math.isnan(curve.resolution):
+        if _has_only_a_test(curve):
             return _answer_of_tests(mixing)
         least, last = curve.at_least, curve.last.repeats
         amount = f"more than {last:,}" if least > last else f"at least {least:,}"
@@ -110,7 +110,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         tables = [Table(f"mixing {one.routine}", one.table) for one in self.results]
         parts: list[Part] = [Gallery(self._pictures_of(tables))]
         parts += _steps(first) if is_alone else []
-        parts += [self._note(), start_glosses(first), Glosses(terms.DISTANCE)]
+        parts += [*self._notes(), start_glosses(first)]
         folds = [
             Section(
                 f"Repeats of {one.routine}",
@@ -128,6 +128,8 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             used = terms_in_play(one for each in self.results for one in _landmarks(each._curve))
         else:
             by_figure = "" if first.yardstick is None else f", by the {first.yardstick}"
+            if len(criterion.readings) > 1:  # The figure is then only the first analyzer's.
+                by_figure = f", by the worst of {' and '.join(criterion.readings)}"
             heading = f"How many shuffles, on {_deck_in_words(first)}{by_figure}"
             lead = f"Repeats to come within {criterion.threshold:g} of fair{by_figure}"
             lines = [_answer_line(one) for one in self.results]
@@ -135,20 +137,23 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             scope, used = readings_scope(criterion)
             used += [term for one in self.results for term in _last_flaw(one._curve).terms]
             used += [*first._start_terms, *(first._figures[0]._terms if first._figures else ())]
+            if any(_has_only_a_test(one._curve) for one in self.results):
+                used.append(terms.ANALYZER)
         return Document(
             answer,
             [standard_text(criterion), *scope, *caveats_among(self.results)],
-            used,
+            [terms.DISTANCE, *used],
             sections=[Section(heading, parts), *folds],
             method=DISTANCE_METHOD if first.game is None else GAME_METHOD,
         )
 
-    def _note(self) -> Note:
+    def _notes(self) -> list[Part]:
         """Return what was run, and what it could miss."""
         first = self.result
         curve = first._curve
         decks = max(one.decks for each in self.results for one in each._curve.assessments)
         notes = [f"{conditions(first)}.", RANGES_NOTE]
+        used = []
         if first.game is not None:
             notes = [f"Up to {conditions(first, decks)}.", GAME_SCOPE]
         elif curve.last.checks:
@@ -159,16 +164,17 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
                     "An upper bound that stays the same is carried on from an earlier row, and the "
                     "truth may be much lower. To ask about a smaller distance, give --threshold."
                 )
+                used.append(terms.UPPER_BOUND)
             notes.append(
                 f"Our checks could miss a distance below about {first.resolution:.2g}, and any "
                 "bias that none of them looks for."
             )
             if first.repeated_cards:
                 notes.append("Only the kinds of the cards count.")
-                notes.append(str(terms.KINDS))
+                used.append(terms.KINDS)
         if not math.isnan(first.seconds):
             notes.append(SECONDS_NOTE)
-        return Note("\n".join(notes + assumed_note(self.results)))
+        return [Note("\n".join(notes + assumed_note(self.results))), Glosses(*used)]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         return list(self._pictures_of([Table(name, self.result.table)]))
@@ -188,7 +194,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             "names": routines,
             "meaning": first.yardstick,
             "percent": "%" in first._figures[0].format,
-            "title": "The figure judged by",
+            "title": "The figure judged by" if len(criterion.readings) == 1 else "The first figure",
         }
         figure = Picture("figure_curves", f"The {first.yardstick}, by repeats", tables, options)
         if math.isnan(first.resolution):
@@ -221,6 +227,11 @@ def _last_flaw(curve: Curve) -> Witness:
         return NO_WITNESS
     bound = curve.after(curve.too_few).interval.inexact_lower
     return bound.witness if bound.value >= curve.criterion.threshold else NO_WITNESS
+
+
+def _has_only_a_test(curve: Curve) -> bool:
+    """Tell whether no bound answers the question, since the analyzer has no readings."""
+    return math.isnan(curve.resolution) and curve.enough is None
 
 
 def _answer_of_tests(mixing: Mixing) -> str:
@@ -321,6 +332,8 @@ def _bounds_grid(mixing: Mixing, shown: list[Assessment]) -> list[Part]:
             "test": ["" if math.isnan(pvalue) else pvalue_text(pvalue) for pvalue in pvalues],
         }
         used.append(Term("value", f"{mixing.yardstick}, with its 95% margin"))
+        if len(mixing._curve.criterion.readings) > 1:
+            used.append(Term("test", "of all the analyzers together", (terms.ANALYZER,)))
         used += [terms.PVALUE] if any(columns["test"]) else []
     else:
         columns["seen"] = [rounded_down(one.interval.seen.value) for one in shown]
