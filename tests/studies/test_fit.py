@@ -143,8 +143,8 @@ def test_it_opens_with_how_many_riffles_are_enough(monkeypatch):
     enough = fit.curve.index[fit.curve["upper"] < 0.5].min()
     too_few = (exact >= 0.5).sum()
     assert enough <= too_few + 2
-    opening = " ".join(str(fit).partition("\n\n")[0].split())
-    assert opening.endswith(f"{enough} riffles are enough, and {too_few} too few.")
+    answer = f"by the fitted model, {enough} riffles are enough, and {too_few} too few"
+    assert " ".join(str(fit).split()).partition(". ")[0].endswith(answer)
 
 
 @pytest.mark.parametrize(

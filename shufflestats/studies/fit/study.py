@@ -17,7 +17,7 @@ from shufflestats.core.version import __version__
 from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import checked_workers
 from shufflestats.engine.streams import Purpose, resolve_seed, stream
-from shufflestats.files.records import Records, each_size_of, place_of, remarks_on
+from shufflestats.files.records import Records, as_weaves, each_size_of, place_of, remarks_on
 from shufflestats.files.sources import records_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.studies.fit.curves import curves_of, trials_for
@@ -165,7 +165,8 @@ class _OneSize:
                 f"Only {place_of(self.records, 0)} has {self.records.cards.shape[1]:,} cards. If "
                 "that is a broken or a joined line, mend it: it was fitted as a deck of its own."
             )
-        return notes + remarks_on(self.records, is_one_of_several)
+        # Records from `read_decks` were read before anyone knew that they are mashes.
+        return notes + remarks_on(as_weaves(self.records, weave), is_one_of_several)
 
 
 def _family(model: str | None, sizes: list[_OneSize]) -> Family:
