@@ -70,7 +70,7 @@ def test_the_stated_resolution_is_enough():
 @pytest.mark.slow
 def test_each_fault_has_its_witness(routine, deck, witnesses, least):
     bound = witnessed(routine, 10_000, 1, deck)
-    assert bound.label in witnesses
+    assert bound.witness.label in witnesses
     assert bound.value > least
 
 

@@ -84,12 +84,13 @@ def test_details_are_folded_but_for_a_link_or_in_print(browser, techniques):
     page = browser.new_page(java_script_enabled=False)
     page.goto(techniques)
     tables = page.locator("details table").filter(visible=True)
-    assert (page.locator("details").count(), tables.count()) == (13, 0)
+    # A fold for each of 13 routines, and for each of 4 curves.
+    assert (page.locator("details").count(), tables.count()) == (17, 0)
     page.get_by_role("link", name="casino").click()
     expect(page.locator("details[open] h3")).to_have_text("casino")
     assert tables.count() == 1
     page.emulate_media(media="print")
-    assert tables.count() == 13
+    assert tables.count() == 17
 
 
 @pytest.mark.slow

@@ -114,7 +114,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         folds = [
             Section(
                 f"Repeats of {one.routine}",
-                _steps(one),
+                [" ".join(_remarks(one)), *_steps(one)],
                 3,
                 f"{MixingPresenter(one).full_answer()}.",
             )
@@ -132,10 +132,14 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
                 by_figure = f", by the worst of {' and '.join(criterion.readings)}"
             heading = f"How many shuffles, on {_deck_in_words(first)}{by_figure}"
             lead = f"Repeats to come within {criterion.threshold:g} of fair{by_figure}"
-            lines = [_answer_line(one) for one in self.results]
-            answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
+            lines = [
+                f"{one.routine}: {MixingPresenter(one).full_answer()}." for one in self.results
+            ]
             scope, used = readings_scope(criterion)
-            used += [term for one in self.results for term in _last_flaw(one._curve).terms]
+            if is_alone:  # Several curves' remarks would crowd a report's first screen.
+                lines = [" ".join([*lines, *_remarks(first)])]
+                used += _last_flaw(first._curve).terms
+            answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
             used += [*first._start_terms, *(first._figures[0]._terms if first._figures else ())]
             if any(_has_only_a_test(one._curve) for one in self.results):
                 used.append(terms.ANALYZER)
@@ -204,21 +208,20 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         return [Picture("distance_curves", f"{title}, by repeats", tables, distances), figure]
 
 
-def _answer_line(mixing: Mixing) -> str:
-    """Return the answer, why fewer repeats are too few, and what to do if none is enough."""
+def _remarks(mixing: Mixing) -> list[str]:
+    """Return why fewer repeats are too few, and what to do if none is enough."""
     curve = mixing._curve
-    sentences = [f"{mixing.routine}: {MixingPresenter(mixing).full_answer()}."]
-    if curve.is_fixed or curve.needed is not None:
-        return sentences[0]
+    if curve.is_fixed or curve.needed is not None or mixing.game is not None:
+        return []
     if not curve.criterion.is_whole_deck:
-        if curve.last.checks and curve.last.verdict is Verdict.UNSURE:
-            sentences.append("More --trials, or more --steps, may narrow that.")
-        return " ".join(sentences)
+        is_unsure = curve.last.checks and curve.last.verdict is Verdict.UNSURE
+        return ["More --trials, or more --steps, may narrow that."] if is_unsure else []
+    sentences = []
     if (flaw := _last_flaw(curve)) != NO_WITNESS:
         sentences.append(f"What still shows after {curve.too_few:,}: {flaw}.")
     if curve.enough is None and curve.at_least <= MAX_STEPS:
         sentences.append(game_advice(mixing.repeated_cards))
-    return " ".join(sentences)
+    return sentences
 
 
 def _last_flaw(curve: Curve) -> Witness:
