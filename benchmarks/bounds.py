@@ -7,7 +7,7 @@ import shufflestats as ss
 from benchmarks.measure import best_times, heading, row, seconds, yardstick
 from shufflestats.distance import whole_deck
 from shufflestats.distance.watcher import Watcher
-from shufflestats.studies.assessment_wording import interval_text
+from shufflestats.studies.common.assessment_wording import interval_text
 
 YARDSTICK_DECKS = 500_000
 MOST_YARDSTICK_DECKS_FOR_MIXING = 50_000_000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import shufflestats as ss
 from benchmarks.pages import with_table
-from shufflestats.studies.assessment_wording import seconds_cell
+from shufflestats.studies.common.assessment_wording import seconds_cell
 
 AT_A_TABLE = ("riffle", "human_riffle", "casino", "wash(seconds=6)", "overhand")
 SLEEVED = ("mash", "human_mash", "riffle", "overhand")

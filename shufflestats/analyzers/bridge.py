@@ -14,7 +14,7 @@ from shufflestats.cards.spec import DeckSpec, require_standard
 from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Glosses, Part
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import choice
 from shufflestats.engine.batch import Decks, checked_decks
@@ -137,16 +137,16 @@ class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
         patterns = Picture(
             "counts",
             "bridge patterns",
-            [Table(f"{name} bridge patterns", result.table)],
+            [StoredTable(f"{name} bridge patterns", result.table)],
             {"title": "bridge patterns", "unit": "hands"},
         )
         points = Picture(
             "histogram",
             "high-card points",
-            [Table(f"{name} high-card points", result.points)],
+            [StoredTable(f"{name} high-card points", result.points)],
             {"title": "High-card points", "xlabel": "points in a hand", "unit": "hands"},
         )
-        return [Table(f"{name} seats", result.seats), patterns, points]
+        return [StoredTable(f"{name} seats", result.seats), patterns, points]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Heading
 from shufflestats.core.values import choice
 from shufflestats.features import games
@@ -77,7 +77,7 @@ class NewAgePresenter(HistogramPresenter, of=NewAgeResult):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         caption = "games of New Age solitaire lost and won"
-        table = Table(name, self.result.table)
+        table = StoredTable(name, self.result.table)
         return [Picture("wins", caption, [table], {"title": "New Age solitaire"})]
 
 

@@ -16,7 +16,7 @@ from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Part
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Heading, counted
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
@@ -80,7 +80,9 @@ class HistogramPresenter(AnalyzerPresenter[HistogramResult], of=HistogramResult)
         table = self.result.table
         label = str(table.index.name)
         options = {"title": label, "unit": "decks"}
-        return [Picture("counts", label, [Table(name, table)], options, self.result._is_minor)]
+        return [
+            Picture("counts", label, [StoredTable(name, table)], options, self.result._is_minor)
+        ]
 
 
 class HistogramAnalyzer(Analyzer, register=False):

@@ -15,7 +15,7 @@ from shufflestats.cards.spec import DeckSpec, require_standard
 from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
@@ -89,9 +89,9 @@ class HoleCardsPresenter(AnalyzerPresenter[HoleCardsResult], of=HoleCardsResult)
         result = self.result
         options = {"what": "hands that are a pocket pair"}
         pairs = Picture(
-            "seats", "pocket pairs, by seat", [Table(f"{name} seats", result.seats)], options
+            "seats", "pocket pairs, by seat", [StoredTable(f"{name} seats", result.seats)], options
         )
-        return [Table(name, result.table), pairs]
+        return [StoredTable(name, result.table), pairs]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading, counted
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, span, whole_number
@@ -109,9 +109,12 @@ class KeyCardPresenter(AnalyzerPresenter[KeyCardResult], of=KeyCardResult):
             "unit": "pairs",
         }
         gaps = Picture(
-            "histogram", "how far a card ends from its key", [Table(name, result.table)], options
+            "histogram",
+            "how far a card ends from its key",
+            [StoredTable(name, result.table)],
+            options,
         )
-        return [Table(f"{name} chances", result.chances), gaps]
+        return [StoredTable(f"{name} chances", result.chances), gaps]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading, counted
 from shufflestats.core.values import choice, whole_number
 from shufflestats.engine.batch import Decks, checked_decks
@@ -112,16 +112,16 @@ class PokerPresenter(AnalyzerPresenter[PokerResult], of=PokerResult):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         result = self.result
-        hands = Table(name, result.table.join(result.shares))
+        hands = StoredTable(name, result.table.join(result.shares))
         exhibits: list[Exhibit] = [Picture("poker", "poker hands against a fair deck's", [hands])]
         if len(result.seats) > 1:
-            exhibits.append(Table(f"{name} hands by seat", result.by_seat))
+            exhibits.append(StoredTable(f"{name} hands by seat", result.by_seat))
             exhibits.append(self.seats_picture(name))
         return exhibits
 
     def seats_picture(self, name: str = "") -> Picture:
         """Return the picture of each seat's share of hands with a pair or better."""
-        seats = Table(f"{name} seats", self.result.seats)
+        seats = StoredTable(f"{name} seats", self.result.seats)
         return Picture("seats", "a pair or better, by seat", [seats])
 
 

@@ -17,7 +17,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Part
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Heading
 from shufflestats.core.terms import Term
 from shufflestats.engine.backend import with_kernel
@@ -151,7 +151,7 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
     def exhibits(self, name: str = "") -> list[Exhibit]:
         result = self.result
         n, bins = result.counts.shape
-        counts = Table(
+        counts = StoredTable(
             name, pd.DataFrame(result.counts), condensed=_summed_in_blocks(result.counts)
         )
         options = {
@@ -160,7 +160,7 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
             # The entropy of a bin of positions is on another scale than that of a card.
             "by_position": result.position_entropy if bins == n else None,
         }
-        by_card = Table(f"{name} entropy", result.table)
+        by_card = StoredTable(f"{name} entropy", result.table)
         return [
             counts,
             Picture("entropy", "each card's entropy", [by_card], options, is_minor=True),

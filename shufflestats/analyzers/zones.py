@@ -16,7 +16,7 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
@@ -100,7 +100,7 @@ class ZonesPresenter(AnalyzerPresenter[ZonesResult], of=ZonesResult):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         result = self.result
-        shares = Table(name, result.table)
+        shares = StoredTable(name, result.table)
         return [Picture("zones", "where each zone ends", [shares], {"fair": result.fair})]
 
 

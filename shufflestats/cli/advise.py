@@ -9,7 +9,7 @@ from shufflestats.cli.options import json_option, load_option, plot_option, repo
 from shufflestats.cli.output import show
 from shufflestats.cli.study import study_command
 from shufflestats.studies.advise.request import AdviseRequest
-from shufflestats.studies.arguments import GAMES
+from shufflestats.studies.common.arguments import GAMES
 
 _HELP = f"""Find the quickest routine that is enough for a game, or the best in so many seconds.
 

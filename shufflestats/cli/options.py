@@ -11,7 +11,7 @@ from shufflestats.cli.loading import load_module
 from shufflestats.cli.output import check_report_folder
 from shufflestats.cli.pictures import check_plot_file
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.studies.arguments import DECKS, SEED, WORKERS
+from shufflestats.studies.common.arguments import DECKS, SEED, WORKERS
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckSpec

@@ -14,7 +14,7 @@ from shufflestats.cli.options import count, deck_option, has_groups, together
 from shufflestats.core.document import Glossary, Glosses
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.terms import Term
-from shufflestats.studies.request import Argument, Form, Request
+from shufflestats.studies.common.request import Argument, Form, Request
 
 R = TypeVar("R")
 

@@ -14,7 +14,7 @@ CUSTOM = "custom"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class StoredTable:
     """A table that a report stores, once however many pictures draw it.
 
     Attributes
@@ -23,7 +23,7 @@ class Table:
         The words that its file is named from.
     frame : DataFrame
         Its contents.
-    part_of : Table, optional
+    part_of : StoredTable, optional
         Another table, whose stored name goes before `name`.
     condensed : DataFrame, optional
         A smaller form of `frame`, to store in its place.
@@ -31,7 +31,7 @@ class Table:
 
     name: str
     frame: pd.DataFrame
-    part_of: Table | None = None
+    part_of: StoredTable | None = None
     condensed: pd.DataFrame | None = None
 
 
@@ -45,7 +45,7 @@ class Picture:
         A key of `shufflestats.plots.kinds.KINDS`.
     caption : str
         What it shows, for a reader who cannot see it.
-    tables : sequence of Table
+    tables : sequence of StoredTable
         What the kind draws.
     options : dict
         The kind's keyword arguments, in types that JSON has.
@@ -55,7 +55,7 @@ class Picture:
 
     kind: str
     caption: str
-    tables: Sequence[Table]
+    tables: Sequence[StoredTable]
     options: Mapping[str, Any] = field(default_factory=dict)
     is_minor: bool = False
 
@@ -64,7 +64,7 @@ class Picture:
         return replace(self, options={**self.options, **options})
 
 
-Exhibit: TypeAlias = Table | Picture
+Exhibit: TypeAlias = StoredTable | Picture
 
 
 def pictures_among(exhibits: Iterable[Exhibit]) -> list[Picture]:

@@ -29,7 +29,7 @@ class Curve:
     exact : Repeats or None
         Gives the exact distance of any number of repeats, where a form for it is known.
     marked : Repeats or None
-        The same for a whole deck of marked cards, whose distance nothing that is seen can exceed.
+        The same for cards that all differ, whose distances bound this curve from above.
     """
 
     criterion: Criterion
@@ -106,7 +106,7 @@ class Curve:
 
     @cached_property
     def _first_exact_not_too_few(self) -> tuple[int, float]:
-        """The fewest repeats that no exact form shows to be too few, and their distance or NaN."""
+        """The first repeats whose exact distance is enough or unknown, and that distance or NaN."""
         if self.exact is None:
             return 0, math.nan
         return (0, self.unshuffled) if self.is_fixed else self.exact.first_not_above(self._bar)

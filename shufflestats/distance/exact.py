@@ -18,7 +18,7 @@ def exact_distance(sampler: Sampler) -> Interval:
     distance = Repeats(sampler.written, sampler.spec_at_start).distance(1)
     if math.isnan(distance):
         whole = Stretch.of(sampler)
-        core = whole.core()
+        core = whole.without_fixed_ends()
         if len(core.steps) < len(whole.steps):
             distance = distance_of(core)
     return known_exactly(distance)
@@ -30,7 +30,7 @@ def distance_of(stretch: Stretch) -> float:
 
 
 def at_most_the_marked(distance: float) -> Interval:
-    """Return the bound on anything that can be seen, given the exact `distance` of marked cards."""
+    """Return the upper bound that the exact `distance` of distinct cards puts on any reading."""
     if math.isnan(distance):
         return UNKNOWN
     reason = "an exact calculation for the whole deck, with its cards marked"

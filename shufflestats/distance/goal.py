@@ -20,9 +20,9 @@ _MOST_DECKS = 2_000_000
 FIRST_SECONDS = 0.2
 _MOST_FIRST_DECKS = 8_192
 _GROWTH = 0.25
-# The runner sizes its chunks by cards. A dear deck counts as many, so that threads share the work.
+# The runner sizes its chunks by cards. A costly deck counts as many, so threads share the work.
 _NANOSECONDS_OF_A_CARD = 100
-_MOST_CARDS_OF_A_DEAR_DECK = 7_812
+_MOST_CARDS_OF_A_COSTLY_DECK = 7_812
 
 Draw: TypeAlias = Callable[[Chunk], Floats]
 
@@ -91,7 +91,7 @@ def growing_sample(
     """
     most = goal.affordable_decks(nanoseconds)
     first = int(np.clip(FIRST_SECONDS * 1e9 / nanoseconds, FEWEST_DECKS, _MOST_FIRST_DECKS))
-    cards = max(n, min(int(nanoseconds / _NANOSECONDS_OF_A_CARD), _MOST_CARDS_OF_A_DEAR_DECK))
+    cards = max(n, min(int(nanoseconds / _NANOSECONDS_OF_A_CARD), _MOST_CARDS_OF_A_COSTLY_DECK))
     values = np.empty(0)
     with progress_bar(None, label) as progress:
         for batch in count():

@@ -124,7 +124,7 @@ class Interval:
 
     @property
     def lower(self) -> Bound:
-        """The best lower bound. Should the two ends cross, they change places."""
+        """The best lower bound. If sampling error puts it above the upper, the two are swapped."""
         if self.exact is not None:
             return self.exact
         highest = self.highest_from(*Evidence)
@@ -132,7 +132,7 @@ class Interval:
 
     @property
     def upper(self) -> Bound:
-        """The best upper bound. Should the two ends cross, they change places."""
+        """The best upper bound. If sampling error puts it below the lower, the two are swapped."""
         if self.exact is not None:
             return self.exact
         lowest = self._lowest_upper
@@ -163,7 +163,7 @@ class Interval:
 
     @property
     def flaw(self) -> Bound:
-        """The best lower bound among those that point to a flaw in the routine."""
+        """The best lower bound from a statistic, or from too little randomness."""
         return self.highest_from(Evidence.STATISTIC, Evidence.RANDOMNESS)
 
     @property

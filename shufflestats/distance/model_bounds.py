@@ -27,7 +27,7 @@ _TYPICAL_VARIANCE = 0.1
 
 
 def consistent(known: Interval, sampler: Sampler) -> Interval:
-    """Return an interval, unless it shows that a user's model has declared something false."""
+    """Return `known`, or raise if its bounds cross so far that a user's model must be wrong."""
     models = own_models(sampler.written, sampler.n)
     if models and known.overlap > _OVERLAP_BEYOND_CHANCE:
         lower = max(known.lower_bounds, key=lambda bound: bound.value)
@@ -93,5 +93,5 @@ def _shortened_if_cheaper(part: Stretch) -> Stretch:
 
 def _is_whole(part: Stretch, sampler: Sampler) -> bool:
     """Tell whether a part has the very distance that the whole routine has."""
-    core = Stretch.of(sampler).core()
+    core = Stretch.of(sampler).without_fixed_ends()
     return part.steps == core.steps and has_repeats(part.spec) == has_repeats(core.spec)

@@ -31,7 +31,7 @@ _HOPELESS_BITS = 7
 
 def exact_part_bound(sampler: Sampler) -> Interval:
     """Bound the distance from above by the best part of the routine that has an exact one."""
-    end = Stretch.of(sampler.marked()).blind_end()
+    end = Stretch.of(sampler.marked()).blind_suffix()
 
     def stretch_of(runs: Sequence[tuple[Shuffle, int]]) -> Stretch:
         return Stretch(tuple(step for step, times in runs for _ in range(times)), end.spec)
@@ -63,14 +63,14 @@ def whole_deck_bound(sampler: Sampler) -> Interval:
 def part_with_a_likelihood(sampler: Sampler) -> Stretch | None:
     """Return the part with a likelihood ratio that takes the most randomness, if there is one."""
     n = sampler.n
-    end = Stretch.of(sampler.marked()).blind_end()
+    end = Stretch.of(sampler.marked()).blind_suffix()
 
     def slices(steps: Sequence[Shuffle], spec: DeckSpec) -> list[Stretch]:
         found = _longest_slices(steps, lambda part: bool(likelihood_ratios(part, spec)))
         return [Stretch(tuple(part), spec) for part in found]
 
     candidates = slices(end.steps, end.spec)
-    core = Stretch.of(sampler).core()
+    core = Stretch.of(sampler).without_fixed_ends()
     if has_repeats(sampler.spec) and core.is_blind and not sampler.kinds_vary:
         # Kinds mix sooner than distinct cards, but only the first steps start from a known order.
         first_steps = core.steps[:_MOST_PIECES]

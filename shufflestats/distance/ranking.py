@@ -52,13 +52,13 @@ class Ranking:
         return quickest_of(self.with_verdict(Verdict.ENOUGH))
 
 
-def by_hand(assessments: Iterable[Assessment]) -> list[Assessment]:
+def with_known_seconds(assessments: Iterable[Assessment]) -> list[Assessment]:
     """Return those of some routines whose seconds are known, as a computer's are not."""
     return [one for one in assessments if not math.isnan(one.seconds)]
 
 
 def quickest_of(assessments: Iterable[Assessment]) -> list[Assessment]:
     """Return those of some routines that take the least time by hand."""
-    timed = by_hand(assessments)
+    timed = with_known_seconds(assessments)
     least = min((one.seconds for one in timed), default=math.nan)
     return [one for one in timed if one.seconds == least]

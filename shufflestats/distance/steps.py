@@ -39,7 +39,7 @@ class Stretch:
         """Return one of each object among the steps."""
         return list({id(step): step for step in self.steps}.values())
 
-    def blind_end(self) -> "Stretch":
+    def blind_suffix(self) -> "Stretch":
         """Return the steps after the last one that may look at the cards, such as one that sorts.
 
         If any step is dropped, the deck that the rest begin from is no longer that of `spec`.
@@ -52,9 +52,9 @@ class Stretch:
     @property
     def is_blind(self) -> bool:
         """Whether every step is known to move cards without regard to what they are."""
-        return len(self.blind_end().steps) == len(self.steps)
+        return len(self.blind_suffix().steps) == len(self.steps)
 
-    def core(self) -> "Stretch":
+    def without_fixed_ends(self) -> "Stretch":
         """Return a stretch with the same distance, and with no fixed step at either end.
 
         A fixed step at the end only renames the orders. One at the start changes the order that

@@ -55,7 +55,7 @@ _SURVEYED_STEPS = 24
 _SURVEY_SECONDS = 0.3
 _SURVEY_PRECISION = 0.02
 _WIDEST_SURVEYED_INTERVAL = 0.1
-# Dear ones are tried only where they could change the answer.
+# Costly ones are tried only where they could change the answer.
 _DECISIVE_ATTEMPTS = 3
 # The seconds for each attempt, at a threshold of 0.5. A smaller one gets more, up to a limit.
 _DECISIVE_SECONDS = 6.0
@@ -235,7 +235,7 @@ class WholeDeckTrace(Trace):
                 self._try_likelihood(step, self._likelihood_alpha / len(surveyed), goal)
 
     def settle(self) -> None:
-        """Work hard on the first steps that may lie either side of the threshold, and the last."""
+        """Spend the costly likelihood bounds on steps whose interval still holds the threshold."""
         threshold = self._meter.criterion.threshold
         seconds = min(_DECISIVE_SECONDS * max(0.5 / threshold, 1), _MOST_DECISIVE_SECONDS)
         goal = replace(self._goal, seconds=seconds, threshold=_CLEARLY * threshold)

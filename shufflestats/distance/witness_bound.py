@@ -160,7 +160,7 @@ class WitnessBound:
         return Observation(self._bound(events, hits, alpha), tallies, training)
 
     def resolution(self, alpha: float) -> float:
-        """Return about the smallest distance that a witness to it reliably certifies as above 0."""
+        """Return about the smallest distance that these decks would reliably detect."""
         deviations = float(special.ndtri(POWER) - special.ndtri(self._share_of(alpha)))
         noise = self.runner.trials**-0.5
         if self._exact_laws[0] is None:

@@ -21,9 +21,9 @@ from shufflestats.games.start import FIXED, parse_start
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.analyze.result import Analysis
 from shufflestats.studies.analyze.study import analyze
+from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.mixing.result import Mixing
 from shufflestats.studies.mixing.study import checked_steps, mixing
-from shufflestats.studies.setting import Setting
 from shufflestats.studies.stripes.result import Stripes
 from shufflestats.studies.stripes.study import stripes
 

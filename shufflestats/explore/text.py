@@ -10,14 +10,14 @@ from shufflestats.distance.assessment import Verdict
 from shufflestats.explore.series import Series
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.analyze.result import unshadowed
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     GAME_SCOPE,
     RANGES_NOTE,
     interval_text,
     standard_text,
 )
+from shufflestats.studies.common.wording import assumed_note, caveats_among
 from shufflestats.studies.mixing.presenter import MixingPresenter
-from shufflestats.studies.wording import assumed_note, caveats_among
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Flags, Ints
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.layout import as_text, counted, plural
+from shufflestats.core.layout import as_text, counted
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.engine.packets import weave
 from shufflestats.files.contents import Contents
@@ -138,15 +138,8 @@ def reworded(records: Records, source: str, reword: Callable[[str], str]) -> Rec
 
 
 def as_weaves(records: Records, weave: str) -> Records:
-    """Return riffle strings whose remarks call them another `weave`, such as "mash"."""
-    old, new = plural(records._contents.weave), plural(weave)
-
-    def reword(text: str) -> str:
-        text = text.replace(f"{old.capitalize()} were read", f"{new.capitalize()} were read")
-        return text.replace(f"these {old}", f"these {new}")
-
-    renamed = replace(records, _contents=replace(records._contents, weave=weave))
-    return reworded(renamed, records.source, reword)
+    """Return riffle strings that are counted as another `weave`, such as "mash"."""
+    return replace(records, _contents=replace(records._contents, weave=weave))
 
 
 def alerts_of(records: Records) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from shufflestats.core.document import Glossary, Section
-from shufflestats.core.exhibits import CUSTOM, Gallery, Picture, Table
+from shufflestats.core.exhibits import CUSTOM, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Grid, Heading, Note
 from shufflestats.core.plain import plain
 from shufflestats.report.pictures import BlankPictureError, frozen
@@ -21,7 +21,7 @@ class Draft:
     def __init__(self) -> None:
         self.body: list[dict[str, Any]] = []
         self.tables: dict[str, pd.DataFrame] = {}
-        self._table_names: dict[Table, str] = {}
+        self._table_names: dict[StoredTable, str] = {}
         self._picture_names: set[str] = set()
         self._glossary = Glossary()
 
@@ -61,7 +61,7 @@ class Draft:
         pictures = []
         failures = []
         for exhibit in gallery.exhibits:
-            if isinstance(exhibit, Table):
+            if isinstance(exhibit, StoredTable):
                 self._store(exhibit)
                 continue
             if exhibit.kind == CUSTOM:
@@ -78,7 +78,7 @@ class Draft:
             self.body.append({"type": "pictures", "pictures": pictures})
         self.add(Note("\n".join(failures)))
 
-    def _store(self, table: Table) -> str:
+    def _store(self, table: StoredTable) -> str:
         """Keep a table unless it is kept already, and return its stored name."""
         if table not in self._table_names:
             words = table.name

@@ -20,7 +20,7 @@ from shufflestats.report.plan_limits import check_size
 from shufflestats.report.plan_table import FLAG, TABLES, TEXT, Keys, PlanTable
 from shufflestats.report.plan_values import plain_table
 from shufflestats.shuffles.notation import built_in_text
-from shufflestats.studies.arguments import checked_threshold
+from shufflestats.studies.common.arguments import checked_threshold
 from shufflestats.studies.compare.study import STANDARD_LINE_UP
 
 _TOP_KEYS: Keys = {

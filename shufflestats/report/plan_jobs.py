@@ -23,6 +23,7 @@ from shufflestats.studies.advise import study as advise
 from shufflestats.studies.advise.request import AdviseRequest
 from shufflestats.studies.audit import study as audit
 from shufflestats.studies.audit.request import AuditRequest
+from shufflestats.studies.common.request import Form, Request
 from shufflestats.studies.compare import study as compare
 from shufflestats.studies.compare.request import CompareRequest
 from shufflestats.studies.distance import study as distance
@@ -31,7 +32,6 @@ from shufflestats.studies.fit import study as fit
 from shufflestats.studies.fit.request import FitRequest
 from shufflestats.studies.mixing import study as mixing
 from shufflestats.studies.mixing.request import MixingRequest
-from shufflestats.studies.request import Form, Request
 
 Job: TypeAlias = Callable[[], Result]
 

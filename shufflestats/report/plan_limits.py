@@ -12,7 +12,7 @@ from shufflestats.core.limits import (
     require_memory,
 )
 from shufflestats.report.plan_table import PlanTable, as_list
-from shufflestats.studies.battery import Battery
+from shufflestats.studies.common.battery import Battery
 
 # The keys whose text is read again for each deck.
 _NOTATION_KEYS = ("routines", "analyzers", "analyzer", "moves", "move_seconds", "start", "game")

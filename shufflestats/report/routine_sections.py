@@ -9,7 +9,7 @@ import pandas as pd
 from shufflestats.analyzers.position import Position, mean_entropy
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table, pictures_among
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
 from shufflestats.core.named import summary
 from shufflestats.core.terms import Term
 from shufflestats.report.curves import CurveCache
@@ -18,7 +18,7 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.compare.presenter import ComparisonPresenter
-from shufflestats.studies.compare.result import Comparison, Row
+from shufflestats.studies.compare.result import ComparedRoutine, Comparison
 from shufflestats.studies.mixing.presenter import MixingPresenter
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.study import MixingJob, prepare, tallies_by_step
@@ -95,7 +95,7 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
     figures = [mean_entropy(tally) for (tally,) in islice(tallies, steps)]
     rows = [(figure.value, figure.margin, figure.fair) for figure in figures]
     frame = pd.DataFrame(rows, mixing.table.index, ["value", "margin", "fair"])
-    entropy = Table(f"{name} entropy curve", frame)
+    entropy = StoredTable(f"{name} entropy curve", frame)
     options = {"names": [label], "meaning": "bits a card", "percent": False, "title": "Entropy"}
     presenter = MixingPresenter(mixing)
     (distance,) = pictures_among(presenter.exhibits(f"{name} mixing curve"))
@@ -108,7 +108,7 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
 
 
 def _parts_of(
-    row: Row, comparison: Comparison, curves: _StepCurves | None, name: str
+    row: ComparedRoutine, comparison: Comparison, curves: _StepCurves | None, name: str
 ) -> list[Part]:
     text = row.assessment.routine
     analysis = AnalysisPresenter(row.analysis)
@@ -137,7 +137,7 @@ def _models_explained(routine: Shuffle) -> list[Term]:
     return [Term(routine.name, meaning)] if meaning else []
 
 
-def _stripes_picture(row: Row, comparison: Comparison, name: str) -> Picture:
+def _stripes_picture(row: ComparedRoutine, comparison: Comparison, name: str) -> Picture:
     setting = comparison._setting
     walk = stripes(row.routine, deck=setting.spec, start=setting.start, rng=comparison.seed)
     (picture,) = pictures_among(presenter_of(walk).exhibits(name))

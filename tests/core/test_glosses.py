@@ -15,7 +15,7 @@ from shufflestats.core.layout import Grid
 from shufflestats.distance.witnesses import DeckWitnesses
 from shufflestats.studies.audit import study  # noqa: F401 - It loads every battery.
 from shufflestats.studies.audit.batteries.battery import AuditTest
-from shufflestats.studies.battery import Battery
+from shufflestats.studies.common.battery import Battery
 from tests.jargon import TERMS, misexplained, terms_in
 from tests.report.helpers import leave_pictures_blank
 

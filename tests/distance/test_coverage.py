@@ -30,7 +30,7 @@ from shufflestats.engine.runner import Runner
 from shufflestats.features.feature import Feature
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.sampler import Sampler
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 from tests.helpers import FALSE_ALARM, riffle_distance
 
 ALPHA = 0.1

@@ -18,7 +18,7 @@ from shufflestats.cli.main import main
 from shufflestats.engine import checkpoint, streams
 from shufflestats.engine.runner import chunk_size
 from shufflestats.shuffles.base import MODELS
-from shufflestats.studies.battery import Battery
+from shufflestats.studies.common.battery import Battery
 
 TRIALS = 5 * chunk_size(52) + 7
 # Releases wrote these, so never regenerate them. The first is from seeds that gave other decks.

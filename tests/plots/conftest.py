@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import shufflestats as ss
-from shufflestats.core.exhibits import Picture, Table
+from shufflestats.core.exhibits import Picture, StoredTable
 from shufflestats.report.stored import load
 from shufflestats.result import presenter_of
 
@@ -16,7 +16,7 @@ def pictures():
     report = load(Path(__file__).parents[1] / "report" / "format-1.json")
     by_kind = {}
     for stored in report._pictures():
-        tables = [Table(name, report.tables[name]) for name in stored["tables"]]
+        tables = [StoredTable(name, report.tables[name]) for name in stored["tables"]]
         by_kind[stored["kind"]] = Picture(stored["kind"], "", tables, stored["options"])
     kinds = ",".join(f"a rather long name for a card {letter}:2" for letter in "abcdefghi")
     results = [

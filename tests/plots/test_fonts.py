@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import shufflestats as ss
-from shufflestats.core.exhibits import Picture, Table
+from shufflestats.core.exhibits import Picture, StoredTable
 from shufflestats.plots import draw, fonts
 from shufflestats.report.pictures import png_of
 
@@ -75,7 +75,7 @@ def named(place, name):
     names = {"title": "a", "row": "b", "legend": "c", place: name}
     orders = pd.DataFrame([[0, 1]], [names["row"]])
     options = {"title": names["title"], "kinds": [names["legend"]], "kind_by_start": [0, 0]}
-    return Picture("stripes", "", [Table("", orders)], options)
+    return Picture("stripes", "", [StoredTable("", orders)], options)
 
 
 def plotted(picture):

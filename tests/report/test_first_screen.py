@@ -7,8 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import shufflestats as ss
+from shufflestats.studies.common.ranking_wording import overview
 from shufflestats.studies.compare.presenter import _enough_sentences
-from shufflestats.studies.ranking_wording import overview
 from tests.distance.made_up import assessment, interval, ranking
 
 

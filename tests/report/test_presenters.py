@@ -13,7 +13,7 @@ from PIL import Image
 import shufflestats as ss
 from shufflestats.analyzers.base import ANALYZERS
 from shufflestats.core.document import Document, Section
-from shufflestats.core.exhibits import Gallery, Picture, Table, pictures_among
+from shufflestats.core.exhibits import Gallery, Picture, StoredTable, pictures_among
 from shufflestats.core.plain import plain
 from shufflestats.plots import draw
 from shufflestats.result import Presenter, Result, presenter_of
@@ -120,9 +120,11 @@ class GatheredPresenter(Presenter[Gathered], of=Gathered):
 
 @pytest.mark.usefixtures("blank_pictures")
 def test_a_new_result_needs_nothing_of_the_report(tmp_path):
-    counts = Table("counts", pd.DataFrame({"observed": [1, 2], "expected": [1.5, 1.5]}))
+    counts = StoredTable("counts", pd.DataFrame({"observed": [1, 2], "expected": [1.5, 1.5]}))
     wins = Picture("wins", "A caption", [counts], {"title": "Wins"})
-    ss.write_report(Gathered([counts, wins, Table("more", counts.frame, part_of=counts)]), tmp_path)
+    ss.write_report(
+        Gathered([counts, wins, StoredTable("more", counts.frame, part_of=counts)]), tmp_path
+    )
     text = (tmp_path / "report.md").read_text("utf-8")
     parts = ["A title", "An answer", "A heading", "Some text", "A caption", "A method", "Seed 7"]
     places = [text.index(part) for part in parts]
@@ -146,5 +148,5 @@ def test_pictures_draw_the_same_after_being_stored(tmp_path, figures):
         return plain([lines, bars, [np.asarray(image.get_array()) for image in ax.images]])
 
     for picture, record in zip(pictures, report._pictures(), strict=True):
-        tables = [Table(name, report.tables[name]) for name in record["tables"]]
+        tables = [StoredTable(name, report.tables[name]) for name in record["tables"]]
         assert shown(Picture(record["kind"], "", tables, record["options"])) == shown(picture)

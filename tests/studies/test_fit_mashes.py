@@ -145,8 +145,9 @@ def test_overhand_shuffles_take_one_size():
 def test_the_notes_of_a_mash_fit_speak_of_mashes(tmp_path):
     lines = ["RRRRLRLRLRLL", "RRLRLRLRLRLL", "RRRLRLLRLRLL", "RRRLRLRLR?LL", "RRRLRLRRLLLL"]
     (tmp_path / "mine.txt").write_text("\n".join(lines))
-    records = ss.read_decks(tmp_path / "mine.txt", layout="riffles", skip_bad=True)
-    notes = " ".join(ss.fit(records, model="human_mash", rng=1).notes)
-    assert "First mash (line 1)" in notes
-    assert "Left out 1 mash:" in notes
+    reading = {"layout": "riffles", "skip_bad": True}
+    for source in (ss.read_decks(tmp_path / "mine.txt", **reading), tmp_path / "mine.txt"):
+        notes = " ".join(ss.fit(source, model="human_mash", rng=1, **reading).notes)
+        assert "First mash (line 1)" in notes
+        assert "Left out 1 mash:" in notes
     assert "riffle" not in notes.lower()

@@ -16,7 +16,7 @@ import shufflestats as ss
 from shufflestats.cli.main import main
 from shufflestats.engine.runner import Runner
 from shufflestats.report.plan import checked_plan
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 from tests.helpers import FALSE_ALARM, on_each_backend
 
 GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.studies.advise.moves import Series, changes_in, routine_of, seconds_of
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 
 
 @dataclass

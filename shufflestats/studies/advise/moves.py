@@ -14,7 +14,7 @@ from shufflestats.games.seconds import Stopwatch
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.shuffles.base import Chain, chain
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 
 MovesLike: TypeAlias = str | Shuffle | Iterable[str | Shuffle] | Mapping[Any, float | None] | None
 

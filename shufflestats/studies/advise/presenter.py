@@ -2,12 +2,12 @@
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Note, in_seconds
 from shufflestats.distance.assessment import Verdict
 from shufflestats.result import Presenter
 from shufflestats.studies.advise.result import Advice
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     GAME_METHOD,
     GAME_SCOPE,
     in_play,
@@ -15,8 +15,13 @@ from shufflestats.studies.assessment_wording import (
     terms_in_play,
     timed,
 )
-from shufflestats.studies.ranking_wording import game_evidence, overview
-from shufflestats.studies.wording import SECONDS_NOTE, assumed_note, conditions, start_glosses
+from shufflestats.studies.common.ranking_wording import game_evidence, overview
+from shufflestats.studies.common.wording import (
+    SECONDS_NOTE,
+    assumed_note,
+    conditions,
+    start_glosses,
+)
 
 _SEARCH_NOTE = (
     "The first row is the advice, and the others are plain routines of the same time. All were "
@@ -78,7 +83,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         advice = self.result
-        tables = [Table(f"{name} curves", advice.curves), Table(name, advice.table)]
+        tables = [StoredTable(f"{name} curves", advice.curves), StoredTable(name, advice.table)]
         title = f"Distance from fair, for {advice._ranking.criterion.title}"
         options = {"title": title, "threshold": advice.within}
         return [Picture("advice", f"{title}, against the seconds spent", tables, options)]

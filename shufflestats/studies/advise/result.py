@@ -7,11 +7,11 @@ import pandas as pd
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Result
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Advice(Run, Result):
+class Advice(Simulated, Result):
     """A routine for a game, with its distance from fair as fresh decks show it.
 
     Attributes

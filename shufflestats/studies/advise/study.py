@@ -26,9 +26,9 @@ from shufflestats.studies.advise.request import AdviseRequest
 from shufflestats.studies.advise.result import Advice
 from shufflestats.studies.advise.search import Proposal, search
 from shufflestats.studies.advise.single_moves import MoveCurves
-from shufflestats.studies.request import blaming, takes
-from shufflestats.studies.run import model_fields, run_fields
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.request import blaming, takes
+from shufflestats.studies.common.run import model_fields, run_fields
+from shufflestats.studies.common.setting import Setting
 
 # With no time given, give up after this many seconds of shuffling.
 _LONGEST_SEARCH = 1_200

@@ -15,8 +15,8 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, parse
 from shufflestats.studies.analyze.request import PokerTestRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
-from shufflestats.studies.battery import Battery
-from shufflestats.studies.request import takes
+from shufflestats.studies.common.battery import Battery
+from shufflestats.studies.common.request import takes
 
 _HANDS_AT_ONCE = 50
 

@@ -13,7 +13,14 @@ from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.exhibits import CUSTOM, Exhibit, Gallery, Picture, Table, pictures_among
+from shufflestats.core.exhibits import (
+    CUSTOM,
+    Exhibit,
+    Gallery,
+    Picture,
+    StoredTable,
+    pictures_among,
+)
 from shufflestats.core.layout import Grid, Heading, counted, listing
 from shufflestats.core.terms import Term
 from shufflestats.games.start import FIXED
@@ -22,8 +29,13 @@ from shufflestats.result import Presenter, presenter_of
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.analyze.result import Analysis, unshadowed
-from shufflestats.studies.battery import adjusted_pvalues, headline_of
-from shufflestats.studies.wording import SIMULATION_METHOD, assumed_note, conditions, start_glosses
+from shufflestats.studies.common.battery import adjusted_pvalues, headline_of
+from shufflestats.studies.common.wording import (
+    SIMULATION_METHOD,
+    assumed_note,
+    conditions,
+    start_glosses,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -165,7 +177,9 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         return []
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        tests = Table("tests", pd.DataFrame({"adjusted": pd.Series(self._adjusted, dtype=float)}))
+        tests = StoredTable(
+            "tests", pd.DataFrame({"adjusted": pd.Series(self._adjusted, dtype=float)})
+        )
         options = {"alpha": ALPHA, "noun": "analyzer"}
         evidence = Picture("evidence", "Each test's evidence of bias", [tests], options)
         if ax is not None:

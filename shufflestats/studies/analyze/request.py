@@ -5,8 +5,16 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
-from shufflestats.studies.arguments import ANALYZERS, DECK, EXECUTOR, SEED, START, TRIALS, WORKERS
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common.arguments import (
+    ANALYZERS,
+    DECK,
+    EXECUTOR,
+    SEED,
+    START,
+    TRIALS,
+    WORKERS,
+)
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     import os

@@ -17,12 +17,12 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.stats.figures import figures_table
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.battery import Battery, headline_of, pvalue_of
-from shufflestats.studies.run import Run, model_fields, run_fields
+from shufflestats.studies.common.battery import Battery, headline_of, pvalue_of
+from shufflestats.studies.common.run import Simulated, model_fields, run_fields
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Analysis(Run, Result, Mapping[str, Any]):
+class Analysis(Simulated, Result, Mapping[str, Any]):
     """Each analyzer's result for one routine, by name. ``.poker`` is short for ``["poker"]``.
 
     Analyzers that share a name are keyed by their whole text, such as ``"poker(cards=7)"``. An

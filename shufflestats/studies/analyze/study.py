@@ -16,9 +16,9 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.analyze.request import AnalyzeRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
-from shufflestats.studies.battery import Battery
-from shufflestats.studies.request import takes
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.battery import Battery
+from shufflestats.studies.common.request import takes
+from shufflestats.studies.common.setting import Setting
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Grid, Note, counted
 from shufflestats.core.terms import Term, in_glossary_order
 from shufflestats.plots import draw_panels
@@ -103,7 +103,7 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         """Return the pictures, and a table of what each test in them looks at."""
         rows = self.result._rows
         if not rows:
-            return [Gallery([Table("audit", self.result.table)])]
+            return [Gallery([StoredTable("audit", self.result.table)])]
         tested = self._tested()
         cells = [[row.label, row.meaning, pvalue_text(row.adjusted)] for row in tested]
         used = [terms.PVALUE]
@@ -124,12 +124,12 @@ class AuditPresenter(Presenter[Audit], of=Audit):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         audit = self.result
-        tests = Table(name, audit.table)
+        tests = StoredTable(name, audit.table)
         exhibits: list[Exhibit] = [
             Picture("evidence", "Each test's evidence of bias", [tests], {"alpha": audit.alpha})
         ]
         for label, frame in audit.details.items():
-            counts = Table(label, frame, part_of=tests)
+            counts = StoredTable(label, frame, part_of=tests)
             options = {"title": label, "unit": "all counted"}
             exhibits.append(Picture("counts", f"The counts behind {label}", [counts], options))
         return exhibits

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from shufflestats.core.values import real_number
-from shufflestats.studies import arguments
-from shufflestats.studies.records_request import RecordsRequest, reader_option
-from shufflestats.studies.request import Argument, Form, option
+from shufflestats.studies.common import arguments
+from shufflestats.studies.common.records_request import RecordsRequest, reader_option
+from shufflestats.studies.common.request import Argument, Form, option
 
 if TYPE_CHECKING:
     from shufflestats.engine.streams import RandomSource

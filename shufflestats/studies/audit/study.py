@@ -38,7 +38,7 @@ from shufflestats.studies.audit.result import (
     Audit,
     AuditRow,
 )
-from shufflestats.studies.request import blaming, takes
+from shufflestats.studies.common.request import blaming, takes
 
 _MOST_DETAILS = 3
 # Every kind of record needs as much data as a battery of at least this many tests does.

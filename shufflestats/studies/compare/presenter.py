@@ -14,12 +14,12 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Bullets, Grid, Note, counted, in_seconds
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import READING_THRESHOLD, Assessment, Verdict
 from shufflestats.distance.interval import NO_WITNESS
-from shufflestats.distance.ranking import Ranking, by_hand, quickest_of
+from shufflestats.distance.ranking import Ranking, quickest_of, with_known_seconds
 from shufflestats.plots import draw
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import Estimate, rounded_down
@@ -27,7 +27,7 @@ from shufflestats.stats.figures import FAIR_DECK
 from shufflestats.stats.power import TOO_FEW_TRIALS
 from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.analyze.result import unshadowed
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     GAME_METHOD,
     GAME_SCOPE,
@@ -41,20 +41,13 @@ from shufflestats.studies.assessment_wording import (
     terms_in_play,
     timed,
 )
-from shufflestats.studies.compare.result import (
-    CLEAR_DISTANCE,
-    Bias,
-    Comparison,
-    Row,
-    share_a_fair_value,
-)
-from shufflestats.studies.ranking_wording import (
+from shufflestats.studies.common.ranking_wording import (
     certain_order,
     game_evidence,
     overview,
     ranking_picture,
 )
-from shufflestats.studies.wording import (
+from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     SIMULATION_METHOD,
     assumed_note,
@@ -62,6 +55,13 @@ from shufflestats.studies.wording import (
     conditions,
     start_glosses,
     start_text,
+)
+from shufflestats.studies.compare.result import (
+    CLEAR_DISTANCE,
+    Bias,
+    ComparedRoutine,
+    Comparison,
+    share_a_fair_value,
 )
 
 if TYPE_CHECKING:
@@ -230,7 +230,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             words = [one.verdict.value for one in ranking.assessments]
             title = f"Distance from fair, for {ranking.criterion.title}"
             picture = ranking_picture(ranking, name, words, title=title, zoom=True)
-        return [Table(f"{name} ranking", comparison.table), picture]
+        return [StoredTable(f"{name} ranking", comparison.table), picture]
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the distances and, for the whole deck on a new figure, each figure beside them."""
@@ -257,7 +257,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         )
         meaning = column[0].meaning or heading
         options = {"title": heading, "meaning": meaning, "percent": "%" in column[0].format}
-        return Picture("headlines", meaning, [Table(heading, figures)], options)
+        return Picture("headlines", meaning, [StoredTable(heading, figures)], options)
 
 
 def _enough_sentences(ranking: Ranking) -> list[str]:
@@ -269,7 +269,7 @@ def _enough_sentences(ranking: Ranking) -> list[str]:
         sentences = [f"Enough, being within {threshold:g} of fair: {_names(enough)}."]
     else:
         sentences = [f"No routine here is {'shown to be enough' if in_doubt else 'enough'}."]
-    if len(by_hand(enough)) > 1:
+    if len(with_known_seconds(enough)) > 1:
         time = in_seconds(ranking.quickest[0].seconds)
         sentences.append(f"Quickest of those by hand, at about {time}: {_names(ranking.quickest)}.")
     if in_doubt:
@@ -290,7 +290,7 @@ def _answer_for_game(ranking: Ranking) -> str:
     if enough:
         chosen = (ranking.quickest or enough)[0]
         claim = "enough"
-        if len(by_hand(enough)) > 1:
+        if len(with_known_seconds(enough)) > 1:
             claim = "the quickest here that is shown to be enough"
         sentence = f"{lead} {timed(chosen)} is {claim}: it gives {in_play(chosen)}."
         if too_little:
@@ -312,7 +312,7 @@ def _names(assessments: Sequence[Assessment]) -> str:
     return "; ".join(one.routine for one in assessments)
 
 
-def _bias_in_words(row: Row) -> str:
+def _bias_in_words(row: ComparedRoutine) -> str:
     """Return the size of the bias where that is known to be small, and otherwise its name."""
     upper = row.assessment.upper
     if upper == 0:
@@ -321,7 +321,7 @@ def _bias_in_words(row: Row) -> str:
     return next(sizes, row.bias.value)
 
 
-def _in_a_sentence(row: Row) -> str:
+def _in_a_sentence(row: ComparedRoutine) -> str:
     """Return a routine's bias and distance, and what gives it away."""
     found = row.assessment
     bias = _bias_in_words(row).capitalize()

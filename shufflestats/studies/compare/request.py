@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING
 
-from shufflestats.studies import arguments
-from shufflestats.studies.request import Request, option
+from shufflestats.studies.common import arguments
+from shufflestats.studies.common.request import Request, option
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

@@ -17,9 +17,9 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import fair_row_of
 from shufflestats.studies.analyze.result import Analysis
-from shufflestats.studies.battery import headline_of
-from shufflestats.studies.run import Run
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.battery import headline_of
+from shufflestats.studies.common.run import Simulated
+from shufflestats.studies.common.setting import Setting
 
 CLEAR_DISTANCE = 0.1
 
@@ -36,7 +36,7 @@ class Bias(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
+class ComparedRoutine:
     """What the whole deck shows of one `routine`, with the `witness` that gives it away."""
 
     routine: Shuffle
@@ -47,7 +47,7 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Run, Result):
+class Comparison(Simulated, Result):
     """Routines side by side, each with an interval for its distance from a fair shuffle.
 
     Attributes
@@ -94,7 +94,7 @@ class Comparison(Run, Result):
     threshold: float | None
     # These two are in the order of `table`. The ranking is by the game, if there is one.
     _ranking: Ranking
-    _rows: tuple[Row, ...]
+    _rows: tuple[ComparedRoutine, ...]
     _setting: Setting
 
     @property

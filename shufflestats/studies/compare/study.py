@@ -27,12 +27,12 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.notation import built_in_text
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.analyze.result import Analysis, build_analysis, unshadowed
-from shufflestats.studies.battery import Battery, adjusted_pvalues, headline_of
+from shufflestats.studies.common.battery import Battery, adjusted_pvalues, headline_of
+from shufflestats.studies.common.request import blaming, takes
+from shufflestats.studies.common.run import run_fields
+from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.compare.request import CompareRequest
-from shufflestats.studies.compare.result import CLEAR_DISTANCE, Bias, Comparison, Row
-from shufflestats.studies.request import blaming, takes
-from shufflestats.studies.run import run_fields
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.compare.result import CLEAR_DISTANCE, Bias, ComparedRoutine, Comparison
 
 STANDARD_LINE_UP = (
     "fisher_yates",
@@ -200,7 +200,7 @@ class CompareJob:
             _setting=setting,
         )
 
-    def _row(self, text: str, meter: WholeDeckMeter, alpha: float) -> Row:
+    def _row(self, text: str, meter: WholeDeckMeter, alpha: float) -> ComparedRoutine:
         sampler = self.samplers[text]
         found = meter.inspect(sampler, alpha, self.battery)
         analysis = build_analysis(
@@ -222,20 +222,20 @@ class CompareJob:
             bias = Bias.NONE_FOUND if meter.resolution(alpha) < 1 else Bias.TOO_FEW_TRIALS
             witness = NO_WITNESS
         assessment = replace(found.assessment, routine=text)
-        return Row(sampler.written, assessment, analysis, bias, witness)
+        return ComparedRoutine(sampler.written, assessment, analysis, bias, witness)
 
-    def _tie_break(self, row: Row) -> tuple[int, float]:
+    def _tie_break(self, row: ComparedRoutine) -> tuple[int, float]:
         """Order the rows that their bounds leave level: the less biased, then the more random."""
         return list(Bias).index(row.bias), -outcome_bits(self.samplers[row.assessment.routine])
 
-    def _for_game(self, row: Row, alpha: float) -> Assessment:
+    def _for_game(self, row: ComparedRoutine, alpha: float) -> Assessment:
         trials = min(_PILOT_DECKS_FOR_EACH_TRIAL * self.runner.trials, MAX_TRIALS)
         meter = self.setting.meter(self.criterion, replace(self.runner, trials=trials))
         text = row.assessment.routine
         return replace(meter.assess(self.samplers[text], alpha), routine=text)
 
 
-def _cells(row: Row) -> dict[str, object]:
+def _cells(row: ComparedRoutine) -> dict[str, object]:
     one = row.assessment
     # Distances that differ only by rounding, at the very top, count as equal.
     lower = min(one.lower, HIGHEST_BOUND)

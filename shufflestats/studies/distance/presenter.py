@@ -7,13 +7,13 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Note, counted, in_seconds
 from shufflestats.core.terms import Term
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     GAME_METHOD,
     GAME_SCOPE,
@@ -26,8 +26,7 @@ from shufflestats.studies.assessment_wording import (
     terms_in_play,
     timed,
 )
-from shufflestats.studies.distance.result import Distance
-from shufflestats.studies.wording import (
+from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     assumed_note,
     caveats_among,
@@ -35,6 +34,7 @@ from shufflestats.studies.wording import (
     start_glosses,
     start_text,
 )
+from shufflestats.studies.distance.result import Distance
 
 # A lower bound this far above what statistics show deserves a word.
 _HIDDEN = 0.05
@@ -132,7 +132,9 @@ class DistancePresenter(Presenter[Distance], of=Distance):
                 f"As {first.analyzer} sees it" if first.analyzer else "Distance from fair"
             )
         words = list(map(interval_text, rows["lower"], rows["upper"]))
-        return [Picture("intervals", caption, [Table(name, rows.assign(words=words))], options)]
+        return [
+            Picture("intervals", caption, [StoredTable(name, rows.assign(words=words))], options)
+        ]
 
 
 def _answer(distance: Distance) -> Block:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from shufflestats.distance.assessment import Assessment, Criterion
 from shufflestats.result import Result
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Distance(Run, Result):
+class Distance(Simulated, Result):
     """An interval that holds a routine's total variation distance from a fair shuffle.
 
     Attributes

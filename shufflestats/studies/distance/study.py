@@ -13,12 +13,12 @@ from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.sampler import Sampler
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.battery import Battery
+from shufflestats.studies.common.battery import Battery
+from shufflestats.studies.common.request import blaming, takes
+from shufflestats.studies.common.run import model_fields, run_fields
+from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.distance.request import DistanceRequest
 from shufflestats.studies.distance.result import Distance
-from shufflestats.studies.request import blaming, takes
-from shufflestats.studies.run import model_fields, run_fields
-from shufflestats.studies.setting import Setting
 
 
 @takes(DistanceRequest)

@@ -4,11 +4,11 @@ import math
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading, counted, listing, plural
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down, rounded_up
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     NONE_ENOUGH,
     enough_text,
@@ -161,13 +161,13 @@ class FitPresenter(Presenter[Fit], of=Fit):
         return bool(self.result.curve["high"][curve.enough_from] >= curve.criterion.threshold)
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
-        parameters = Table(name, self.result.table)
-        curve = Table("curve", self.result.curve, part_of=parameters)
+        parameters = StoredTable(name, self.result.table)
+        curve = StoredTable("curve", self.result.curve, part_of=parameters)
         caption = "The fitted model's distance from fair"
         return [
             parameters,
-            Table("figures", self.result.figures, part_of=parameters),
-            Table("habits", self.result.habits, part_of=parameters),
+            StoredTable("figures", self.result.figures, part_of=parameters),
+            StoredTable("habits", self.result.habits, part_of=parameters),
             Picture(
                 "fitted_curve",
                 caption,

@@ -20,6 +20,7 @@ from shufflestats.engine.streams import Purpose, resolve_seed, stream
 from shufflestats.files.records import Records, as_weaves, each_size_of, place_of, remarks_on
 from shufflestats.files.sources import records_of
 from shufflestats.shuffles import Shuffle
+from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.fit.curves import curves_of, trials_for
 from shufflestats.studies.fit.held_out import (
     FEWEST_TO_HOLD_OUT,
@@ -34,7 +35,6 @@ from shufflestats.studies.fit.request import FitRequest
 from shufflestats.studies.fit.result import Fit
 from shufflestats.studies.fit.riffles import Riffles
 from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sorted_out, steps_of
-from shufflestats.studies.request import blaming, takes
 
 _FEWEST_CARDS = 6
 

@@ -4,7 +4,7 @@ import math
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Grid, Note, counted
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.terms import Term
@@ -16,7 +16,7 @@ from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     GAME_METHOD,
     GAME_SCOPE,
@@ -38,14 +38,14 @@ from shufflestats.studies.assessment_wording import (
     timed,
     with_seconds,
 )
-from shufflestats.studies.mixing.result import Mixing
-from shufflestats.studies.wording import (
+from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     assumed_note,
     caveats_among,
     conditions,
     start_glosses,
 )
+from shufflestats.studies.mixing.result import Mixing
 
 _MOST_ROWS_SHOWN = 30
 
@@ -107,7 +107,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         first = self.result
         criterion = first._curve.criterion
         is_alone = len(self.results) == 1
-        tables = [Table(f"mixing {one.routine}", one.table) for one in self.results]
+        tables = [StoredTable(f"mixing {one.routine}", one.table) for one in self.results]
         parts: list[Part] = [Gallery(self._pictures_of(tables))]
         parts += _steps(first) if is_alone else []
         parts += [*self._notes(), start_glosses(first)]
@@ -181,9 +181,9 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         return [Note("\n".join(notes + assumed_note(self.results))), Glosses(*used)]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
-        return list(self._pictures_of([Table(name, self.result.table)]))
+        return list(self._pictures_of([StoredTable(name, self.result.table)]))
 
-    def _pictures_of(self, tables: list[Table]) -> list[Picture]:
+    def _pictures_of(self, tables: list[StoredTable]) -> list[Picture]:
         """Return the pictures of the curves, each of which has one of the `tables`."""
         first = self.result
         criterion = first._curve.criterion
@@ -225,7 +225,7 @@ def _remarks(mixing: Mixing) -> list[str]:
 
 
 def _last_flaw(curve: Curve) -> Witness:
-    """Return what shows that the most repeats that are too few are so, if anything seen does."""
+    """Return the witness at the last step that is shown to be too few, if there is one."""
     if not curve.too_few or curve.needed is not None:
         return NO_WITNESS
     bound = curve.after(curve.too_few).interval.inexact_lower

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from shufflestats.core.values import choice
-from shufflestats.studies import arguments
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common import arguments
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     from shufflestats.analyzers.base import AnalyzersLike

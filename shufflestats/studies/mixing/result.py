@@ -11,12 +11,12 @@ from shufflestats.result import Result, presenter_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import fair_row_of
-from shufflestats.studies.arguments import checked_threshold
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.arguments import checked_threshold
+from shufflestats.studies.common.run import Simulated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixing(Run, Result):
+class Mixing(Simulated, Result):
     """The distance from fair after each number of repeats.
 
     Attributes

@@ -21,12 +21,12 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.multiplicity import bonferroni, family_pvalue
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.battery import Battery, headline_of, pvalue_of
+from shufflestats.studies.common.battery import Battery, headline_of, pvalue_of
+from shufflestats.studies.common.request import blaming, takes
+from shufflestats.studies.common.run import model_fields, run_fields
+from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
-from shufflestats.studies.request import blaming, takes
-from shufflestats.studies.run import model_fields, run_fields
-from shufflestats.studies.setting import Setting
 
 # With no number of steps given, stop here at the latest.
 _MOST_AUTOMATIC_STEPS = 500
@@ -90,7 +90,7 @@ def mixing(request: MixingRequest) -> Mixing:
 
 
 def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
-    """Check a request, and return its job. With no ``steps`` that goes to `fewest_steps` or on."""
+    """Check a request, and return its job. With no steps, it measures `fewest_steps` or more."""
     setting = Setting.of(request.deck, request.start, request.game, request.move_seconds)
     with blaming("routine"):
         sampler = setting.sampler(request.routine)

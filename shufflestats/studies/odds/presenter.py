@@ -7,7 +7,7 @@ import math
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
 from shufflestats.core.errors import shown
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, counted, listing
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import mean_and_variance
@@ -165,7 +165,7 @@ class OddsPresenter(Presenter[Odds], of=Odds):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         odds = self.result
-        table = Table(name, odds.table)
+        table = StoredTable(name, odds.table)
         counted_cards = what_is_counted(odds.kind, odds._most_copies)
         xlabel = f"{counted_cards} in {counted(odds.drawn, 'card')}"
         if "observed" in odds.table:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from shufflestats.core.limits import MAX_TRIALS
 from shufflestats.core.values import real_number, whole_number
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping

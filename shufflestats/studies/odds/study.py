@@ -19,11 +19,11 @@ from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.sample_size import binomial_sample_size
 from shufflestats.studies.audit.findings import histogram_finding
+from shufflestats.studies.common.request import takes
 from shufflestats.studies.odds.count import count_of
 from shufflestats.studies.odds.presenter import OddsPresenter, what_is_counted
 from shufflestats.studies.odds.request import OddsRequest
 from shufflestats.studies.odds.result import Odds, in_draw
-from shufflestats.studies.request import takes
 
 
 @takes(OddsRequest)

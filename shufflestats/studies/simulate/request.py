@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
-from shufflestats.studies.arguments import DECK, SEED, START, TRIALS, WORKERS
-from shufflestats.studies.request import Request, option
+from shufflestats.studies.common.arguments import DECK, SEED, START, TRIALS, WORKERS
+from shufflestats.studies.common.request import Request, option
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckLike

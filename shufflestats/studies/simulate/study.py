@@ -9,7 +9,7 @@ from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.start import start_for
 from shufflestats.sampler import Sampler, require_room_for_decks
 from shufflestats.shuffles import parse
-from shufflestats.studies.request import takes
+from shufflestats.studies.common.request import takes
 from shufflestats.studies.simulate.request import SimulateRequest
 
 

@@ -12,22 +12,22 @@ from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.exhibits import (
     Exhibit,
     Picture,
-    Table,
+    StoredTable,
 )
 from shufflestats.core.layout import Grid, counted
 from shufflestats.engine.batch import Decks
 from shufflestats.plots.stripe_rows import row_label
 from shufflestats.result import Presenter, Result, presenter_of
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
+from shufflestats.studies.common.wording import start_glosses, start_text
 from shufflestats.studies.stripes.colours import Colouring
-from shufflestats.studies.wording import start_glosses, start_text
 
 if TYPE_CHECKING:
     from shufflestats.plots.animation import Animation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stripes(Run, Result):
+class Stripes(Simulated, Result):
     """One deck after each step of a routine, and last one random deck to compare it with.
 
     ``plot`` draws each order as a row of stripes, coloured as ``color_by`` asked.
@@ -109,4 +109,4 @@ class StripesPresenter(Presenter[Stripes], of=Stripes):
                 "are_suits": colouring.are_suits,
             }
         caption = "the order of one deck after each step"
-        return [Picture("stripes", caption, [Table(name, orders)], options)]
+        return [Picture("stripes", caption, [StoredTable(name, orders)], options)]

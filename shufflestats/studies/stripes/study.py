@@ -11,9 +11,9 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import FisherYates, parse
 from shufflestats.shuffles.parts import caveats_of, single_steps
 from shufflestats.shuffles.step import apply_checked
-from shufflestats.studies.request import takes
-from shufflestats.studies.run import run_fields
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.request import takes
+from shufflestats.studies.common.run import run_fields
+from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.stripes.colours import colouring_of
 from shufflestats.studies.stripes.request import StripesRequest
 from shufflestats.studies.stripes.result import Stripes

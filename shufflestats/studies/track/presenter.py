@@ -10,11 +10,12 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Picture, Table
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Grid, Heading, counted
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import share_interval
+from shufflestats.studies.common.wording import assumed_note, conditions, start_text
 from shufflestats.studies.track.result import (
     SlugTracking,
     Tracking,
@@ -24,7 +25,6 @@ from shufflestats.studies.track.result import (
     mean_position,
     stretch_figures,
 )
-from shufflestats.studies.wording import assumed_note, conditions, start_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -122,13 +122,13 @@ class TrackingPresenter(Presenter[Tracking], of=Tracking):
     def exhibits(self, name: str = "") -> list[Exhibit]:
         tracking = self.result
         if tracking.steps is not None:
-            paths = Table(f"{name} steps", tracking.steps.filter(like="position"))
+            paths = StoredTable(f"{name} steps", tracking.steps.filter(like="position"))
             options = {"names": self._labels, "cards": tracking.cards, "title": tracking.routine}
             return [Picture("paths", "The position after each step", [paths], options)]
 
         def histogram(title: str, table: pd.DataFrame, xlabel: str) -> Exhibit:
             options = {"title": title, "xlabel": xlabel, "unit": "decks"}
-            return Picture("histogram", title, [Table(f"{name} {title}", table)], options)
+            return Picture("histogram", title, [StoredTable(f"{name} {title}", table)], options)
 
         exhibits = [
             histogram(title, table, "position (1 is the top)")
@@ -201,11 +201,11 @@ class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         slug = self.result
-        shares = Table(f"{name} slug", slug.table / slug.trials)
+        shares = StoredTable(f"{name} slug", slug.table / slug.trials)
         title = f"Where {self._cards()} end after {slug.routine}"
         options = {"title": title, "slug": [slug.starts[0], slug.starts[-1]]}
         return [
-            Table(f"{name} stretches", slug.stretches),
+            StoredTable(f"{name} stretches", slug.stretches),
             Picture("slug", title, [shares], options),
         ]
 

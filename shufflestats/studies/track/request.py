@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import whole_number
-from shufflestats.studies.arguments import DECK, SEED, TRIALS, WORKERS
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common.arguments import DECK, SEED, TRIALS, WORKERS
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     from shufflestats.cards.card import Card

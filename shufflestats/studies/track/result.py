@@ -12,11 +12,11 @@ from shufflestats.result import Result
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import figures_table
 from shufflestats.stats.intervals import mean_margin, share_margin
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tracking(Run, Result):
+class Tracking(Simulated, Result):
     """Where a card goes. Positions here count from 0; the text and plots count from 1.
 
     ``plot()`` draws the path step by step, or the distributions. Of those, ``plot(ax)`` draws only

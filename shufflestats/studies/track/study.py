@@ -18,8 +18,8 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Faro, parse
 from shufflestats.shuffles.base import chain
 from shufflestats.shuffles.simplify import Folded
-from shufflestats.studies.request import takes
-from shufflestats.studies.run import model_fields, run_fields
+from shufflestats.studies.common.request import takes
+from shufflestats.studies.common.run import model_fields, run_fields
 from shufflestats.studies.track.request import USUAL_WITHIN, TrackRequest
 from shufflestats.studies.track.result import SlugTracking, Tracking, labels_of
 from shufflestats.studies.track.tables import (

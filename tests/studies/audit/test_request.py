@@ -10,7 +10,7 @@ import pytest
 import shufflestats as ss
 from shufflestats.studies.audit.request import AuditRequest
 from shufflestats.studies.audit.study import prepare
-from shufflestats.studies.records_request import RecordsRequest
+from shufflestats.studies.common.records_request import RecordsRequest
 
 
 def test_declaring_the_arguments_loads_no_large_library():

@@ -7,12 +7,12 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part
-from shufflestats.core.exhibits import Picture, Table
+from shufflestats.core.exhibits import Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Grid, Note, RankingGrid
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import Assessment, Verdict
 from shufflestats.distance.ranking import Ranking
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     RANGES_NOTE,
     WORST_CHECK,
     check_cells,
@@ -23,7 +23,7 @@ from shufflestats.studies.assessment_wording import (
     terms_in_play,
     with_seconds,
 )
-from shufflestats.studies.wording import SECONDS_NOTE
+from shufflestats.studies.common.wording import SECONDS_NOTE
 
 _PLACE = Term(
     "place",
@@ -118,4 +118,4 @@ def ranking_picture(
     intervals = pd.DataFrame(columns, pd.Index([one.routine for one in rows], name="routine"))
     caption = "Each routine's distance from fair, as in the table"
     options = {**options, "threshold": ranking.criterion.threshold}
-    return Picture("intervals", caption, [Table(f"{name} intervals", intervals)], options)
+    return Picture("intervals", caption, [StoredTable(f"{name} intervals", intervals)], options)

@@ -102,7 +102,7 @@ class Battery:
             if not readings:
                 raise ShuffleStatsError(
                     f"{key} reads nothing with a known fair law, so it has no distance. "
-                    "Use analyze or mixing for its figure and its test."
+                    "For its figure and its test, give it alone to analyze or mixing."
                 )
 
     @property
@@ -119,7 +119,7 @@ class Battery:
 
     @property
     def able_to_pass(self) -> frozenset[str]:
-        """The keys of the analyzers whose test alone is enough for "no bias found"."""
+        """The keys of the analyzers whose passing justifies the verdict "no bias found"."""
         return frozenset(key for key, one in self.analyzers.items() if one._can_pass)
 
     @property

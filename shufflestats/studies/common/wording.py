@@ -7,7 +7,7 @@ from shufflestats.core import terms
 from shufflestats.core.document import Glosses
 from shufflestats.core.layout import counted
 from shufflestats.games.start import FIXED
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
 
 SECONDS_NOTE = "Seconds are assumed, unless you give your own with --move-seconds."
 SIMULATION_METHOD = (
@@ -29,7 +29,7 @@ class OfModels(Protocol):
         """Sentences that must go with any verdict."""
 
 
-def start_text(run: Run) -> str:
+def start_text(run: Simulated) -> str:
     """Return the order that each trial began from, such as "numbered order"."""
     is_numbered = run.deck == str(run.cards)
     if run.start == str(FIXED):
@@ -37,13 +37,13 @@ def start_text(run: Run) -> str:
     return f"the start {run.start!r}" + ("" if is_numbered else f" of {run.deck!r}")
 
 
-def conditions(run: Run, decks: int | None = None) -> str:
+def conditions(run: Simulated, decks: int | None = None) -> str:
     """Return how many `decks` were shuffled (by default the trials), from what, and the seed."""
     amount = f"{counted(decks or run.trials, 'deck')} of {counted(run.cards, 'card')}"
     return f"{amount}, each from {start_text(run)}; seed {run.seed}"
 
 
-def start_glosses(run: Run) -> Glosses:
+def start_glosses(run: Simulated) -> Glosses:
     """Return the terms that `start_text` and `conditions` use."""
     return Glosses(*run._start_terms)
 

@@ -15,7 +15,7 @@ from shufflestats.shuffles.parts import assumed_models, caveats_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Simulated:
     """What a study was run on, which is all it takes to repeat it."""
 
     deck: str
@@ -29,9 +29,9 @@ class Run:
 
 
 def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str, Any]:
-    """Return the fields of `Run`."""
+    """Return the fields of `Simulated`."""
     return vars(
-        Run(
+        Simulated(
             str(spec),
             len(spec),
             has_repeats(spec),

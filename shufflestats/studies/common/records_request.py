@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from shufflestats.core.values import SpanLike
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckLike

@@ -18,8 +18,8 @@ from shufflestats.games.seconds import SecondsLike, Stopwatch
 from shufflestats.games.start import Start, StartLike, start_for
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle, parse
-from shufflestats.studies.battery import Battery
-from shufflestats.studies.request import blaming
+from shufflestats.studies.common.battery import Battery
+from shufflestats.studies.common.request import blaming
 
 _USUAL_CARDS = 52
 

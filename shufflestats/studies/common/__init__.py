@@ -1,0 +1,1 @@
+"""What several studies share: their arguments, their setting, and their wording."""
