@@ -22,6 +22,10 @@ class Span(NamedTuple):
 SpanLike: TypeAlias = int | tuple[int, int] | range
 
 
+class DefaultInt(int):
+    """A default that can be told from the same number typed by a user."""
+
+
 def canonical_name(text: str) -> str:
     """Return a name as the notation sees it: case is ignored, and ``-`` is ``_``."""
     return text.lower().replace("-", "_")

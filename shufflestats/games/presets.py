@@ -1,9 +1,10 @@
-"""Games. Each is a deck, a start, what the players see, and the moves that they would use."""
+"""Games. Each is a deck, a start, a deal, what the players see, and the moves they would use."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar
 
 from shufflestats.analyzers.base import Analyzer
@@ -14,13 +15,15 @@ from shufflestats.analyzers.hole_cards import HoleCards
 from shufflestats.analyzers.key_card import KeyCard
 from shufflestats.analyzers.poker import Poker
 from shufflestats.analyzers.zones import Zones
+from shufflestats.cards.deal import Deal, dealt_round, stretches
 from shufflestats.cards.groups import singular
 from shufflestats.cards.kinds import marks_of
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import NameCall, NotationError, parse_tree
+from shufflestats.core.limits import MAX_HAND_CARDS, MAX_PLAYERS
 from shufflestats.core.named import Named, Registry
-from shufflestats.core.values import Span, plain_name, whole_number
+from shufflestats.core.values import DefaultInt, Span, plain_name, whole_number
 from shufflestats.games.sorted_starts import Played
 from shufflestats.games.start import FIXED, Start
 from shufflestats.games.trick_starts import Tricks
@@ -38,12 +41,21 @@ from shufflestats.shuffles import (
     Strip,
     Wash,
 )
+from shufflestats.shuffles.zones import near_equal
 
 GAMES: Registry[Game] = Registry("game", hint="")  # It names the games, so it is set below them.
 
 # A fixed step, such as a pile shuffle, moves the order of old neighbours to other pairs.
 _MOST_APART = 13
 _MOST_DECKS = 12
+# Counted from the end of the hole cards: a card is burnt before the flop, the turn and the river.
+_BOARD = (1, 2, 3, 5, 7)
+_BRIDGE_SEATS = ["seat 1", "seat 2", "seat 3", "the dealer"]
+_OPENING_HAND = "the opening hand"
+# Where Magic's piles end: the opening hand, the early draws, and the later ones.
+_MAGIC_DEPTHS = (7, 12, 20)
+_USUAL_HAND = DefaultInt(5)
+_MOST_STRETCHES = 7
 
 
 class Game(Named, ABC):
@@ -71,6 +83,10 @@ class Game(Named, ABC):
         return spec
 
     @abstractmethod
+    def deal(self, spec: DeckSpec) -> Deal:
+        """Return the pile that each position goes to, or refuse a deck that is too small."""
+
+    @abstractmethod
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         """Return what is particular to this game, the most familiar first."""
 
@@ -96,6 +112,12 @@ class Holdem(Game):
     def __post_init__(self) -> None:
         self._set(players=HoleCards(self.players).players)
 
+    def deal(self, spec: DeckSpec) -> Deal:
+        hole_cards = 2 * self.players
+        seats = dealt_round(_seat_names(self.players), hole_cards)
+        board = [hole_cards + place for place in _BOARD]
+        return Deal.of(len(spec), seats, shared={"the board": board})
+
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [HoleCards(self.players), Poker(self.players, cards=7)]
 
@@ -107,6 +129,9 @@ class BridgeGame(Game):
     name = "bridge"
     start = Tricks()
     moves = (Riffle(), Overhand(), Pile(), Cut())
+
+    def deal(self, spec: DeckSpec) -> Deal:
+        return Deal.of(len(spec), dealt_round(_BRIDGE_SEATS, max(len(spec), len(_BRIDGE_SEATS))))
 
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [Bridge()]
@@ -138,6 +163,11 @@ class Magic(Game):
         members = tuple(dict.fromkeys(spec.names[marks_of(self.kind, spec)].tolist()))
         others = [group for group in spec._groups if singular(group[0]) != singular(self.kind)]
         return replace(spec, _groups=((self.kind, members), *others))
+
+    def deal(self, spec: DeckSpec) -> Deal:
+        depths = [min(depth, len(spec)) for depth in _MAGIC_DEPTHS]
+        draws = stretches(depths[0], [stop - start for start, stop in pairwise(depths)])
+        return Deal.of(len(spec), {_OPENING_HAND: range(depths[0])}, others=draws, unit="games")
 
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [Draws(self.kind), Clump(self.kind)]
@@ -180,23 +210,60 @@ class Blackjack(Game):
     def deck(self) -> str:
         return f"{self.decks}x52"
 
+    def deal(self, spec: DeckSpec) -> Deal:
+        edges = pairwise(accumulate(Zones()._sizes(len(spec)).tolist(), initial=0))
+        zones = {f"zone {zone}": range(*ends) for zone, ends in enumerate(edges, 1)}
+        return Deal.of(len(spec), others=zones, unit="shoes")
+
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [Zones()]
 
 
 @dataclass(frozen=True)
 class AnyGame(Game):
-    """Any game with your own deck: key cards and, where cards repeat, clumps of every kind."""
+    """Any game with your own deck: key cards and, where cards repeat, clumps of every kind.
+
+    Parameters
+    ----------
+    hand : int, default 5
+        The cards that each player is dealt. If neither option is given, a deck of 5 cards or
+        fewer has a hand of half its cards.
+    players : int, default 1
+        From 1 to 20. The cards are dealt one at a time round the table.
+    """
 
     name = "any"
     moves = (Riffle(), Mash(), Overhand(), Pile(), Cut())
+    hand: int = _USUAL_HAND
+    players: int = 1
+
+    def __post_init__(self) -> None:
+        self._set(players=whole_number("players", self.players, 1, MAX_PLAYERS))
+        if not isinstance(self.hand, DefaultInt):
+            self._set(hand=whole_number("hand", self.hand, 1, MAX_HAND_CARDS))
 
     @property
     def title(self) -> str:
         return "this deck"
 
+    def deal(self, spec: DeckSpec) -> Deal:
+        n = len(spec)
+        hand = int(self.hand)
+        if isinstance(self.hand, DefaultInt) and self.players == 1 and n <= hand:
+            # A hand that takes the whole deck is the same after any shuffle, so it shows nothing.
+            hand = max(n // 2, 1)
+        dealt = hand * self.players
+        names = [_OPENING_HAND] if self.players == 1 else _seat_names(self.players)
+        parts = min((n - dealt) // hand, _MOST_STRETCHES)
+        undealt = stretches(dealt, near_equal(n - dealt, parts).tolist()) if parts > 1 else None
+        return Deal.of(n, dealt_round(names, dealt), others=undealt, unit="games")
+
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [Clump(ANY_KIND)] if has_repeats(spec) and spec.kinds.any() else []
+
+
+def _seat_names(players: int) -> list[str]:
+    return [f"seat {seat + 1}" for seat in range(players)]
 
 
 def parse_game(game: str | Game) -> Game:

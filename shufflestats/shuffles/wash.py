@@ -8,7 +8,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted, in_seconds
 from shufflestats.core.limits import MAX_STEPS
-from shufflestats.core.values import real_number, whole_number
+from shufflestats.core.values import DefaultInt, real_number, whole_number
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.engine.draws import coins, uniform_labels
 from shufflestats.engine.gathers import gather
@@ -21,13 +21,7 @@ from shufflestats.shuffles.computer import FisherYates
 TABLE_SIDE = 12_000
 SECONDS_A_STROKE = 0.12
 _STROKES_AT_ONCE = 10
-
-
-class _Default(int):
-    """A default that can be told from the same number typed by a user."""
-
-
-_A_MINUTE = _Default(500)
+_A_MINUTE = DefaultInt(500)
 
 
 @dataclass(frozen=True)
