@@ -11,6 +11,7 @@ from shufflestats.analyzers.histogram import HistogramResult
 from shufflestats.analyzers.kinds import KindAnalyzer
 from shufflestats.cards.card import Card
 from shufflestats.cards.groups import group_called
+from shufflestats.cards.kinds import repeated_kinds
 from shufflestats.cards.spec import DeckSpec, cards_of
 from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
@@ -94,10 +95,7 @@ def _distance(result: HistogramResult) -> float:
 @lru_cache(maxsize=8)
 def _every_clump(spec: DeckSpec) -> dict[str, Feature]:
     """Return the longest clump of each group and each kind that has several cards, but not all."""
-    marks = {name: np.isin(spec.names, members) for name, members in spec.groups.items()}
-    for kind in np.flatnonzero(np.bincount(spec.kinds) > 1):
-        marks.setdefault(str(spec.names[spec.kinds == kind][0]), spec.kinds == kind)
-    marks = {name: marked for name, marked in marks.items() if 1 < marked.sum() < len(spec)}
+    marks = repeated_kinds(spec)
     if not marks:
         raise ShuffleStatsError("clump(any) needs a deck of several kinds, in which cards repeat")
     if len(marks) > _MOST_KINDS:

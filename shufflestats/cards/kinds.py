@@ -26,6 +26,14 @@ def marks_of(kind: str, spec: DeckSpec) -> Flags:
     return np.array(chosen)[spec.kinds]
 
 
+def repeated_kinds(spec: DeckSpec) -> dict[str, Flags]:
+    """Return which positions hold each group and each kind that has several cards, but not all."""
+    marks = {name: np.isin(spec.names, members) for name, members in spec.groups.items()}
+    for kind in np.flatnonzero(np.bincount(spec.kinds) > 1):
+        marks.setdefault(str(spec.names[spec.kinds == kind][0]), spec.kinds == kind)
+    return {name: marked for name, marked in marks.items() if 1 < marked.sum() < len(spec)}
+
+
 def _chosen(wanted: Card, cards: list[Card], spec: DeckSpec) -> list[bool]:
     """Tell for each of the different cards of a deck whether it is of the kind."""
     group = group_called(wanted._spelling, spec.groups)

@@ -9,10 +9,10 @@ from functools import cache, partial
 import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, high_card_points_law
 from shufflestats.features.feature import Event, Feature
+from shufflestats.features.hands import hand_totals
 
 # Each suit runs from the ace up to the king.
 _POINTS = np.tile(np.array([4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3], dtype=np.uint16), 4)
@@ -46,7 +46,7 @@ def pattern_law(n: int) -> Floats:
 
 
 def _pattern(decks: Decks, numbers: Ints, places: Ints) -> Ints:
-    digits = _hand_totals(decks, _SUIT_DIGITS[numbers], places.astype(np.uint8))
+    digits = hand_totals(decks, _SUIT_DIGITS[numbers], places.astype(np.uint8))
     return np.asarray(_pattern_of_digits()[digits])
 
 
@@ -83,20 +83,4 @@ def points_law(n: int) -> Floats:
 
 
 def _points(decks: Decks, numbers: Ints, places: Ints) -> Ints:
-    return _hand_totals(decks, _POINTS[numbers], places.astype(np.uint8))
-
-
-def _totals_loops(decks: Decks, values: Ints, places: Ints) -> Ints:
-    out = np.empty(len(decks), dtype=np.int64)
-    for trial in range(len(decks)):
-        total = 0
-        for card in range(len(places)):
-            total += values[decks[trial, places[card]]]
-        out[trial] = total
-    return out
-
-
-@with_kernel(_totals_loops)
-def _hand_totals(decks: Decks, values: Ints, places: Ints) -> Ints:
-    """Add up the `values`, by starting position, of the cards at some `places` of each deck."""
-    return np.asarray(values[np.take(decks, places, axis=1)].sum(axis=1, dtype=np.int64))
+    return hand_totals(decks, _POINTS[numbers], places.astype(np.uint8))

@@ -63,7 +63,7 @@ def _marked_on_top(decks: Decks, marks: Flags, drawn: int) -> Ints:
     return np.asarray(marks[decks[:, :drawn]].sum(axis=1))
 
 
-def _several(kind: str) -> str:
+def plural_kind(kind: str) -> str:
     """Return "lands" for "land", and "cards of H" for a rank or a suit."""
     if len(kind) <= 2 or not kind[-1].isalpha():
         return f"cards of {kind}"
@@ -72,7 +72,7 @@ def _several(kind: str) -> str:
 
 def _hand_events(n: int, kind: str, held: Ints) -> list[Event]:
     """Return the opening hands that players fear or hope for, given the count in each value."""
-    cards = _several(kind)
+    cards = plural_kind(kind)
     return [
         Event(f"0 or 1 {cards}", "hands", held <= 1),
         Event(f"2 to 4 {cards}", "hands", (held >= 2) & (held <= 4)),
@@ -99,7 +99,7 @@ def _draw_events(n: int, kind: str, cards: int, then: int) -> list[Event]:
     events = _hand_events(n, kind, held)
     if then > 1:
         drawn = np.bitwise_count(series)
-        in_the_draws = f"{_several(kind)} among the next {then} draws"
+        in_the_draws = f"{plural_kind(kind)} among the next {then} draws"
         events.append(Event(f"no {in_the_draws}", "games", drawn == 0))
         events.append(Event(f"{then - 1} or more {in_the_draws}", "games", drawn >= then - 1))
     return events
@@ -126,5 +126,6 @@ def _clump_events(n: int, kind: str, marked: int) -> list[Event]:
     runs = np.arange(marked + 1)
     lengths = sorted(range(min(2, marked), marked + 1), key=lambda run: abs(at_least[run] - 0.25))
     return [
-        Event(f"{run} or more {_several(kind)} in a row", "decks", runs >= run) for run in lengths
+        Event(f"{run} or more {plural_kind(kind)} in a row", "decks", runs >= run)
+        for run in lengths
     ]

@@ -21,10 +21,11 @@ _SEATS = 4
 def old_neighbours(drawn: int) -> Feature:
     """Return the number of pairs in a hand of `drawn` cards that touched in the starting order."""
     law = partial(fair.neighbours_in_hand_law, drawn=drawn)
-    return Feature("old neighbours in hand", _old_neighbours, law)
+    return Feature("old neighbours in hand", count_old_neighbours, law)
 
 
-def _old_neighbours(hands: Ints) -> Ints:
+def count_old_neighbours(hands: Ints) -> Ints:
+    """Count the pairs in each hand that touched in the starting order."""
     return np.asarray((np.diff(np.sort(hands, axis=1), axis=1) == 1).sum(axis=1))
 
 

@@ -17,13 +17,15 @@ from shufflestats.analyzers.poker import Poker
 from shufflestats.analyzers.zones import Zones
 from shufflestats.cards.deal import Deal, dealt_round, stretches
 from shufflestats.cards.groups import singular
-from shufflestats.cards.kinds import marks_of
+from shufflestats.cards.kinds import marks_of, repeated_kinds
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import NameCall, NotationError, parse_tree
 from shufflestats.core.limits import MAX_HAND_CARDS, MAX_PLAYERS
 from shufflestats.core.named import Named, Registry
 from shufflestats.core.values import DefaultInt, Span, plain_name, whole_number
+from shufflestats.features.feature import Reading
+from shufflestats.features.hands import kind_readings
 from shufflestats.games.sorted_starts import Played
 from shufflestats.games.start import FIXED, Start
 from shufflestats.games.trick_starts import Tricks
@@ -85,6 +87,10 @@ class Game(Named, ABC):
     @abstractmethod
     def deal(self, spec: DeckSpec) -> Deal:
         """Return the pile that each position goes to, or refuse a deck that is too small."""
+
+    def kind_readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
+        """Return the counts of kinds in each hand, for a game whose analyzers read no hands."""
+        return ()
 
     @abstractmethod
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
@@ -257,6 +263,10 @@ class AnyGame(Game):
         parts = min((n - dealt) // hand, _MOST_STRETCHES)
         undealt = stretches(dealt, near_equal(n - dealt, parts).tolist()) if parts > 1 else None
         return Deal.of(n, dealt_round(names, dealt), others=undealt, unit="games")
+
+    def kind_readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
+        # A card that is alone of its kind is a remembered card, as in a deck with no repeats.
+        return kind_readings(self.deal(spec), repeated_kinds(spec))
 
     def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
         return [Clump(ANY_KIND)] if has_repeats(spec) and spec.kinds.any() else []
