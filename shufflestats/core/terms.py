@@ -100,6 +100,7 @@ REFITS = Term(
 PLAYED = Term("start 'played'", "after a game, with the cards seen in it sorted")
 WOVEN = Term("start 'woven'", "each sort of card spread evenly, as in a mana weave")
 CLUMPS = Term("start 'clumps'", "like cards in short runs, as after rummy")
+MULLIGAN = Term("start 'mulligan'", "a fair deck with the hand just seen on top")
 TRICKS = Term("start 'tricks'", "the tricks of the last bridge deal, stacked")
 HANDS = Term("start 'hands'", "the four hands of the last bridge deal, stacked")
 

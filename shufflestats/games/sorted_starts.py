@@ -1,4 +1,4 @@
-"""Starts that arrange cards by what they are: woven, sorted after a game, or in clumps."""
+"""Starts for any deck: woven, sorted after a game, in clumps, or after a mulligan."""
 
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -9,6 +9,7 @@ from shufflestats.cards.names import CODES, RANK_CODES
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
+from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, choice, span, whole_number
 from shufflestats.engine.batch import Decks, index_dtype, new_decks
@@ -128,6 +129,42 @@ class Clumps(Start):
         run_of_position = np.cumsum(place_in_class % self.size == 0) - 1
         places_of_runs = _fair_decks(trials, int(run_of_position[-1]) + 1, rng)
         return _sorted_into(by_class, places_of_runs.T[run_of_position])
+
+
+@dataclass(frozen=True)
+class Mulligan(Start):
+    """A fair deck with the hand just seen on top. For a game, only those cards are remembered.
+
+    Parameters
+    ----------
+    hand : int, default 7
+        The cards in that hand: two or more.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> ss.simulate("mash", 3, deck="land:24,spell:36", start="mulligan(hand=6)").shape
+    (3, 60)
+    """
+
+    _term = terms.MULLIGAN
+    hand: int = 7
+
+    def __post_init__(self) -> None:
+        self._set(hand=whole_number("hand", self.hand, 2, MAX_CARDS))
+
+    def check(self, spec: DeckSpec) -> None:
+        if self.hand > len(spec):
+            raise ShuffleStatsError(
+                f"the start mulligan has a hand of {self.hand:,} cards, and the deck has only "
+                f"{len(spec):,}. Give a smaller one, as in mulligan(hand=2)"
+            )
+
+    def _remembered(self) -> int:
+        return self.hand
+
+    def draw(self, trials: int, spec: DeckSpec, rng: np.random.Generator) -> Decks:
+        return _fair_decks(trials, len(spec), rng)
 
 
 def _fair_decks(trials: int, n: int, rng: np.random.Generator) -> Decks:

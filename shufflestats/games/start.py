@@ -63,6 +63,10 @@ class Start(Named, ABC):
     def check(self, spec: DeckSpec) -> None:
         """Raise `ShuffleStatsError`, with the reason, if the deck cannot start in this way."""
 
+    def _remembered(self) -> int | None:
+        """Return how many of the top cards anybody can have seen, or None for all of them."""
+        return None
+
     @abstractmethod
     def draw(self, trials: int, spec: DeckSpec, rng: np.random.Generator) -> Decks:
         """Return a start for each trial, independently of the others.
@@ -151,6 +155,14 @@ def start_for(start: StartLike, spec: DeckSpec) -> Start:
 def is_fixed(start: Start) -> bool:
     """Tell whether a start is known to give every trial the same order."""
     return is_built_in(type(start)) and start._is_fixed
+
+
+def remembered_in(start: Start) -> int | None:
+    """Return how many of a start's top cards are remembered, or None if all of them are.
+
+    A routine that follows a start moves the cards that were seen, so all then count.
+    """
+    return start._remembered()
 
 
 def assumed_in(start: Start) -> tuple[str, ...]:

@@ -9,11 +9,13 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
+from shufflestats.games.start import parse_start, remembered_in
 from shufflestats.result import presenter_of
 from tests.helpers import FALSE_ALARM, Z, law_pvalue, on_each_backend, riffle_distance
 from tests.shuffles import by_hand as hand
 
 RANDOM_STARTS = ["played", "clumps", "clumps(3, suit)", "tricks", "hands", "tricks, cut"]
+RANDOM_STARTS += ["mulligan"]
 
 
 def starts(start, trials, deck=52):
@@ -30,6 +32,19 @@ def test_played_matches_its_definition():
 
     decks = starts("played(2..3)", 100_000, list(kinds))
     assert law_pvalue(decks, hand.exact_law(played, 5)) > FALSE_ALARM
+
+
+def test_a_mulligan_starts_from_a_fair_deck():
+    decks = starts("mulligan(3)", 50_000, 5)
+    assert law_pvalue(decks, hand.exact_law(hand.fisher_yates, 5)) > FALSE_ALARM
+
+
+@pytest.mark.parametrize(
+    ("start", "cards"),
+    [("mulligan", 7), ("mulligan(5)", 5), ("mulligan, cut", None), ("played", None), (None, None)],
+)
+def test_only_a_mulligan_leaves_cards_unseen(start, cards):
+    assert remembered_in(parse_start(start)) == cards
 
 
 def test_clumps_match_their_definition():
@@ -222,6 +237,8 @@ def test_a_checkpoint_is_of_one_start(tmp_path):
         ("tricks", "the start tricks needs the 52 playing cards"),
         ("clumps(by=colour)", "by must be rank, suit or kind"),
         ("woven, cut(99)", "needs at least 99 cards"),
+        ("mulligan(61)", "a hand of 61 cards, and the deck has only 60"),
+        ("mulligan(1)", "hand must be a whole number from 2"),
         (3, "a start is text"),
     ],
 )
