@@ -26,6 +26,7 @@ _HANDLING = 2
 _RUNNING_THROUGH_A_CARD = 3 / 52
 _DEALING_A_CARD = 0.25
 _PICKING_UP_A_PILE = 1
+_SPREADING_AND_GATHERING = 5
 
 # The seconds of each family of moves, given the move and the number of cards.
 _USUAL: dict[tuple[type, ...], Callable[[Any, int], float]] = {
@@ -46,7 +47,7 @@ _USUAL: dict[tuple[type, ...], Callable[[Any, int], float]] = {
         lambda _, n: _DEALING_A_CARD * n
     ),
     (shuffles.AntiFaro, shuffles.Shelf): lambda _, n: _DEALING_A_CARD * n,
-    (shuffles.Wash,): lambda wash, n: wash._duration(),
+    (shuffles.Wash,): lambda wash, n: wash._duration() + _SPREADING_AND_GATHERING,
 }
 
 
