@@ -16,6 +16,10 @@ from shufflestats.shuffles.riffles import TwoPacketModel
 from shufflestats.shuffles.runs import SizeLaw
 from shufflestats.shuffles.turns import Turns
 
+# The recorded mashes had this mean lead on decks of 40 cards and of 100 alike.
+_MEASURED_LEAD = 4.8
+_FEWEST_MEASURED_CARDS = 40
+
 
 @dataclass(frozen=True)
 class HumanMash(TwoPacketModel):
@@ -35,8 +39,10 @@ class HumanMash(TwoPacketModel):
         The mean and standard deviation of the normal curve, as fractions of the deck.
     lower_first : float, default 0.889
         The chance that the lower packet leads.
-    lead : float, default 4.8
-        The mean number of cards that it, or the top packet, leads by: 1 + Poisson(`lead` - 1).
+    lead : float, optional
+        The mean number of cards that it, or the top packet, leads by: 1 + Poisson(`lead` - 1). By
+        default 4.8 on 40 cards or more. On fewer, the default is assumed to shrink in proportion
+        to the deck, down to 1. A lead that is given holds for every deck.
     run : float, default 1.25
         The mean of each later run, which is geometric. 1 is a perfect weave.
 
@@ -54,7 +60,7 @@ class HumanMash(TwoPacketModel):
     cut: float = 0.594
     spread: float = 0.048
     lower_first: float = 0.889
-    lead: float = 4.8
+    lead: float | None = None
     run: float = 1.25
 
     def __post_init__(self) -> None:
@@ -62,14 +68,21 @@ class HumanMash(TwoPacketModel):
             cut=real_number("cut, a fraction of the deck,", self.cut),
             spread=real_number("spread, a fraction of the deck,", self.spread),
             lower_first=real_number("lower_first", self.lower_first),
-            lead=real_number("lead", self.lead, 1, MAX_CARDS),
+            lead=None if self.lead is None else real_number("lead", self.lead, 1, MAX_CARDS),
             run=real_number("run", self.run, 1, MAX_CARDS),
         )
+
+    def _mean_lead(self, n: int) -> float:
+        """Return the mean lead on `n` cards."""
+        if self.lead is not None:
+            return self.lead
+        # The measured lead would often take a small deck's whole packet, and leave a plain cut.
+        return max(_MEASURED_LEAD * min(n / _FEWEST_MEASURED_CARDS, 1), 1)
 
     def _turns(self, n: int) -> Turns:
         """Return the laws of the cut, the lead and the runs on `n` cards."""
         log_by_cut = log_law_of_every_cut(n, self.cut, self.spread)
-        first = SizeLaw.shifted_poisson(self.lead, n)
+        first = SizeLaw.shifted_poisson(self._mean_lead(n), n)
         return Turns(log_by_cut, first, SizeLaw.geometric(self.run, n), self.lower_first)
 
     def _shuffle(self, decks: Decks, rng: np.random.Generator) -> Decks:

@@ -171,7 +171,7 @@ class Mashes:
         yield "cutting off centre", replace(model, cut=0.5)
         yield "mostly leading with the same packet", replace(model, lower_first=0.5)
         # An ideal riffle's runs have a mean of about 2, the first among them.
-        if model.lead > 2:
+        if model._mean_lead(n) > 2:
             yield "leading by many cards", replace(model, lead=2.0)
         is_neat = model.run < 2
         words = "weaving the cards too neatly" if is_neat else "letting the cards go in in clumps"
