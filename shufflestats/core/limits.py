@@ -22,6 +22,8 @@ MAX_DRAWN_FOR_ANY = 1_000
 MAX_PEOPLE = 1_000
 MAX_PLAYERS = 20
 MAX_HAND_CARDS = 1_000
+# A shoe of 12 decks has 23.5 million counts of pairs. A run keeps a few tables of 4 bytes a count.
+MAX_PAIR_COUNTS = 25_000_000
 MAX_DECKLIST_BYTES = 2_000_000
 MAX_COUNTS_CHARACTERS = 2_000_000
 MAX_LINE_CHARACTERS = 20_000_000

@@ -1,0 +1,246 @@
+"""For every pair of old positions, how often those two cards reach each two piles of a deal.
+
+Let X be the one-hot matrix with a row for each deck and a column for each card and pile. The counts
+are its product XᵀX. The last pile has no columns, since its counts follow from the margins.
+
+A shoe has millions of counts, and a chunk of a run has only a thousand shoes. So a chunk's decks
+are not counted at once: they wait, as a byte a card, until there are enough to be worth a table.
+Memory then does not grow with the threads.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from shufflestats.cards.deal import Deal
+from shufflestats.core.arrays import Floats, Ints
+from shufflestats.engine.backend import with_kernel
+from shufflestats.engine.batch import Decks, card_positions
+from shufflestats.engine.instructions import count_bits, use_widest_vectors
+
+# The decks that are counted at once. Their bit set has this many bytes, or this many 64-bit words.
+BLOCK = 4_096
+_BYTES = BLOCK // 8
+_WORDS = BLOCK // 64
+_CARDS_IN_A_PRODUCT = 16
+_CELLS_READ_AT_ONCE = 250_000
+
+# BLAS has threads of its own, and X is large, so one product at a time is as quick and far smaller.
+_multiplying = threading.Lock()
+
+
+def pair_law(deal: Deal) -> Floats:
+    """Return the chance that two given cards of a fair deck reach each pile (row) and each other.
+
+    Examples
+    --------
+    >>> (12 * pair_law(Deal.of(4, {"the hand": [0]}))).round().tolist()
+    [[0.0, 3.0], [3.0, 6.0]]
+    """
+    sizes = deal.sizes
+    return np.asarray((np.outer(sizes, sizes) - np.diag(sizes)) / (deal.n * (deal.n - 1)))
+
+
+@lru_cache(maxsize=4)
+def pairs_of(cards: int) -> tuple[Ints, Ints]:
+    """Return the upper and the lower card of each pair, in the order in which pairs are counted."""
+    upper, lower = np.triu_indices(cards, 1)
+    return upper, lower
+
+
+def stored_counts(cards: int, piles: int) -> int:
+    """Return how many counts it takes to follow all pairs of so many cards into so many piles."""
+    return math.comb(cards, 2) * (piles - 1) ** 2
+
+
+@dataclass(eq=False)
+class PairCounts:
+    """The piles that each pair of cards reached in some decks. ``a + b`` is of the decks of both.
+
+    Make one with `of`. Reading it changes how it is stored, so only one thread may do that.
+
+    Attributes
+    ----------
+    cards : int
+        The cards from so many old positions are followed, from the top.
+    piles, decks : int
+        How many there are.
+
+    Examples
+    --------
+    >>> deal = Deal.of(3, {"the hand": [0]})
+    >>> counts = PairCounts.of(np.array([[0, 1, 2], [1, 2, 0]]), deal, cards=3)
+    >>> (counts + counts).histograms(np.array([0])).tolist()
+    [[[0, 2], [2, 0]]]
+    """
+
+    cards: int
+    piles: int
+    decks: int
+    # The counts by card and pile, and by pair and two piles, without the last pile. Several tallies
+    # can share these arrays, so they are never changed in place.
+    _tables: tuple[Ints, Ints] | None
+    # The decks that are not in the tables yet: the pile of each card (row) in each deck (column).
+    _waiting: tuple[Ints, ...]
+
+    @classmethod
+    def of(cls, orders: Decks, deal: Deal, cards: int) -> PairCounts:
+        """Return the counts of the old top `cards` in some decks of the deal's size."""
+        reached = _piles_reached(orders, np.array(deal.pile_at, dtype=np.uint8), cards)
+        return cls(cards, len(deal.names), len(orders), None, (reached,))
+
+    def __add__(self, other: PairCounts) -> PairCounts:
+        decks = self.decks + other.decks
+        both = PairCounts(self.cards, self.piles, decks, None, self._waiting + other._waiting)
+        tables = [one._tables for one in (self, other) if one._tables is not None]
+        waiting = sum(some.shape[1] for some in both._waiting)
+        # Decks wait until they fill a block, and take half the bytes that a table does.
+        is_due = waiting >= max(BLOCK, 2 * stored_counts(self.cards, self.piles) // self.cards)
+        if is_due or len(tables) == 2:
+            both._tables = both._count(tables, waiting - waiting % BLOCK)
+        elif tables:
+            (both._tables,) = tables
+        return both
+
+    def singles(self) -> Ints:
+        """Return how often each card (row) reached each pile (column)."""
+        singles = self._settled()[0].astype(np.int64)
+        return np.column_stack([singles, self.decks - singles.sum(axis=1)])
+
+    def histograms(self, pairs: Ints) -> Ints:
+        """Return how often each of some `pairs` reached each two piles: ``(pairs, piles, piles)``.
+
+        Pairs are numbered as in `pairs_of`, and the upper card's pile comes first.
+        """
+        singles = self.singles()
+        upper, lower = (cards[pairs] for cards in pairs_of(self.cards))
+        counts = np.empty((len(pairs), self.piles, self.piles), dtype=np.int64)
+        counts[:, :-1, :-1] = self._settled()[1][pairs]
+        counts[:, :-1, -1] = singles[upper, :-1] - np.einsum("pab->pa", counts[:, :-1, :-1])
+        counts[:, -1] = singles[lower] - np.einsum("pab->pb", counts[:, :-1])
+        return counts
+
+    def all_histograms(self) -> Iterator[Ints]:
+        """Yield the `histograms` of all pairs in order, some at a time to save memory."""
+        pairs = math.comb(self.cards, 2)
+        step = _CELLS_READ_AT_ONCE // self.piles**2
+        for start in range(0, pairs, step):
+            yield self.histograms(np.arange(start, min(start + step, pairs)))
+
+    def _settled(self) -> tuple[Ints, Ints]:
+        """Return the tables, once every deck is in them."""
+        if self._tables is None or self._waiting:
+            waiting = sum(some.shape[1] for some in self._waiting)
+            self._tables = self._count([] if self._tables is None else [self._tables], waiting)
+        return self._tables
+
+    def _count(self, tables: list[tuple[Ints, Ints]], decks: int) -> tuple[Ints, Ints]:
+        """Return the sum of some `tables` and the counts of so many decks, which wait no more."""
+        dtype = np.uint32 if self.decks < 2**32 else np.uint64
+        kept = self.piles - 1
+        singles = np.zeros((self.cards, kept), dtype=dtype)
+        pairs = np.zeros((math.comb(self.cards, 2), kept, kept), dtype=dtype)
+        for some_singles, some_pairs in tables:
+            singles += some_singles
+            pairs += some_pairs
+        blocks = _in_blocks(self._waiting)
+        for _ in range(math.ceil(decks / BLOCK)):
+            add_block(next(blocks), singles, pairs)
+        self._waiting = tuple(blocks)
+        return singles, pairs
+
+
+def _in_blocks(batches: tuple[Ints, ...]) -> Iterator[Ints]:
+    """Yield the columns of all `batches` as new arrays of `BLOCK` columns, and then what is left."""
+    parts: list[Ints] = []
+    room = BLOCK
+    for batch in batches:
+        while batch.shape[1]:
+            parts.append(batch[:, :room])
+            batch = batch[:, room:]
+            room -= parts[-1].shape[1]
+            if not room:
+                yield np.ascontiguousarray(np.hstack(parts))
+                parts, room = [], BLOCK
+    if parts:
+        yield np.ascontiguousarray(np.hstack(parts))
+
+
+def _reached_loops(orders: Decks, pile_at: Ints, cards: int) -> Ints:
+    # The cards that are not followed share one more row, which saves a branch.
+    reached = np.empty((cards + 1, len(orders)), dtype=np.uint8)
+    for trial in range(len(orders)):
+        for position in range(len(pile_at)):
+            card = min(np.uint32(orders[trial, position]), np.uint32(cards))
+            reached[card, trial] = pile_at[position]
+    return reached[:cards]
+
+
+@with_kernel(_reached_loops)
+def _piles_reached(orders: Decks, pile_at: Ints, cards: int) -> Ints:
+    """Return the pile that each of the old top `cards` (row) reaches in each deck (column)."""
+    return np.ascontiguousarray(pile_at[card_positions(orders)[:, :cards].T])
+
+
+def _block_loops(reached: Ints, singles: Ints, pairs: Ints) -> None:
+    use_widest_vectors()
+    cards, kept = singles.shape
+    # A bit set for each card and pile. Deck t has bit t // _BYTES of byte t % _BYTES, so that a
+    # set is built in lanes. A short block is filled up with the last pile, which has no set.
+    sets = np.zeros((cards, kept, _BYTES), dtype=np.uint8)
+    piles = np.full(BLOCK, kept, dtype=np.uint8)
+    for card in range(cards):
+        for deck in range(reached.shape[1]):
+            piles[deck] = reached[card, deck]
+        for pile in range(kept):
+            for byte in range(_BYTES):
+                bits = 0
+                for bit in range(8):
+                    bits |= (1 << bit) * (piles[bit * _BYTES + byte] == np.uint8(pile))
+                sets[card, pile, byte] = bits
+    words = sets.view(np.uint64)
+    pair = 0
+    for upper in range(cards):
+        for first in range(kept):
+            for word in range(_WORDS):
+                singles[upper, first] += count_bits(words[upper, first, word])
+        for lower in range(upper + 1, cards):
+            for first in range(kept):
+                for second in range(kept):
+                    both = 0
+                    for word in range(_WORDS):
+                        both += count_bits(words[upper, first, word] & words[lower, second, word])
+                    pairs[pair, first, second] += both
+            pair += 1
+
+
+@with_kernel(_block_loops)
+def add_block(reached: Ints, singles: Ints, pairs: Ints) -> None:
+    """Add the counts of at most `BLOCK` decks to the tables of `singles` and of `pairs`.
+
+    `reached` has the pile of each card (row) in each deck (column).
+    """
+    cards, kept = singles.shape
+    decks = reached.shape[1]
+    with _multiplying:
+        # Every partial sum is a whole number below 2**24, so single floats are exact in any order.
+        one_hot = np.empty((cards, kept, decks), dtype=np.float32)
+        for pile in range(kept):
+            one_hot[:, pile] = reached == pile
+        singles += one_hot.sum(axis=2).astype(singles.dtype)
+        columns = one_hot.reshape(cards * kept, decks)
+        done = 0
+        for top in range(0, cards, _CARDS_IN_A_PRODUCT):
+            strip = min(_CARDS_IN_A_PRODUCT, cards - top)
+            product = columns[top * kept : (top + strip) * kept] @ columns[top * kept :].T
+            by_card = product.astype(pairs.dtype).reshape(strip, kept, cards - top, kept)
+            for row in range(strip):
+                with_lower = by_card[row, :, row + 1 :].transpose(1, 0, 2)
+                pairs[done : done + len(with_lower)] += with_lower
+                done += len(with_lower)
