@@ -9,6 +9,7 @@ The lower bound is that of a few events, which are picked on other decks.
 """
 
 import math
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -96,17 +97,17 @@ class AllPairs:
         counts = stored_counts(self._cards, len(self.law))
         return _NANOSECONDS_A_CARD * self.n + _NANOSECONDS_A_COUNT * counts
 
-    @property
+    @cached_property
     def noise(self) -> float:
-        """About how far the worst fair pair's histogram lies from its law, times the decks' root."""
+        """About the worst pair's distance in fair decks, times the root of their number."""
         # Each pair's distance is near normal, and this is about the largest of so many.
-        deviation = math.sqrt((1 - _MEAN_DEVIATION**2) * (1 - (self.law**2).sum())) / 2
         pairs = math.comb(self._cards, 2)
-        return self._typical_noise + deviation * float(special.ndtri(pairs / (pairs + 1)))
+        deviations = float(special.ndtri(pairs / (pairs + 1)))
+        return self._typical_noise + deviations * _deviation_of_distance(self.law)
 
     @property
     def _typical_noise(self) -> float:
-        """The mean distance of a fair pair's histogram from its law, times the decks' root."""
+        """The mean distance of a pair in fair decks, times the root of their number."""
         return _MEAN_DEVIATION * float(np.sqrt(self.law * (1 - self.law)).sum()) / 2
 
     def count(self, decks: Shuffled, rng: np.random.Generator) -> PairCounts:
@@ -144,7 +145,7 @@ class AllPairs:
         return lower & self._upper_bound(training + counts, alpha / 2)
 
     def worst_event(self, training: PairCounts, counts: PairCounts) -> EventShare:
-        """Return the plain event that shows the `training` decks' bias best, as `counts` have it."""
+        """Pick the plain event that shows the most bias in `training`; measure it in `counts`."""
         event = pair_events.worst_event(self.deal, training, self._worst_pairs(training))
         return self._share(event, counts)
 
@@ -189,3 +190,14 @@ class AllPairs:
         margin = mcdiarmid_margin(alpha) / math.sqrt(counts.decks)
         reason = f"counting the piles that every two cards reach in {counts.decks:,} shuffled decks"
         return Interval.at_most(Bound(float(self.distances(counts).max()) + margin, LABEL, reason))
+
+
+def _deviation_of_distance(law: Floats) -> float:
+    """Return the standard deviation of a fair histogram's distance, times the decks' root."""
+    chances = law[(law > 0) & (law < 1)]
+    deviations = np.sqrt(chances * (1 - chances))
+    scales = np.outer(deviations, deviations)
+    correlations = np.clip((np.diag(chances) - np.outer(chances, chances)) / scales, -1, 1)
+    # The covariance of the sizes of two standard normal numbers, less its factor of 2 / pi.
+    of_sizes = correlations * np.arcsin(correlations) + np.sqrt(1 - correlations**2) - 1
+    return _MEAN_DEVIATION * math.sqrt((scales * of_sizes).sum()) / 2

@@ -4,8 +4,8 @@ Let X be the one-hot matrix with a row for each deck and a column for each card 
 are its product XᵀX. The last pile has no columns, since its counts follow from the margins.
 
 A shoe has millions of counts, and a chunk of a run has only a thousand shoes. So a chunk's decks
-are not counted at once: they wait, as a byte a card, until there are enough to be worth a table.
-Memory then does not grow with the threads.
+are not counted at once: they wait, as a byte a card, until a table would take less room.
+So no thread holds a large table of its own.
 """
 
 from __future__ import annotations
@@ -28,6 +28,9 @@ from shufflestats.engine.instructions import count_bits, use_widest_vectors
 BLOCK = 4_096
 _BYTES = BLOCK // 8
 _WORDS = BLOCK // 64
+_BYTES_A_COUNT = 4
+# More than a worker gathers in one job, so that a large table is made only where jobs are merged.
+_MOST_WAITING_BYTES = 24_000_000
 _CARDS_IN_A_PRODUCT = 16
 _CELLS_READ_AT_ONCE = 250_000
 
@@ -100,8 +103,8 @@ class PairCounts:
         both = PairCounts(self.cards, self.piles, decks, None, self._waiting + other._waiting)
         tables = [one._tables for one in (self, other) if one._tables is not None]
         waiting = sum(some.shape[1] for some in both._waiting)
-        # Decks wait until they fill a block, and take half the bytes that a table does.
-        is_due = waiting >= max(BLOCK, 2 * stored_counts(self.cards, self.piles) // self.cards)
+        table_bytes = _BYTES_A_COUNT * stored_counts(self.cards, self.piles)
+        is_due = waiting >= BLOCK and waiting * self.cards >= min(table_bytes, _MOST_WAITING_BYTES)
         if is_due or len(tables) == 2:
             both._tables = both._count(tables, waiting - waiting % BLOCK)
         elif tables:
@@ -157,7 +160,7 @@ class PairCounts:
 
 
 def _in_blocks(batches: tuple[Ints, ...]) -> Iterator[Ints]:
-    """Yield the columns of all `batches` as new arrays of `BLOCK` columns, and then what is left."""
+    """Yield the columns of all `batches` as new arrays of `BLOCK` columns, and then the others."""
     parts: list[Ints] = []
     room = BLOCK
     for batch in batches:
