@@ -12,7 +12,10 @@ import numpy as np
 import shufflestats as ss
 from benchmarks.measure import Work, best_times, heading, median_times, row, yardstick
 from benchmarks.waits import WAITS, YARDSTICK_DECKS, decks_text, time_text
+from shufflestats.cards.deal import Deal
 from shufflestats.engine.backend import VARIABLE
+from shufflestats.features.pairs import PairCounts
+from shufflestats.games.presets import parse_game
 from shufflestats.shuffles.base import MODELS
 
 DECKS = 500_000
@@ -28,6 +31,7 @@ SHOE_PASSES = {
 }
 NO_TARGET = ("fisher_yates", "wash", "comparator_sort", *SHOE_PASSES)
 SHOES = 100_000
+DECKS_FOR_PAIRS = {"bridge": 200_000, "holdem": 200_000, "blackjack": 20_000}
 ANALYZERS = "poker, rising, position"
 ONE_THREAD = {"rng": 1, "workers": 1}
 
@@ -89,6 +93,7 @@ def rates() -> None:
 
     heading("other work", "time", "ratio")
     _poker()
+    _pairs()
     _threads()
 
 
@@ -102,6 +107,21 @@ def shoe_rates() -> None:
         rate = permuting / time
         cells = f"{1e9 * time / SHOES:,.0f}", f"{rate:.3g}×"
         row(f"`{text}`", *cells, target=f"{target}×" * bool(target), is_met=rate >= target)
+
+
+def _count_pairs(decks: np.ndarray, deal: Deal) -> None:
+    PairCounts.of(decks, deal, deal.n).singles()  # Decks are counted only once a count is read.
+
+
+def _pairs() -> None:
+    for name, trials in DECKS_FOR_PAIRS.items():
+        game = parse_game(name)
+        spec = ss.DeckSpec.parse(game.deck)
+        decks = ss.simulate("fisher_yates", trials, deck=spec, rng=1)
+        count = partial(_count_pairs, decks, game.deal(spec))
+        kernel, product = best_times([count, partial(in_numpy, count)], 3)
+        cells = f"{1e9 * kernel / trials:,.0f} ns a deck", f"{product / kernel:.1f}× NumPy's XᵀX"
+        row(f"all pairs of cards in `{name}`", *cells)
 
 
 def _threads() -> None:
