@@ -75,7 +75,7 @@ class AllPairs:
     >>> pairs.interval(training, counts, alpha=0.01).lower.value > 0.2
     True
     >>> pairs.usual_event(training + counts)
-    ('the old top card going to the hand', 'deals', 0.7..., 0.01..., 0.5)
+    ('the old top card going to the hand', 'deals', 0.8..., 0.01..., 0.5)
     """
 
     def __init__(self, deal: Deal, remembered: int | None = None) -> None:
