@@ -10,7 +10,6 @@ The lower bound is that of a few events, which are picked on other decks.
 
 import math
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from scipy import special
@@ -20,18 +19,14 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_PAIR_COUNTS
 from shufflestats.distance import pair_events
-from shufflestats.distance.interval import Bound, Interval, seen_by
+from shufflestats.distance.interval import Bound, Interval, Witness, seen_by
 from shufflestats.distance.pair_events import PairEvent
-from shufflestats.distance.readings import mcdiarmid_margin
+from shufflestats.distance.readings import Chance, mcdiarmid_margin
 from shufflestats.engine.shuffled import Shuffled
 from shufflestats.features.pairs import PairCounts, pair_law, stored_counts
 from shufflestats.stats.intervals import lower_confidence, share_margin
 
-# What happened, the unit that it is counted in, its share, that share's 95% margin, and its chance
-# on a fair deck.
-EventShare: TypeAlias = tuple[str, str, float, float, float]
-
-LABEL = "worst pair"
+_WORST_PAIR = Witness("worst pair", "where the worst two cards are dealt")
 # No event of a pair is further off than the pair's distance, so only the worst pairs are searched.
 _PAIRS_SEARCHED = 256
 _PAIRS_TRIED = 3
@@ -74,8 +69,9 @@ class AllPairs:
     >>> training, counts = pairs.count(decks[:1000], rng), pairs.count(decks[1000:], rng)
     >>> pairs.interval(training, counts, alpha=0.01).lower.value > 0.2
     True
-    >>> pairs.usual_event(training + counts)
-    ('the old top card going to the hand', 'deals', 0.8..., 0.01..., 0.5)
+    >>> chance = pairs.usual_event(training + counts)
+    >>> chance.what, round(chance.value, 1), chance.fair
+    ('the old top card going to the hand', 0.8, 0.5)
     """
 
     def __init__(self, deal: Deal, remembered: int | None = None) -> None:
@@ -90,6 +86,10 @@ class AllPairs:
                 f"not of {self._cards:,}. Use the casual standard, which takes any deck."
             )
         self.law = pair_law(deal)
+
+    def __len__(self) -> int:
+        """Return how many pairs share the lower bound's chance of error, as readings would."""
+        return _PAIRS_TRIED
 
     @property
     def nanoseconds(self) -> float:
@@ -144,19 +144,20 @@ class AllPairs:
         lower = self._lower_bound(training, counts, alpha / 2)
         return lower & self._upper_bound(training + counts, alpha / 2)
 
-    def worst_event(self, training: PairCounts, counts: PairCounts) -> EventShare:
+    def worst_event(self, training: PairCounts, counts: PairCounts) -> Chance:
         """Pick the plain event that shows the most bias in `training`; measure it in `counts`."""
         event = pair_events.worst_event(self.deal, training, self._worst_pairs(training))
-        return self._share(event, counts)
+        return self._chance(event, counts)
 
-    def usual_event(self, counts: PairCounts) -> EventShare:
+    def usual_event(self, counts: PairCounts) -> Chance:
         """Return how often the old top or bottom card went to the pile of its old position."""
-        return self._share(pair_events.usual_event(self.deal, self._cards), counts)
+        return self._chance(pair_events.usual_event(self.deal, self._cards), counts)
 
-    def _share(self, event: PairEvent, counts: PairCounts) -> EventShare:
+    def _chance(self, event: PairEvent, counts: PairCounts) -> Chance:
         share = event.hits(counts) / counts.decks
         margin = share_margin(share, counts.decks)
-        return event.what, self.deal.unit, share, margin, float(self.law[event.cells].sum())
+        fair = float(self.law[event.cells].sum())
+        return Chance(event.what, self.deal.unit, share, margin, fair)
 
     def _worst_pairs(self, counts: PairCounts) -> Ints:
         return np.argsort(-self.distances(counts), kind="stable")[:_PAIRS_SEARCHED]
@@ -184,12 +185,14 @@ class AllPairs:
         hits = [event.hits(counts) for event in events]
         fair = [self.law[event.cells].sum() for event in events]
         gaps = lower_confidence(hits, counts.decks, alpha / len(events)) - fair
-        return seen_by(LABEL, float(gaps.max()))
+        return seen_by(_WORST_PAIR, float(gaps.max()))
 
     def _upper_bound(self, counts: PairCounts, alpha: float) -> Interval:
         margin = mcdiarmid_margin(alpha) / math.sqrt(counts.decks)
-        reason = f"counting the piles that every two cards reach in {counts.decks:,} shuffled decks"
-        return Interval.at_most(Bound(float(self.distances(counts).max()) + margin, LABEL, reason))
+        method = f"counting the piles that every two cards reach in {counts.decks:,} shuffled decks"
+        return Interval.at_most(
+            Bound(float(self.distances(counts).max()) + margin, _WORST_PAIR, method)
+        )
 
 
 def _deviation_of_distance(law: Floats) -> float:

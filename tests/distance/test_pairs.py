@@ -6,7 +6,7 @@ import operator
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -154,7 +154,7 @@ def holding(decks, places, *cards):
 def events_of(game, decks):
     pairs = AllPairs(deal_of(game, decks.shape[1]))
     training, counts = (pairs.count(Shuffled(part), None) for part in np.split(decks, 2))
-    return pairs.worst_event(training, counts), pairs.usual_event(counts)
+    return astuple(pairs.worst_event(training, counts))[:5], astuple(pairs.usual_event(counts))[:5]
 
 
 def test_the_dealer_gets_the_old_bottom_card():
@@ -204,12 +204,10 @@ def test_two_cards_that_go_their_own_ways_are_each_named():
     deal = Deal.of(4, others={f"place {place + 1}": [place] for place in range(4)})
     decks = decks[(np.argsort(decks)[:, 2] - np.argsort(decks)[:, 1]) % 4 == 1][:8_000]
     pairs = AllPairs(deal)
-    what, _, share, _, fair = pairs.worst_event(
-        *(pairs.count(Shuffled(part), None) for part in np.split(decks, 2))
-    )
-    assert what.startswith("the old 2nd card from the top ending in ")
-    assert " and the old 2nd card from the bottom ending in " in what
-    assert share > fair + 0.1
+    chance = pairs.worst_event(*(pairs.count(Shuffled(part), None) for part in np.split(decks, 2)))
+    assert chance.what.startswith("the old 2nd card from the top ending in ")
+    assert " and the old 2nd card from the bottom ending in " in chance.what
+    assert chance.value > chance.fair + 0.1
 
 
 @pytest.mark.parametrize(("game", "n"), [("any", 2), ("any(hand=5)", 5), ("magic", 3)])
@@ -218,7 +216,7 @@ def test_the_smallest_deals_have_an_answer(game, n):
     training, counts = counts_of("fisher_yates", 2, pairs)
     assert pairs.interval(training, counts, 0.01).lower.value == 0
     assert np.isfinite([pairs.noise, *pairs.estimates(counts)]).all()
-    assert 0 <= pairs.worst_event(training, counts)[2] <= 1
+    assert 0 <= pairs.worst_event(training, counts).value <= 1
 
 
 def test_too_many_pairs_are_refused_at_once():
