@@ -87,7 +87,8 @@ def test_several_sizes_are_fitted_together(model):
     fit = ss.fit(as_file(lines), model=model, rng=1)
     assert (dict(fit.sizes), fit.cards) == ({40: 400, 99: 300}, 40)
     widths = fit.table["high"] - fit.table["low"]
-    assert (abs(fit.table["estimate"] - list(vars(ss.parse(model)).values())) < widths).all()
+    truth = ss.HumanMash(lead=4.8) if model == "human_mash" else ss.HumanRiffle()
+    assert (abs(fit.table["estimate"] - list(vars(truth).values())) < widths).all()
     assert (widths < 0.7 * fit.table["estimate"]).all()
 
 
