@@ -20,7 +20,7 @@ from shufflestats.studies.common.setting import Setting
 from tests.helpers import FALSE_ALARM, on_each_backend
 
 GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]
-STARTS = ["fixed", "woven", "played", "clumps", "tricks", "hands"]
+STARTS = ["fixed", "woven", "played", "clumps", "mulligan", "tricks", "hands"]
 KINDS = "aaabbb"
 SMALL = {"deck": "a:3,b:3", "game": "any"}
 
