@@ -22,7 +22,7 @@ from shufflestats.stats.intervals import widened_for
 from shufflestats.stats.multiplicity import family_pvalue
 
 ANY_KIND = "any"
-_MOST_KINDS = 200
+MOST_KINDS = 200
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,8 @@ def _every_clump(spec: DeckSpec) -> dict[str, Feature]:
     marks = repeated_kinds(spec)
     if not marks:
         raise ShuffleStatsError("clump(any) needs a deck of several kinds, in which cards repeat")
-    if len(marks) > _MOST_KINDS:
+    if len(marks) > MOST_KINDS:
         raise ShuffleStatsError(
-            f"clump(any) follows at most {_MOST_KINDS} kinds, not {len(marks):,}"
+            f"clump(any) follows at most {MOST_KINDS} kinds, not {len(marks):,}"
         )
     return {name: games.longest_clump(name, marked) for name, marked in marks.items()}

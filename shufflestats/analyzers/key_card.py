@@ -138,10 +138,7 @@ class KeyCard(Analyzer):
     1
     """
 
-    _looks_at = (
-        "how far apart two cards end that were near each other, even if they look alike. This "
-        "averages all such pairs: one card, such as the bottom one, may be far easier to follow"
-    )
+    _looks_at = "how far apart two cards end that were near each other, even if they look alike"
     _name_terms = (terms.KEY_CARD,)
     reads_order = True
     apart: SpanLike = 1

@@ -11,11 +11,11 @@ from shufflestats.cli.study import study_command
 from shufflestats.studies.advise.request import AdviseRequest
 from shufflestats.studies.common.arguments import GAMES
 
-_HELP = f"""Find the quickest routine that is enough for a game, or the best in so many seconds.
+_HELP = f"""Find the quickest routine that is enough for a game, in the hands of a real player.
 
 GAME is {GAMES}; `shufflestats models` lists their options.
 
-Example: shufflestats advise magic --seconds 45
+Example: shufflestats advise holdem --improve casino
 """
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NEARLY_ONE, Interval
-from shufflestats.distance.readings import Chance, ReadingSet
+from shufflestats.distance.readings import Chance, Readings
 
 # For the whole deck: the classic standard, by which seven riffles are enough.
 CLASSIC_THRESHOLD = 0.5
@@ -20,6 +20,8 @@ READING_THRESHOLD = 0.02
 BELOW = 1 - 1e-10
 # A smaller gap between two intervals would not show in their printed ends.
 _ROUNDING = 0.001
+SHARP = "sharp"
+CASUAL = "casual"
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,27 @@ class Criterion:
         What each check looks at.
     follows_marked_cards : bool
         Whether any reading tells apart cards that look alike.
+    standard : str
+        "sharp" or "casual" for one of a game's own standards, and otherwise nothing.
+    log2_deals : float
+        A routine with fewer than ``2**log2_deals`` outcomes is not enough, whatever its distance.
+    beside : Criterion or None
+        The game's other standard, which is measured too.
     """
 
-    readings: Mapping[str, ReadingSet] = field(default_factory=dict)
+    readings: Mapping[str, Readings] = field(default_factory=dict)
     threshold: float = CLASSIC_THRESHOLD
     title: str = ""
     terms: tuple[Term, ...] = ()
     follows_marked_cards: bool = False
+    standard: str = ""
+    log2_deals: float = 0.0
+    beside: Criterion | None = None
+
+    @property
+    def both(self) -> list[Criterion]:
+        """Itself, and then any criterion that stands `beside` it."""
+        return [self] if self.beside is None else [self, self.beside]
 
     @property
     def is_whole_deck(self) -> bool:
@@ -76,6 +92,12 @@ class Check:
     interval: Interval
     worst_event: Chance
     usual_event: Chance
+
+    @classmethod
+    def of_the_worst(cls, checks: Sequence[Check]) -> Check:
+        """Return the check of the worst of several routines, with the events of the most biased."""
+        interval = Interval.of_the_worst([check.interval for check in checks])
+        return replace(max(checks, key=lambda check: check.lower), interval=interval)
 
     @property
     def lower(self) -> float:
@@ -113,8 +135,10 @@ class Assessment:
         How many shuffled decks were measured.
     checks : dict
         The result of each of the criterion's checks, by name.
-    has_very_few_outcomes : bool
-        Whether it barely shuffles, as a few cuts do, however fair it looks to each check.
+    has_too_few_outcomes : bool
+        Whether it cannot give every deal, and so is not enough however fair its checks look.
+    beside : Assessment or None
+        The same routine by the game's other standard. On a curve, the curve has that instead.
     """
 
     routine: str
@@ -124,7 +148,13 @@ class Assessment:
     threshold: float
     decks: int
     checks: Mapping[str, Check] = field(default_factory=dict)
-    has_very_few_outcomes: bool = False
+    has_too_few_outcomes: bool = False
+    beside: Assessment | None = None
+
+    @property
+    def both(self) -> list[Assessment]:
+        """Itself, and then any assessment that stands `beside` it."""
+        return [self] if self.beside is None else [self, self.beside]
 
     @cached_property
     def lower(self) -> float:
@@ -144,9 +174,14 @@ class Assessment:
     @property
     def verdict(self) -> Verdict:
         """Whether it is enough. Only the upper bound can show that it is."""
-        if self.upper < BELOW * self.threshold:
-            return Verdict.ENOUGH
-        return Verdict.NOT_ENOUGH if self.lower >= BELOW * self.threshold else Verdict.UNSURE
+        if self.has_too_few_outcomes or self.is_past_the_threshold:
+            return Verdict.NOT_ENOUGH
+        return Verdict.ENOUGH if self.upper < BELOW * self.threshold else Verdict.UNSURE
+
+    @property
+    def is_past_the_threshold(self) -> bool:
+        """Whether its distance is shown to be too large."""
+        return self.lower >= BELOW * self.threshold
 
     @property
     def is_enough(self) -> bool:
@@ -176,7 +211,20 @@ class Assessment:
 
     def beats(self, other: Assessment) -> bool:
         """Tell whether this routine is certainly nearer fair, and is not itself near the worst."""
-        return self.upper + _ROUNDING < other.lower and self.upper < NEARLY_ONE
+        is_hopeless = self.upper >= NEARLY_ONE or self.has_too_few_outcomes
+        return self.upper + _ROUNDING < other.lower and not is_hopeless
+
+    def narrowed(self, closer: Mapping[str, Check], decks: int) -> Assessment:
+        """Return this assessment with what so many further `decks` show of some of its checks."""
+        checks = {
+            name: replace(closer[name], interval=check.interval & closer[name].interval)
+            if name in closer
+            else check
+            for name, check in self.checks.items()
+        }
+        interval = Interval.of_the_worst([check.interval for check in checks.values()])
+        beside = None if self.beside is None else self.beside.narrowed(closer, decks)
+        return replace(self, interval=interval, decks=decks, checks=checks, beside=beside)
 
     def check_columns(self) -> dict[str, object]:
         """Return the cells of a table's row: the check that ``binds``, and both ends of each."""

@@ -3,15 +3,12 @@
 from shufflestats.distance.interval import UNKNOWN, Bound, Evidence, Interval, Witness
 from shufflestats.exact.repeats import log2_orders
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles.logspace import log2_factorial
 
 COUNTING = Witness("too few outcomes", "too few outcomes to reach every order")
 _REASON = "counting: the routine has too few outcomes to reach every order"
 # Rounding must never lift a bound above the truth, which is itself always below 1.
 HIGHEST_BOUND = 1 - 1e-12
 _SLACK_BITS = 1e-9
-# Nobody could list this many outcomes, however many orders they still miss.
-_PLENTY_OF_BITS = 100
 
 
 def outcome_bits(sampler: Sampler) -> float:
@@ -19,11 +16,6 @@ def outcome_bits(sampler: Sampler) -> float:
     as_written = sampler.written.entropy_bound(sampler.n)
     simplified = sampler.routine.entropy_bound(sampler.n)
     return min(as_written, simplified)
-
-
-def has_very_few_outcomes(bits: float, n: int) -> bool:
-    """Tell whether so many `outcome_bits` are far too few for `n` cards, as a few cuts' are."""
-    return bits < min(log2_factorial(n) / 2, _PLENTY_OF_BITS)
 
 
 def counting_bound(sampler: Sampler) -> Interval:

@@ -30,6 +30,8 @@ class Curve:
         Gives the exact distance of any number of repeats, where a form for it is known.
     marked : Repeats or None
         The same for cards that all differ, whose distances bound this curve from above.
+    beside : Curve or None
+        The same routine by the game's other standard, which may end at another step.
     """
 
     criterion: Criterion
@@ -39,12 +41,19 @@ class Curve:
     unshuffled: float = math.nan
     exact: Repeats | None = None
     marked: Repeats | None = None
+    beside: Curve | None = None
+
+    @property
+    def both(self) -> list[Curve]:
+        """Itself, and then any curve that stands `beside` it."""
+        return [self] if self.beside is None else [self, self.beside]
 
     def with_threshold(self, threshold: float) -> Curve:
         """Return the same intervals, judged by another threshold."""
         assessments = tuple(replace(one, threshold=threshold) for one in self.assessments)
         criterion = replace(self.criterion, threshold=threshold)
-        return replace(self, criterion=criterion, assessments=assessments)
+        beside = None if self.beside is None else self.beside.with_threshold(threshold)
+        return replace(self, criterion=criterion, assessments=assessments, beside=beside)
 
     def after(self, repeats: int) -> Assessment:
         """Return the assessment of so many repeats, which must have been measured."""
@@ -95,9 +104,11 @@ class Curve:
         return repeats if repeats > self.last.repeats and distance < self._bar else None
 
     def verdict(self, repeats: int) -> Verdict:
-        """Return what the whole curve shows of so many repeats, which must have been measured."""
+        """Return what the whole curve shows of so many repeats."""
         if self.enough is not None and repeats >= self.enough:
             return Verdict.ENOUGH
+        if repeats > self.last.repeats:
+            return Verdict.UNSURE
         return Verdict.NOT_ENOUGH if repeats < self.at_least else self.after(repeats).verdict
 
     @property

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from shufflestats.distance.assessment import Assessment, Criterion
 from shufflestats.distance.curve import Curve
-from shufflestats.distance.goal import Goal, independent_run
+from shufflestats.distance.goal import Goal
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Runner
 from shufflestats.sampler import Sampler
@@ -65,10 +65,6 @@ class Meter(ABC):
     runner: Runner
     use_exact: bool = True
 
-    def with_stream(self, name: str) -> Self:
-        """Return a copy that draws from its own random stream, which depends on `name`."""
-        return replace(self, runner=independent_run(self.runner, name, self.runner.trials))
-
     def goal_for(self, precision: float | None) -> Goal:
         """Return the goal of an interval this narrow, with a budget that grows as it narrows."""
         width = self.usual_precision if precision is None else precision
@@ -81,12 +77,14 @@ class Meter(ABC):
         """Return a routine's assessment, whose intervals all hold but for a chance of `alpha`."""
 
     @abstractmethod
-    def trace(self, sampler: Sampler, alpha: float, most_steps: int) -> Trace:
+    def trace(
+        self, sampler: Sampler, alpha: float, most_steps: int, fewest_steps: int = 1
+    ) -> Trace:
         """Begin a curve. Each of `most_steps` has its share of `alpha`, however early it ends."""
 
     def curve(self, sampler: Sampler, steps: range, alpha: float) -> Curve:
         """Return the curve of 1, 2, 3... repeats, ending at the first of `steps` where it can."""
-        trace = self.trace(sampler, alpha, steps[-1])
+        trace = self.trace(sampler, alpha, steps[-1], steps[0])
         total = steps[0] if len(steps) == 1 else None
         with progress_bar(total, str(sampler.written), "repeats") as progress:
             for repeats in range(1, steps.stop):

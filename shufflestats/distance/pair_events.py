@@ -95,7 +95,7 @@ def _destinations(deal: Deal) -> dict[str, Flags]:
     for stop in range(2, len(piles)):
         cards = int(deal.sizes[:stop].sum())
         if stop == deal.hands:
-            places["being dealt"] = piles < stop
+            places["coming into play"] = piles < stop
         elif stop == deal.seats:
             places["going to a player"] = piles < stop
         elif stop > deal.hands and max(deal.pile_at[:cards]) < stop:

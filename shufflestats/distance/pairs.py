@@ -77,6 +77,7 @@ class AllPairs:
     def __init__(self, deal: Deal, remembered: int | None = None) -> None:
         self.deal = deal
         self.n = deal.n
+        self.reads_faces = False
         self._cards = deal.n if remembered is None else min(remembered, deal.n)
         if self._cards < 2:
             raise ShuffleStatsError(f"following pairs needs two cards or more, not {self._cards}")

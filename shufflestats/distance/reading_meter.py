@@ -1,23 +1,26 @@
 """The meter of readings: what a game or some analyzers see.
 
-Most routines are plainly far from fair, which a few decks show. So a pilot comes first, and many
-decks are shuffled only where the answer may be "enough". The pilot and the main run each have half
-of the chance of error.
+Decks are spent where they can change the verdict, in up to three runs:
+
+1. A *pilot* of a few decks shows most routines to be far from fair.
+2. A *main* run has enough decks to show that a routine is enough, if it is so by some way.
+3. A *closer look* takes several times as many, for the checks that are still in doubt. Its decks
+   depend only on the seed and the routine, so that every study gives one answer to one question.
 """
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.limits import MAX_TRIALS
-from shufflestats.distance.assessment import Assessment, Check
-from shufflestats.distance.counting import has_very_few_outcomes, outcome_bits
+from shufflestats.distance.assessment import BELOW, Assessment, Check, Criterion, Verdict
+from shufflestats.distance.counting import outcome_bits
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.exact import at_most_the_marked
 from shufflestats.distance.goal import Goal, independent_run
@@ -26,7 +29,7 @@ from shufflestats.distance.meter import Meter, Trace, affordable_decks
 from shufflestats.distance.model_bounds import consistent
 from shufflestats.distance.parts import whole_deck_bound
 from shufflestats.distance.readings import (
-    ReadingSet,
+    Readings,
     decks_for_width,
     mcdiarmid_margin,
     resolution_of,
@@ -38,9 +41,10 @@ from shufflestats.exact.repeats import Repeats
 from shufflestats.sampler import Ensemble, Sampler
 
 # For each check in turn, its counts in the training decks and in the others.
-Counts: TypeAlias = list[Ints]
+Counts: TypeAlias = list[tuple[Any, Any]]
 
 USUAL_PILOT = 20_000
+MOST_KEPT_BYTES = 250_000_000
 _FEWEST_DECKS = 300
 # One deck in this many is for training: events are picked on those, and measured on the others.
 _DECKS_FOR_EACH_TO_TRAIN = 3
@@ -53,42 +57,68 @@ _NANOSECONDS_A_CARD = 4
 # Nominal seconds on one thread, with the usual pilot: for one routine, and for a whole curve.
 _SECONDS_FOR_A_ROUTINE = 8.0
 _SECONDS_FOR_A_CURVE = 20.0
-_MOST_KEPT_BYTES = 250_000_000
-# A curve falls geometrically, so it is near the threshold for about this share of the steps before.
-_NEAR_STEPS_FOR_EACH_FAR = 0.7
-# A reading's distance can grow again, so a curve ends only after this many good steps in a row.
-QUIET_STEPS = 3
-# A curve that falls more slowly than that gives up after this many times its budget.
-_OVERRUN = 3
+_SLACK_BITS = 1e-9
+
+# A closer look: its decks as a multiple of a main run's, its nominal seconds, and each check's
+# chance of error. That is the same in every study, and small enough for the largest of them.
+_CLOSER_DECKS = 5
+_SECONDS_FOR_A_CLOSER_LOOK = 20.0
+_CLOSER_ALPHA = 1e-7
 
 
 @dataclass(frozen=True)
 class _CountChunk:
     source: DeckSource
-    sets: tuple[ReadingSet, ...]
+    sets: tuple[Readings, ...]
 
     def __call__(self, chunk: Chunk) -> Counts:
         decks = self.source(chunk)
         rng = chunk.rng_for(Aside.READINGS)
-        training = len(decks) // _DECKS_FOR_EACH_TO_TRAIN
-        parts = (decks[:training], decks[training:])
-        return [np.array([one.count(part, rng) for part in parts]) for one in self.sets]
+        split = len(decks) // _DECKS_FOR_EACH_TO_TRAIN
+        training, others = decks[:split], decks[split:]
+        return [(one.count(training, rng), one.count(others, rng)) for one in self.sets]
 
 
 def _added(a: Counts, b: Counts) -> Counts:
-    return [first + second for first, second in zip(a, b, strict=True)]
+    return [(one[0] + other[0], one[1] + other[1]) for one, other in zip(a, b, strict=True)]
+
+
+@dataclass(frozen=True)
+class Version:
+    """One model of a routine: its `sampler`, a `source` of decks, and the `whole_deck`'s bound."""
+
+    sampler: Sampler
+    source: DeckSource
+    whole_deck: Interval
+
+
+def _as_written(sampler: Sampler) -> list[Sampler]:
+    return [sampler]
 
 
 @dataclass(frozen=True)
 class ReadingMeter(Meter):
-    """Measures routines by the criterion's readings. The runner's trials are those of the pilot."""
+    """Measures routines by the criterion's readings. The runner's trials are those of the pilot.
+
+    Attributes
+    ----------
+    versions : function
+        From a routine to the models of it that must all be enough. The worst of them counts.
+    most_kept_bytes : float
+        The memory that the decks of one curve may take.
+    """
 
     usual_precision = 0.01
 
+    versions: Callable[[Sampler], list[Sampler]] = _as_written
+    most_kept_bytes: float = MOST_KEPT_BYTES
+    _closer_looks: dict[object, Check] = field(default_factory=dict, compare=False)
+
     @cached_property
-    def _sets(self) -> dict[str, ReadingSet]:
-        """The checks that read something. Of any other, only the whole deck's bound tells."""
-        return {name: one for name, one in self.criterion.readings.items() if len(one)}
+    def _sets(self) -> dict[str, Readings]:
+        """The checks of both standards that read something."""
+        each = [one.readings for one in self.criterion.both]
+        return {name: one for readings in each for name, one in readings.items() if len(one)}
 
     @property
     def n(self) -> int:
@@ -102,168 +132,318 @@ class ReadingMeter(Meter):
 
     @property
     def far(self) -> float:
-        """The distance past which a routine needs no closer look."""
+        """The distance past which a pilot is all that a routine needs."""
         return _FAR * self.criterion.threshold
+
+    @property
+    def effort(self) -> float:
+        """The trials, as a multiple of the usual number."""
+        return self.runner.trials / USUAL_PILOT
 
     def assess(self, sampler: Sampler, alpha: float, goal: Goal | None = None) -> Assessment:
         if goal is None:
             affordable = _SECONDS_FOR_A_ROUTINE * 1e9 / (sampler.nanoseconds + self.nanoseconds)
-            return self._on_new_decks(sampler, self.main_run(alpha, affordable), alpha)
-        wanted = decks_for_width(self._sets.values(), alpha, goal.precision)
-        decks = affordable_decks(sampler, wanted, self.nanoseconds, goal.seconds)
-        return self._on_new_decks(sampler, replace(goal.runner, trials=decks), alpha)
+            run = self.run(f"main {sampler.written}", self.main_decks(alpha / 2, affordable))
+        else:
+            wanted = decks_for_width(self._sets.values(), alpha / 2, goal.precision)
+            decks = affordable_decks(sampler, wanted, self.nanoseconds, goal.seconds)
+            run = replace(goal.runner, trials=decks)
+        found = self._on_new_decks(sampler, run, alpha / 2)
+        is_rough = goal is not None and goal.precision > self.usual_precision
+        return found if is_rough else self.looked_at_closer(sampler, found, alpha / 2)
 
     def assess_after_pilot(self, sampler: Sampler, alpha: float, far: float) -> Assessment:
         """Return a pilot's assessment if its distance is past `far`, and otherwise a close one."""
-        rough = self._on_new_decks(sampler, self.pilot_run(), alpha / 2)
+        rough = self._on_new_decks(sampler, self.run(f"pilot {sampler.written}"), alpha / 2)
         return rough if rough.lower > far else self.assess(sampler, alpha / 2)
 
-    def trace(self, sampler: Sampler, alpha: float, most_steps: int) -> ReadingTrace:
-        return ReadingTrace(self, sampler, alpha, most_steps)
+    def looked_at_closer(self, sampler: Sampler, found: Assessment, alpha: float) -> Assessment:
+        """Return the assessment of a routine, with many more decks for any checks in doubt."""
+        in_doubt = [
+            name
+            for one in found.both
+            for name, check in one.checks.items()
+            if one.verdict is Verdict.UNSURE and check.upper >= BELOW * one.threshold
+        ]
+        if not in_doubt:
+            return found
+        to_certify = self._decks_to_certify(_CLOSER_ALPHA)
+        affordable = _SECONDS_FOR_A_CLOSER_LOOK * 1e9 / (sampler.nanoseconds + self.nanoseconds)
+        decks = self.effort * min(_CLOSER_DECKS * to_certify, affordable)
+        # With fewer than the second of these, even a fair shuffle would stay in doubt.
+        if decks <= max(found.decks, _FAIR_SHARE**2 * to_certify):
+            return found
+        run = self.run(f"closer {sampler.written}", decks)
+        versions = self._new_versions(sampler)
+        each = min(_CLOSER_ALPHA, alpha / len(self._sets) / len(versions))
+        keys = {name: (str(sampler.written), each, name) for name in in_doubt}
+        if unknown := [name for name, key in keys.items() if key not in self._closer_looks]:
+            checks = self.checks(versions, run, unknown, each, str(sampler.written))
+            self._closer_looks.update({keys[name]: check for name, check in checks.items()})
+        return found.narrowed({name: self._closer_looks[keys[name]] for name in keys}, run.trials)
 
-    def pilot_run(self) -> Runner:
-        """Return the run of the few decks that come first."""
-        return independent_run(self.runner, "pilot", max(self.runner.trials, _FEWEST_DECKS))
+    def trace(
+        self, sampler: Sampler, alpha: float, most_steps: int, fewest_steps: int = 1
+    ) -> ReadingTrace:
+        return ReadingTrace(self, sampler, alpha, range(fewest_steps, most_steps + 1))
 
-    def main_run(self, alpha: float, affordable: float, most: float = MAX_TRIALS) -> Runner:
-        """Return a run that can show a routine to be enough, as far as that is `affordable`."""
-        decks = min(self._decks_to_certify(alpha), affordable) * self.runner.trials / USUAL_PILOT
-        fewest = self.pilot_run().trials
-        return independent_run(self.runner, "main", max(round(min(decks, most)), fewest))
+    def run(self, name: str, decks: float = 0) -> Runner:
+        """Return a run of so many decks, or of a pilot's, from the random stream of this name."""
+        fewest = max(self.runner.trials, _FEWEST_DECKS)
+        return independent_run(self.runner, name, min(max(round(decks), fewest), MAX_TRIALS))
 
-    def counts(self, source: DeckSource, run: Runner, label: str | None = None) -> Counts:
-        """Count every reading in a run of decks."""
-        return run.total(_CountChunk(source, tuple(self._sets.values())), _added, self.n, label)
+    def main_decks(self, alpha: float, affordable: float) -> float:
+        """Return how many decks can show a routine to be enough, as far as that is `affordable`."""
+        each = alpha / max(len(self._sets), 1)
+        return self.effort * min(self._decks_to_certify(each), affordable)
 
-    def estimates(self, counts: Counts) -> Floats:
-        """Return a rough distance for each reading, which can guide a search."""
-        pairs = zip(self._sets.values(), counts, strict=True)
-        return np.concatenate([one.estimates(both.sum(axis=0)) for one, both in pairs])
+    def estimates(self, sampler: Sampler, decks: int, names: Sequence[str]) -> dict[str, float]:
+        """Return a rough distance for each of the named checks, to guide a search."""
+        sets = [self._sets[name] for name in names]
+        run = independent_run(self.runner, "search", decks)
+        by_version = []
+        for version in self.versions(sampler):
+            pairs = zip(sets, self._counts(version, run, sets), strict=True)
+            by_version.append([one.estimates(a + b).max() for one, (a, b) in pairs])
+        return dict(zip(names, np.max(by_version, axis=0).tolist(), strict=True))
 
-    def assessment_of(
+    def checks(
         self,
-        sampler: Sampler,
-        repeats: int,
-        counts: Counts,
-        decks: int,
+        versions: Sequence[Version],
+        run: Runner,
+        names: Iterable[str],
         alpha: float,
-        whole_deck: Interval,
-    ) -> Assessment:
-        """Return what the `counts` of some `decks` show of so many `repeats` of a routine.
+        label: str | None = None,
+    ) -> dict[str, Check]:
+        """Return the named checks, each for its worst version, with `alpha` for each interval."""
+        sets = {name: self._sets[name] for name in names if name in self._sets}
+        found: dict[str, list[Check]] = {name: [] for name in sets}
+        for version in versions:
+            counts = self._counts(version.source, run, list(sets.values()), label)
+            for (name, readings), (training, others) in zip(sets.items(), counts, strict=True):
+                interval = readings.interval(training, others, alpha) & version.whole_deck
+                worst = readings.worst_event(training, others)
+                usual = readings.usual_event(training + others)
+                found[name].append(Check(consistent(interval, version.sampler), worst, usual))
+        return {name: Check.of_the_worst(each) for name, each in found.items()}
 
-        No reading is further from fair than the `whole_deck` with its cards marked.
-        """
-        checks = {}
-        for (name, readings), (training, others) in zip(self._sets.items(), counts, strict=True):
-            interval = readings.interval(training, others, alpha / len(self._sets)) & whole_deck
-            checks[name] = Check(
-                consistent(interval, sampler),
-                readings.worst_event(training, others),
-                readings.usual_event(training + others),
-            )
-        intervals = [check.interval for check in checks.values()]
-        return Assessment(
-            str(sampler.written * repeats),
-            repeats,
-            repeats * sampler.seconds,
-            Interval.of_the_worst(intervals or [whole_deck]),
-            self.criterion.threshold,
-            decks,
-            checks,
-            has_very_few_outcomes(repeats * outcome_bits(sampler), self.n),
-        )
+    def share_of(self, alpha: float, versions: Sequence[Version]) -> float:
+        """Return each interval's share of the chance of error of one run."""
+        return alpha / max(len(self._sets), 1) / len(versions)
 
     def resolution(self, decks: int, alpha: float) -> float:
         """Return about the smallest distance that so many decks show to be above 0, or NaN."""
         readings = sum(map(len, self._sets.values()))
         return resolution_of(readings, decks, alpha) if readings else math.nan
 
+    def _counts(
+        self, source: DeckSource, run: Runner, sets: list[Readings], label: str | None = None
+    ) -> Counts:
+        if isinstance(source, Sampler) and not any(one.reads_faces for one in sets):
+            source = source.marked()  # The order is the same from any start, which is slow to draw.
+        return run.total(_CountChunk(source, tuple(sets)), _added, self.n, label)
+
+    def _new_versions(self, sampler: Sampler) -> list[Version]:
+        return [
+            Version(one, one, whole_deck_bound(one) if self.use_exact else UNKNOWN)
+            for one in self.versions(sampler)
+        ]
+
     def _on_new_decks(self, sampler: Sampler, run: Runner, alpha: float) -> Assessment:
-        whole_deck = whole_deck_bound(sampler) if self.use_exact else UNKNOWN
-        counts = self.counts(sampler, run, str(sampler.written))
-        return self.assessment_of(sampler, 1, counts, run.trials, alpha, whole_deck)
+        versions = self._new_versions(sampler)
+        each = self.share_of(alpha, versions)
+        checks = self.checks(versions, run, self._sets, each, str(sampler.written))
+        found, *beside = (
+            assessment_of(one, versions, 1, checks, run.trials) for one in self.criterion.both
+        )
+        return replace(found, beside=next(iter(beside), None))
 
     def _decks_to_certify(self, alpha: float) -> int:
         """Return how many decks should show a routine to be enough, if it is so by some way."""
         if not self._sets:
             return 0
         noise = max(one.noise for one in self._sets.values())
-        margin = mcdiarmid_margin(alpha / 2 / len(self._sets))
+        margin = mcdiarmid_margin(alpha / 2)
         # The margin always adds to an upper bound. Noise adds to it mostly where there is no bias.
         root = max(margin / _MARGIN_SHARE, (noise + margin) / _FAIR_SHARE)
         return math.ceil((root / self.criterion.threshold) ** 2)
 
 
-class ReadingTrace(Trace):
-    """Measures a curve on the pilot's decks while it is far from fair, and then on many more."""
+def assessment_of(
+    criterion: Criterion,
+    versions: Sequence[Version],
+    repeats: int,
+    checks: Mapping[str, Check],
+    decks: int,
+) -> Assessment:
+    """Return what some `checks` show, by a criterion, of so many `repeats` of a routine."""
+    own = {name: checks[name] for name in criterion.readings if name in checks}
+    # An analyzer that reads nothing is still no further from fair than the whole deck.
+    intervals = [check.interval for check in own.values()] or [one.whole_deck for one in versions]
+    bits = min(outcome_bits(one.sampler.repeated(repeats)) for one in versions)
+    sampler = versions[0].sampler
+    return Assessment(
+        str(sampler.written * repeats),
+        repeats,
+        repeats * sampler.seconds,
+        Interval.of_the_worst(intervals),
+        criterion.threshold,
+        decks,
+        own,
+        has_too_few_outcomes=bits < criterion.log2_deals - _SLACK_BITS,
+    )
 
-    def __init__(
-        self, meter: ReadingMeter, sampler: Sampler, alpha: float, most_steps: int
-    ) -> None:
-        self.assessments: list[Assessment] = []
+
+# A curve falls geometrically, so it is near the threshold for about this share of the steps before.
+_NEAR_STEPS_FOR_EACH_FAR = 0.7
+# A reading's distance can grow again, so a curve ends only after this many good steps in a row.
+QUIET_STEPS = 3
+# A curve that falls more slowly than that gives up after this many times its budget.
+_OVERRUN = 3
+# Shuffling decks from the start at every step may cost this many times as much as reading them.
+_MOST_RESHUFFLING = 3
+# Each standard has a pilot and a main run.
+_MOST_RUNS = 4
+# The chance of error is shared among so many steps at least, so that a short curve is the
+# beginning of a long one.
+_FEWEST_SHARES = 500
+# A closer look is not worth its cost where more steps than this are in doubt.
+MOST_STEPS_IN_DOUBT = 3
+
+
+class ReadingTrace(Trace):
+    """Measures the curve of each standard, on a pilot's decks while all are far from fair.
+
+    The criterion's own curve goes at least to the first of the `steps`.
+    """
+
+    def __init__(self, meter: ReadingMeter, sampler: Sampler, alpha: float, steps: range) -> None:
         self._meter = meter
         self._sampler = sampler
-        self._most_steps = most_steps
-        self._alpha = alpha / 2 / most_steps
-        self._marked = Repeats(sampler.written, sampler.marked().spec) if meter.use_exact else None
-        self._decks = Ensemble(sampler, meter.pilot_run())
-        self._is_pilot = True
-        self._nanoseconds = 0.0
+        self._steps = steps
+        self._alpha = alpha / 2 / _MOST_RUNS / max(steps[-1], _FEWEST_SHARES)
+        self._closer_alpha = alpha / 2 / (2 * MOST_STEPS_IN_DOUBT)
+        self._versions = meter.versions(sampler)
+        self._marked = [Repeats(one.written, one.marked().spec) for one in self._versions]
+        self._rows: list[list[Assessment]] = [[] for _ in meter.criterion.both]
+        self._open = list(range(len(self._rows)))
+        self._kept: list[Ensemble] = []
+        self.repeats = 0
+        self._begin_run(is_pilot=True)
+
+    @property
+    def assessments(self) -> list[Assessment]:
+        """The steps so far, by the meter's own criterion."""
+        return self._rows[0]
 
     def advance_to(self, repeats: int) -> Assessment:
-        while len(self.assessments) < repeats:
+        for _ in range(repeats - self.repeats - 1):
+            for decks in self._kept:
+                decks.advance()
+        self.repeats = repeats - 1
+        found = self._measure()
+        if self._is_pilot and any(map(self._is_near, found.values())):
+            self._begin_run(is_pilot=False)
             found = self._measure()
-            if self._is_pilot and found.lower <= self._meter.far:
-                self._change_to_main_decks()
-                found = self._measure()
-            self.assessments.append(found)
+        self.repeats = repeats
+        for standard, assessment in found.items():
+            self._rows[standard].append(assessment)
+        self._open = [standard for standard in found if not self._has_ended(standard)]
+        has_one_ended = 0 < len(self._open) < len(found)
+        if has_one_ended and not any(self._is_near(found[one]) for one in self._open):
+            self._begin_run(is_pilot=True)
         return self.assessments[-1]
 
     @property
     def is_quiet(self) -> bool:
-        """Whether the last few steps are all enough, or all show no bias."""
-        last = self.assessments[-QUIET_STEPS:]
-        are_enough = all(one.is_enough for one in last)
-        return len(last) == QUIET_STEPS and (are_enough or all(one.lower == 0 for one in last))
+        """Whether more repeats would show nothing more by the meter's own criterion."""
+        return _is_quiet(self.assessments)
 
     @property
     def is_finished(self) -> bool:
-        budget = _OVERRUN * _SECONDS_FOR_A_CURVE * 1e9 * self._meter.runner.trials / USUAL_PILOT
-        is_spent = self._nanoseconds > budget and not self.assessments[-1].is_enough
-        return self.is_quiet or is_spent or len(self.assessments) >= self._most_steps
+        budget = _OVERRUN * _SECONDS_FOR_A_CURVE * 1e9 * self._meter.effort
+        is_nearly_done = all(self._rows[one][-1].is_enough for one in self._open)
+        is_spent = self._nanoseconds > budget and not is_nearly_done
+        return not self._open or is_spent or self.repeats >= self._steps[-1]
 
     def curve(self) -> Curve:
-        return Curve(
-            self._meter.criterion,
-            tuple(self.assessments),
-            self._meter.resolution(self._decks.runner.trials, self._alpha),
-            self._sampler.is_fixed,
-            marked=self._marked,
+        meter = self._meter
+        has_exact_bound = meter.use_exact and len(self._marked) == 1
+        curve, *beside = (
+            Curve(
+                criterion,
+                tuple(rows),
+                meter.resolution(rows[-1].decks if rows else 1, self._alpha),
+                self._sampler.is_fixed,
+                marked=self._marked[0] if has_exact_bound else None,
+            )
+            for criterion, rows in zip(meter.criterion.both, self._rows, strict=True)
         )
+        return replace(curve, beside=next(iter(beside), None))
 
     def finish(self) -> Curve:
-        self._decks.discard()
+        self._kept = []
+        for rows in self._rows:
+            too_few = max((one.repeats for one in rows if one.is_too_little), default=0)
+            in_doubt = [
+                at for at, one in enumerate(rows) if one.repeats > too_few and not one.is_enough
+            ]
+            for at in reversed(in_doubt if len(in_doubt) <= MOST_STEPS_IN_DOUBT else []):
+                sampler = self._sampler.repeated(rows[at].repeats)
+                rows[at] = self._meter.looked_at_closer(sampler, rows[at], self._closer_alpha)
+                if not rows[at].is_enough:
+                    break
         return self.curve()
 
-    def _change_to_main_decks(self) -> None:
-        """Put many new decks in place of the pilot's, shuffled as often as the steps so far."""
-        done = len(self.assessments)
-        near_steps = QUIET_STEPS + _NEAR_STEPS_FOR_EACH_FAR * done
-        nanoseconds = (done + near_steps) * self._sampler.nanoseconds
-        nanoseconds += near_steps * self._meter.nanoseconds
-        affordable = _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds
-        most = _MOST_KEPT_BYTES / self._sampler.bytes_a_deck
-        run = self._meter.main_run(self._alpha, affordable, most)
-        self._decks = Ensemble(self._sampler, run, repeats_before=done)
-        self._is_pilot = False
+    def _is_near(self, assessment: Assessment) -> bool:
+        return assessment.lower <= self._meter.far and not assessment.has_too_few_outcomes
 
-    def _measure(self) -> Assessment:
-        """Shuffle the decks once more, and assess them."""
-        meter, run = self._meter, self._decks.runner
-        counts = meter.counts(self._decks, run)
+    def _has_ended(self, standard: int) -> bool:
+        may_end = standard > 0 or self.repeats >= self._steps[0]
+        return may_end and _is_quiet(self._rows[standard])
+
+    def _begin_run(self, is_pilot: bool) -> None:
+        """Take new decks, and shuffle them as often as the steps so far."""
+        meter, sampler, done = self._meter, self._sampler, self.repeats
+        run = meter.run(f"pilot from {done}")
+        keeps_decks = True
+        if not is_pilot:
+            near_steps = QUIET_STEPS + _NEAR_STEPS_FOR_EACH_FAR * done
+            nanoseconds = (done + near_steps) * sampler.nanoseconds + near_steps * meter.nanoseconds
+            decks = meter.main_decks(self._alpha, _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds)
+            most = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
+            # Decks that are quick to shuffle, beside reading them, need not be kept at all.
+            is_quick = (
+                done + near_steps
+            ) * sampler.nanoseconds < _MOST_RESHUFFLING * meter.nanoseconds
+            keeps_decks = decks <= most or not is_quick
+            run = meter.run(f"main from {done}", min(decks, most) if keeps_decks else decks)
+        self._run = run
+        self._kept = [Ensemble(one, run, done) for one in self._versions if keeps_decks]
+        self._is_pilot = is_pilot
+        self._nanoseconds = 0.0
+
+    def _measure(self) -> dict[int, Assessment]:
+        """Shuffle the decks once more, and assess them by each standard that is still open."""
+        meter, run, repeats = self._meter, self._run, self.repeats + 1
+        sources: Sequence[DeckSource] = self._kept
+        sources = sources or [one.repeated(repeats) for one in self._versions]
+        versions = []
+        for version, source, marked in zip(self._versions, sources, self._marked, strict=True):
+            bound = at_most_the_marked(marked.distance(repeats)) if meter.use_exact else UNKNOWN
+            versions.append(Version(version, source, bound))
+        criteria = {standard: meter.criterion.both[standard] for standard in self._open}
+        names = dict.fromkeys(name for one in criteria.values() for name in one.readings)
+        checks = meter.checks(versions, run, names, meter.share_of(self._alpha, versions))
         self._nanoseconds += run.trials * (self._sampler.nanoseconds + meter.nanoseconds)
-        repeats = len(self.assessments) + 1
-        marked = math.nan if self._marked is None else self._marked.distance(repeats)
-        return meter.assessment_of(
-            self._sampler, repeats, counts, run.trials, self._alpha, at_most_the_marked(marked)
-        )
+        return {
+            standard: assessment_of(criterion, versions, repeats, checks, run.trials)
+            for standard, criterion in criteria.items()
+        }
+
+
+def _is_quiet(rows: list[Assessment]) -> bool:
+    """Tell whether the last few steps of a curve are all enough, or all show no bias."""
+    last = rows[-QUIET_STEPS:]
+    show_no_bias = all(one.lower == 0 and not one.is_too_little for one in last)
+    return len(last) == QUIET_STEPS and (show_no_bias or all(one.is_enough for one in last))

@@ -10,6 +10,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import special
@@ -21,7 +22,7 @@ from shufflestats.distance.witness_bound import DeckSource, range_in_excess
 from shufflestats.engine.runner import Chunk, Runner
 from shufflestats.engine.shuffled import Shuffled
 from shufflestats.engine.streams import Aside, Purpose
-from shufflestats.features.feature import Event, Reading
+from shufflestats.features.feature import Event, Feature, Reading
 from shufflestats.stats.intervals import lower_confidence, share_margin
 from shufflestats.stats.power import POWER
 
@@ -58,12 +59,46 @@ class Chance:
     terms: tuple[Term, ...] = ()
 
 
+class Readings(Protocol):
+    """The readings of one check, of decks of `n` cards. Their counts add up with ``+``."""
+
+    n: int
+    # Whether any of them reads what the cards are, and not only their order against the start.
+    reads_faces: bool
+
+    def __len__(self) -> int: ...
+
+    @property
+    def nanoseconds(self) -> float:
+        """The nominal cost of reading one deck."""
+
+    @property
+    def noise(self) -> float:
+        """About the most that a fair histogram lies from its law, times the root of the decks."""
+
+    def count(self, decks: Shuffled, rng: np.random.Generator) -> Any:
+        """Count each value of each reading in some decks."""
+
+    def estimates(self, counts: Any) -> Floats:
+        """Return some rough distances, which guide a search and bound nothing."""
+
+    def interval(self, training: Any, counts: Any, alpha: float) -> Interval:
+        """Return an interval that misses the worst distance at most `alpha` of the time."""
+
+    def usual_event(self, counts: Any) -> Chance:
+        """Return how often the event that players know best came."""
+
+    def worst_event(self, training: Any, counts: Any) -> Chance:
+        """Return how often the familiar event came that is furthest from fair in `training`."""
+
+
 class ReadingSet:
     """Some readings of decks of `n` cards. Their counts have a row each, and a column a value."""
 
     def __init__(self, readings: Sequence[Reading], n: int) -> None:
         self.readings = tuple(readings)
         self.n = n
+        self.reads_faces = any(isinstance(one, Feature) and one.of_faces for one in readings)
         self.nanoseconds = _NANOSECONDS_A_READING * len(readings)
         self._items = np.array([reading.items for reading in readings])
 
@@ -228,7 +263,7 @@ def resolution_of(readings: int, decks: int, alpha: float) -> float:
     return min(deviations / 2 / math.sqrt(decks), 1.0)
 
 
-def decks_for_width(sets: Collection[ReadingSet], alpha: float, width: float) -> int:
+def decks_for_width(sets: Collection[Readings], alpha: float, width: float) -> int:
     """Return how many decks should give an interval no wider than `width`."""
     upper_margin = mcdiarmid_margin(alpha / 2)
     lower_margin = -float(special.ndtri(alpha / 2 / (_EVENTS * sum(map(len, sets))))) / 2

@@ -128,7 +128,9 @@ class WholeDeckMeter(Meter):
         assessment = self.assessment_of(sampler, 1, interval, self.runner.trials)
         return Inspection(assessment, watcher.tallies, watcher.training_readings)
 
-    def trace(self, sampler: Sampler, alpha: float, most_steps: int) -> WholeDeckTrace:
+    def trace(
+        self, sampler: Sampler, alpha: float, most_steps: int, fewest_steps: int = 1
+    ) -> WholeDeckTrace:
         whole_order = whole_order_bound(sampler, self.runner) if self.counts_whole_order else None
         watcher = RepeatWatcher(sampler, self._witnesses, whole_order)
         return WholeDeckTrace(self, watcher, alpha, most_steps)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from shufflestats.cards.items import as_spec
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.values import is_whole, whole_number
+from shufflestats.core.values import choice, is_whole, whole_number
+from shufflestats.distance.assessment import CASUAL, SHARP
 from shufflestats.engine.runner import checked_trials
 from shufflestats.engine.streams import RandomSource, resolve_seed
 from shufflestats.explore.series import MOST_STEPS, Conditions
 from shufflestats.games.start import Start, StartLike, parse_start
 from shufflestats.shuffles import Shuffle, parse
+from shufflestats.studies.mixing.request import MixingRequest
 
 if TYPE_CHECKING:
     from shufflestats.explore.widget import Explorer
@@ -30,8 +32,9 @@ def explore(
     steps: int | None = None,
     deck: DeckLike | None = None,
     game: str | None = None,
+    standard: str | None = None,
     start: StartLike = None,
-    trials: int = 10_000,
+    trials: int = MixingRequest.trials,
     rng: RandomSource = None,
 ) -> Explorer:
     """Open controls in a notebook: type a routine, drag its repeats, and watch the deck mix.
@@ -50,10 +53,10 @@ def explore(
         Where the slider begins: by default at 4.
     steps : int, optional
         Where the slider ends, up to 200: by default at 12, or at `repeats` if that is more.
-    deck, game, start
+    deck, game, standard, start
         As in `mixing`.
-    trials : int, default 10,000
-        How many decks to measure at each number of repeats.
+    trials : int, default 20,000
+        How many decks to measure at each number of repeats, as in `mixing`.
     rng
         As in `simulate`. One seed serves for as long as the explorer is open.
 
@@ -62,8 +65,8 @@ def explore(
     ipywidgets.VBox
         It is already displayed. Its ``results`` are a dict of the `Stripes`, `Analysis` and
         `Mixing` on view, and its ``code`` is the program that gives them. Its controls are
-        ``routine``, ``second``, ``deck``, ``game``, ``start``, ``steps`` and ``repeats``, and each
-        has a ``value`` that you can set.
+        ``routine``, ``second``, ``deck``, ``game``, ``standard``, ``start``, ``steps`` and
+        ``repeats``, and each has a ``value`` that you can set.
 
     Raises
     ------
@@ -99,6 +102,7 @@ def explore(
         deck=_as_typed(deck),
         groups=tuple(groups.items()),
         game=_as_typed(game),
+        standard=choice("standard", SHARP if standard is None else standard, (SHARP, CASUAL)),
         start=_as_typed(start),
         steps=steps or max(_USUAL_STEPS, repeats),
         trials=checked_trials(trials),

@@ -15,6 +15,7 @@ from shufflestats.cards.names import CODES
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
+from shufflestats.distance.assessment import Criterion
 from shufflestats.explore.calls import Call
 from shufflestats.games.presets import parse_game
 from shufflestats.games.start import FIXED, parse_start
@@ -22,6 +23,7 @@ from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.analyze.result import Analysis
 from shufflestats.studies.analyze.study import analyze
 from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.mixing.presenter import MixingPresenter
 from shufflestats.studies.mixing.result import Mixing
 from shufflestats.studies.mixing.study import checked_steps, mixing
 from shufflestats.studies.stripes.result import Stripes
@@ -48,6 +50,7 @@ class Conditions:
     deck: str
     groups: tuple[tuple[str, tuple[str, ...]], ...]
     game: str
+    standard: str
     start: str
     steps: int
     trials: int
@@ -64,7 +67,7 @@ class Conditions:
             start = parse_start(self.start) if self.start else None
         try:
             setting = Setting.of(deck, start, game)
-            setting.battery(None)
+            self.criterion(setting)
         except ShuffleStatsError as error:
             raise ShuffleStatsError(
                 f"The deck does not suit the game or the start: {error}\n"
@@ -78,6 +81,10 @@ class Conditions:
                 "longer, as in riffle*5."
             )
         return setting
+
+    def criterion(self, setting: Setting) -> Criterion:
+        """Return what the curves are judged by. The standard counts only with a game."""
+        return setting.criterion(setting.judges(None), None, self.standard if self.game else None)
 
     def checked_routine(self, text: str) -> Shuffle:
         """Return a routine, if it can be done to the deck at every step."""
@@ -126,14 +133,17 @@ class Series:
         self.stripes: dict[int, Stripes] = {}
         self.analyses: dict[int, Analysis] = {}
         self.curve: Mixing | None = None
+        self.answer = ""
         for repeats in range(1, conditions.steps + 1):
             calls = self.calls(repeats)
             self.stripes[repeats] = calls["stripes"].run()
             self.analyses[repeats] = calls["analysis"].run()
 
     def measure_distance(self) -> None:
-        """Work out the `curve`."""
-        self.curve = self.calls(1)["curve"].run()
+        """Work out the `curve`, and its `answer` in words."""
+        curve = self.calls(1)["curve"].run()
+        self.answer = MixingPresenter(curve).full_answer()  # It may need a curve of its own.
+        self.curve = curve
 
     def calls(self, repeats: int) -> dict[str, Call]:
         """Return the calls that give each of the `results` after so many repeats."""
@@ -156,6 +166,7 @@ class Series:
                 conditions.steps,
                 trials=conditions.trials,
                 game=conditions.game or None,
+                standard=conditions.standard if conditions.game else None,
                 deck=shared["deck"] if conditions.deck else None,
                 start=conditions.start or None,
                 rng=conditions.seed,

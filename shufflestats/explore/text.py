@@ -14,10 +14,10 @@ from shufflestats.studies.common.assessment_wording import (
     GAME_SCOPE,
     RANGES_NOTE,
     interval_text,
+    other_standard,
     standard_text,
 )
-from shufflestats.studies.common.wording import assumed_note, caveats_among
-from shufflestats.studies.mixing.presenter import MixingPresenter
+from shufflestats.studies.wording import assumed_note, caveats_among
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "
@@ -40,7 +40,7 @@ def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[B
 def _summary(routines: Sequence[Series], repeats: int) -> list[Part]:
     """Return each routine's distance after so many repeats, and what must be read with it."""
     setting = routines[0].conditions.setting
-    standard = standard_text(setting.criterion(setting.judges(None), None))
+    standard = standard_text(routines[0].conditions.criterion(setting))
     lines = [_distance_line(series, repeats) for series in routines]
     used = [terms.DISTANCE]
     if setting.game is None and has_repeats(setting.spec):
@@ -64,6 +64,9 @@ def _distance_line(series: Series, repeats: int) -> str:
     line = f"{name} is {found}{_purpose(series)}. Its distance from fair is {distance}."
     if found is Verdict.UNSURE and series.conditions.game:
         line += " More decks may settle it: give ss.explore a larger trials=."
+    if curve.criterion.standard:
+        clause = "" if curve.beside is None else f"it is {curve.beside.verdict(repeats)}"
+        line += f" {other_standard(curve.criterion, clause)}"
     return line
 
 
@@ -85,7 +88,6 @@ def _details(routines: Sequence[Series], repeats: int) -> list[Part]:
         analysis = AnalysisPresenter(series.analyses[repeats])
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
-            answer = MixingPresenter(series.curve).full_answer()
-            blocks.append(f"Repeats{_purpose(series)}: {answer}.")
+            blocks.append(f"Repeats{_purpose(series)}: {series.answer}.")
         blocks += [*analysis.opening(), *analysis.headlines()]
     return blocks

@@ -16,6 +16,7 @@ from IPython.display import DisplayHandle, display
 
 from shufflestats.cards.orders import ORDERS
 from shufflestats.core.errors import ShuffleStatsError, ShuffleStatsWarning
+from shufflestats.distance.assessment import CASUAL, SHARP
 from shufflestats.explore.calls import Call, script
 from shufflestats.explore.figure import as_png, rows_of_figures
 from shufflestats.explore.page import Page
@@ -57,6 +58,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.second = _text_box("Beside it", second, "a second routine")
         self.deck = _text_box("Deck", conditions.deck, "the game's own, or new")
         self.game = _text_box("Game", conditions.game, "none: the whole deck")
+        self.standard = widgets.Dropdown(
+            options=(SHARP, CASUAL), value=conditions.standard, description="Standard"
+        )
         self.start = _text_box("Start", conditions.start, "the game's own, or fixed")
         self.steps = widgets.BoundedIntText(
             conditions.steps, min=1, max=MOST_STEPS, description="Up to"
@@ -80,7 +84,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._png = lru_cache(_PICTURES_KEPT)(self._draw)
         # JupyterLab may send a change on another thread than the one that runs the cell.
         self._turn = threading.RLock()
-        for box in (self.routine, self.second, self.deck, self.game, self.start, self.steps):
+        boxes = (self.routine, self.second, self.deck, self.game, self.standard, self.start)
+        for box in (*boxes, self.steps):
             box.observe(self.refresh, "value")
         self.repeats.observe(self._show_answer, "value")
 
@@ -94,6 +99,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             _with_menu(self.second, _ROUTINES),
             _with_menu(self.deck, _DECKS),
             _with_menu(self.game, (game.name for game in GAMES)),
+            self.standard,
             _with_menu(self.start, (start.name for start in STARTS)),
         ]
         self.add_class("shufflestats-explorer")
@@ -176,6 +182,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             deck=deck,
             groups=self._given.groups if deck == self._given.deck else (),
             game=self.game.value.strip(),
+            standard=self.standard.value,
             start=self.start.value.strip(),
             steps=self.steps.value,
         )

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from shufflestats.analyzers.base import Analyzer
 from shufflestats.analyzers.bridge import Bridge
-from shufflestats.analyzers.clumps import ANY_KIND, Clump
+from shufflestats.analyzers.clumps import ANY_KIND, MOST_KINDS, Clump
 from shufflestats.analyzers.draws import Draws
 from shufflestats.analyzers.hole_cards import HoleCards
 from shufflestats.analyzers.key_card import KeyCard
@@ -18,7 +18,7 @@ from shufflestats.analyzers.zones import Zones
 from shufflestats.cards.deal import Deal, dealt_round, stretches
 from shufflestats.cards.groups import singular
 from shufflestats.cards.kinds import marks_of, repeated_kinds
-from shufflestats.cards.spec import DeckSpec, has_repeats
+from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import NameCall, NotationError, parse_tree
 from shufflestats.core.limits import MAX_HAND_CARDS, MAX_PLAYERS
@@ -41,7 +41,6 @@ from shufflestats.shuffles import (
     Shuffle,
     Stepladder,
     Strip,
-    Wash,
 )
 from shufflestats.shuffles.zones import near_equal
 
@@ -58,13 +57,17 @@ _OPENING_HAND = "the opening hand"
 _MAGIC_DEPTHS = (7, 12, 20)
 _USUAL_HAND = DefaultInt(5)
 _MOST_STRETCHES = 7
+# About the cards that one blackjack player and the dealer take.
+_FIRST_ROUND = 5
 
 
 class Game(Named, ABC):
-    """What a shuffle is judged for. Its distance is the worst over all that it `sees`."""
+    """What a shuffle is judged for. `distance.standards` makes its criteria."""
 
     start: ClassVar[Start] = FIXED
     moves: ClassVar[tuple[Shuffle, ...]]
+    # Whether play goes on through the deck, so that the order within a pile shows too.
+    goes_card_by_card: ClassVar[bool] = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -88,23 +91,32 @@ class Game(Named, ABC):
     def deal(self, spec: DeckSpec) -> Deal:
         """Return the pile that each position goes to, or refuse a deck that is too small."""
 
+    def hands(self, spec: DeckSpec) -> Deal:
+        """Return the deal whose hands are read for what comes back of the old order."""
+        return self.deal(spec)
+
     def kind_readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
         """Return the counts of kinds in each hand, for a game whose analyzers read no hands."""
         return ()
 
     @abstractmethod
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
-        """Return what is particular to this game, the most familiar first."""
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
+        """Return the analyzers of what every player sees, the most familiar first."""
+
+    def key_cards(self, spec: DeckSpec) -> list[Analyzer]:
+        """Return the analyzer of how soon a card follows another, if cards come one by one."""
+        if not self.goes_card_by_card:
+            return []
+        return [KeyCard(Span(1, max(min(_MOST_APART, len(spec) - 1), 1)))]
 
     def sees(self, spec: DeckSpec) -> list[Analyzer]:
-        """Return the analyzers for all that its players can see or remember."""
-        apart = Span(1, max(min(_MOST_APART, len(spec) - 1), 1))
-        return [*self._own_analyzers(spec), KeyCard(apart)]
+        """Return all its analyzers. Its standards also have checks that come from its `deal`."""
+        return [*self.faces(spec), *self.key_cards(spec)]
 
 
 @dataclass(frozen=True)
 class Holdem(Game):
-    """Texas hold'em: hole cards, hands and key cards, from a new deck.
+    """Texas hold'em: each seat's hole cards and the board, from a new deck.
 
     Parameters
     ----------
@@ -112,7 +124,7 @@ class Holdem(Game):
         From 1 to 10.
     """
 
-    moves = (Riffle(), Strip(), Box(), Cut(), Wash(seconds=6))
+    moves = (Riffle(), Strip(), Box(), Cut())
     players: int = 9
 
     def __post_init__(self) -> None:
@@ -124,13 +136,13 @@ class Holdem(Game):
         board = [hole_cards + place for place in _BOARD]
         return Deal.of(len(spec), seats, shared={"the board": board})
 
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [HoleCards(self.players), Poker(self.players, cards=7)]
 
 
 @dataclass(frozen=True)
 class BridgeGame(Game):
-    """Bridge: suit patterns, points and key cards, from the tricks of the last deal."""
+    """Bridge: the four hands, with their suits and points, from the tricks of the last deal."""
 
     name = "bridge"
     start = Tricks()
@@ -139,13 +151,13 @@ class BridgeGame(Game):
     def deal(self, spec: DeckSpec) -> Deal:
         return Deal.of(len(spec), dealt_round(_BRIDGE_SEATS, max(len(spec), len(_BRIDGE_SEATS))))
 
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [Bridge()]
 
 
 @dataclass(frozen=True)
 class Magic(Game):
-    """Magic, 60 cards with 24 lands: draws, clumps and key cards, after a game.
+    """Magic, 60 cards with 24 lands: the opening hand, draws and clumps, after a game.
 
     Parameters
     ----------
@@ -175,7 +187,7 @@ class Magic(Game):
         draws = stretches(depths[0], [stop - start for start, stop in pairwise(depths)])
         return Deal.of(len(spec), {_OPENING_HAND: range(depths[0])}, others=draws, unit="games")
 
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [Draws(self.kind), Clump(self.kind)]
 
 
@@ -207,6 +219,7 @@ class Blackjack(Game):
     """
 
     moves = (Plug(), Marry(), Stepladder(), Cut())
+    goes_card_by_card = True
     decks: int = 6
 
     def __post_init__(self) -> None:
@@ -221,13 +234,18 @@ class Blackjack(Game):
         zones = {f"zone {zone}": range(*ends) for zone, ends in enumerate(edges, 1)}
         return Deal.of(len(spec), others=zones, unit="shoes")
 
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
+    def hands(self, spec: DeckSpec) -> Deal:
+        # One cut makes the zones fair, and would pass a shoe that is still in its old order.
+        first = range(min(_FIRST_ROUND, len(spec)))
+        return Deal.of(len(spec), {"the first round": first}, unit="shoes")
+
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [Zones()]
 
 
 @dataclass(frozen=True)
 class AnyGame(Game):
-    """Any game with your own deck: key cards and, where cards repeat, clumps of every kind.
+    """Any game with your own deck: hands of some size, and then the rest card by card.
 
     Parameters
     ----------
@@ -240,6 +258,7 @@ class AnyGame(Game):
 
     name = "any"
     moves = (Riffle(), Mash(), Overhand(), Pile(), Cut())
+    goes_card_by_card = True
     hand: int = _USUAL_HAND
     players: int = 1
 
@@ -266,10 +285,12 @@ class AnyGame(Game):
 
     def kind_readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
         # A card that is alone of its kind is a remembered card, as in a deck with no repeats.
-        return kind_readings(self.deal(spec), repeated_kinds(spec))
+        kinds = repeated_kinds(spec)
+        commonest = sorted(kinds, key=lambda kind: -kinds[kind].sum())[:MOST_KINDS]
+        return kind_readings(self.deal(spec), {kind: kinds[kind] for kind in commonest})
 
-    def _own_analyzers(self, spec: DeckSpec) -> list[Analyzer]:
-        return [Clump(ANY_KIND)] if has_repeats(spec) and spec.kinds.any() else []
+    def faces(self, spec: DeckSpec) -> list[Analyzer]:
+        return [Clump(ANY_KIND)] if 0 < len(repeated_kinds(spec)) <= MOST_KINDS else []
 
 
 def _seat_names(players: int) -> list[str]:

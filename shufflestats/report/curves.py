@@ -17,7 +17,12 @@ class CurveCache:
         meter = job.meter
         # A curve is labelled with its routine and deck as written, so their text counts too.
         labels = str(job.sampler.written), str(job.setting.spec), meter.criterion.title
-        judged = job.judges.analyzers, meter.criterion.threshold, meter.use_exact
+        judged = (
+            job.judges.analyzers,
+            meter.criterion.threshold,
+            meter.criterion.standard,
+            meter.use_exact,
+        )
         key = (labels, judged, job.sampler.written, job.setting, meter.runner, job.steps[-1])
         for known, result in self._known:
             if known == key and len(result.table) >= job.steps[0]:

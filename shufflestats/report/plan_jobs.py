@@ -52,7 +52,7 @@ _TYPES: Mapping[Form, tuple[type, ...]] = {
 _SUBJECTS: Keys = {"routines": _TEXTS, "game": TEXT, "file": (str, list)}
 # The options that a table takes from the top of the plan if it lacks them, and their keys there.
 _FROM_THE_TOP = {"within": "threshold"} | {
-    key: key for key in ("game", "start", "move_seconds", "threshold")
+    key: key for key in ("game", "standard", "start", "move_seconds", "threshold")
 }
 _USUAL_TRIALS = 10_000
 
@@ -142,6 +142,10 @@ class JobMaker:
                 options[key] = table.values[key]
             elif self._holder(table, key) is self.top and _FROM_THE_TOP.get(key) in self.top.values:
                 options[key] = self.top.values[_FROM_THE_TOP[key]]
+        if "standard" not in table.values and "analyzer" in options:
+            options.pop(
+                "standard", None
+            )  # Its own analyzer takes the place of the plan's standard.
         if study.request is MixingRequest:
             trials = self.top.values.get("trials", _USUAL_TRIALS)
             # Readings need twice the decks of a comparison to show anything to be enough.

@@ -104,7 +104,7 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
         replace(distance, caption=f"{distance.caption} of {label}"),
     ]
     aim = f"Repeats of {label} to come within {job.meter.criterion.threshold:g} of fair"
-    return _StepCurves(f"{aim}: {presenter.full_answer()}.", steps, pictures)
+    return _StepCurves(f"{aim}: {presenter.whole_deck_answer()}.", steps, pictures)
 
 
 def _parts_of(

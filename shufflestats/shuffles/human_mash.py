@@ -79,6 +79,9 @@ class HumanMash(TwoPacketModel):
         # The measured lead would often take a small deck's whole packet, and leave a plain cut.
         return max(_MEASURED_LEAD * min(n / _FEWEST_MEASURED_CARDS, 1), 1)
 
+    def _has_scaled_lead(self, n: int) -> bool:
+        return self.lead is None and n < _FEWEST_MEASURED_CARDS
+
     def _turns(self, n: int) -> Turns:
         """Return the laws of the cut, the lead and the runs on `n` cards."""
         log_by_cut = log_law_of_every_cut(n, self.cut, self.spread)

@@ -1,12 +1,12 @@
 """Certifying the routines that a search picked, and choosing among them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.reading_meter import ReadingMeter
-from shufflestats.studies.advise.moves import Series, changes_in, routine_of, seconds_of
-from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.advise.moves import Series, changes_in, sampler_of
+from shufflestats.studies.setting import Setting
 
 
 @dataclass
@@ -25,23 +25,24 @@ class Finalists:
         """Return the assessment of a series: only a rough one, if it is plainly not the best."""
         if series not in self._known:
             best_so_far = min((one.upper for one in self._known.values()), default=1.0)
-            meter = self.meter.with_stream(f"finalist {len(self._known)}")
-            far = max(best_so_far, meter.far)
-            sampler = replace(self.setting.sampler(routine_of(series)), seconds=seconds_of(series))
-            self._known[series] = meter.assess_after_pilot(sampler, self.alpha, far)
+            far = max(best_so_far, self.meter.far)
+            sampler = sampler_of(series, self.setting)
+            self._known[series] = self.meter.assess_after_pilot(sampler, self.alpha, far)
         return self._known[series]
 
-    def first_enough(self, candidates: Sequence[Series]) -> Series | None:
+    def first_enough(self, candidates: Iterable[Series]) -> Series | None:
         """Return the first of some series that is shown to be enough."""
         return next((series for series in candidates if self.assess(series).is_enough), None)
 
     def nearest(self, candidates: Sequence[Series]) -> Series:
-        """Return the simplest series that the intervals do not tell from the one nearest fair."""
+        """Of the series not shown to be worse than the best, return the one that changes least."""
         assessments = {series: self.assess(series) for series in candidates}
-        best = min(assessments.values(), key=lambda one: one.upper)
+        best = min(assessments.values(), key=lambda one: (one.has_too_few_outcomes, one.upper))
         as_good = [
             series
             for series, one in assessments.items()
-            if not best.beats(one) and one.is_enough == best.is_enough
+            if not best.beats(one)
+            and one.is_enough == best.is_enough
+            and one.has_too_few_outcomes <= best.has_too_few_outcomes
         ]
         return min(as_good, key=lambda series: (changes_in(series), assessments[series].upper))

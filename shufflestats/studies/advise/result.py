@@ -1,5 +1,6 @@
 """The result of `advise`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,7 +8,17 @@ import pandas as pd
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Result
-from shufflestats.studies.common.run import Simulated
+from shufflestats.shuffles import Shuffle
+from shufflestats.studies.run import Run
+
+
+@dataclass(frozen=True)
+class Change:
+    """How advice differs from the routine `in_use`: what is `added`, and if it `moves_steps`."""
+
+    in_use: Assessment
+    added: tuple[str, ...]
+    moves_steps: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,13 +36,17 @@ class Advice(Simulated, Result):
     is_enough : bool
         Whether `upper` is below `within`. If not, this is the nearest to fair that was found.
     table : DataFrame
-        A row for the advice, and then one for each plain routine of the same time: its ``seconds``,
-        ``lower``, ``upper`` and ``verdict``, the analyzer that ``binds``, and each one's two ends.
-        ``move`` is what a plain routine of the same time repeats.
+        A row for the advice, one for each plain routine of the same time, and one for any routine
+        to `improve`: its ``seconds``, ``lower``, ``upper`` and ``verdict``, the check that
+        ``binds``, and each check's two ends. ``move`` is what a plain routine repeats.
     curves : DataFrame
         For each move by itself, the ``lower`` and ``upper`` end after so many ``repeats`` and
         ``seconds``.
-    game, time_allowed, within
+    standards : DataFrame
+        A row for ``sharp`` and one for ``casual``, each with a ``routine``, its ``seconds``,
+        ``lower``, ``upper`` and ``verdict``. That is the advice or, beside sharp advice, any
+        quicker plain routine that is enough for a casual table.
+    game, standard, time_allowed, within, improve, hold
         What was asked.
     assumed, caveats, start, deck, cards, repeated_cards, trials, seed, version
         As in `Analysis`.
@@ -52,11 +67,20 @@ class Advice(Simulated, Result):
     is_enough: bool
     table: pd.DataFrame
     curves: pd.DataFrame
+    standard: str
+    standards: pd.DataFrame
     time_allowed: float | None
     within: float
+    improve: str | None
+    hold: int
     assumed: tuple[str, ...]
     caveats: tuple[str, ...]
     # The advice, and then the others of `table`.
     _ranking: Ranking
-    # A quicker or simpler routine that is enough too.
+    _shuffle: Shuffle
+    _by_standard: Mapping[str, Assessment]
+    # A plain routine that is enough too.
     _alternative: Assessment | None
+    _change: Change | None
+    # Whether the advice was held to the measured riffle or mash too.
+    _is_for_real_hands: bool

@@ -1,130 +1,203 @@
-"""A beam search for good series of moves. It only proposes: its figures certify nothing."""
+"""A search for a good series of moves, one small change at a time.
+
+It only proposes. Its figures are rough, and certify nothing.
+"""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
 
 import numpy as np
 
-from shufflestats.distance.counting import has_very_few_outcomes, outcome_bits
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.engine.progress import progress_bar
-from shufflestats.engine.runner import Chunk, Runner
-from shufflestats.engine.shuffled import Shuffled
-from shufflestats.studies.advise.moves import SLACK, Move, Series, changes_in, seconds_of
+from shufflestats.studies.advise.moves import SLACK, Move, Series, sampler_of, seconds_of
+from shufflestats.studies.setting import Setting
 
-# The time is cut into at most this many slots, and so many series go on from each.
-_SLOTS = 24
-_BEAM_WIDTH = 2
-# The decks that every series is tried on: for each of the pilot's, and at most in cards.
-_DECKS_FOR_EACH_OF_THE_PILOT = 2.5
-_MOST_CARDS = 3_500_000
+# Above this distance a gain says little of what a change is worth, so the main move is done again.
+FAR = 0.3
+# A check this far below the worst is unlikely to bind after one change, and is not counted.
+_SHARE_THAT_MAY_BIND = 0.4
+# A step other than the main move must take this share off the distance to be worth remembering.
+_LEAST_GAIN = 0.2
+_MOST_ROUNDS = 32
+_MOST_PLACES = 7
+_MOST_STEPS = 1_000
+# Each round has decks enough for this much noise, as a share of the distance; and at most so many
+# for each of the pilot's, and so many nominal seconds on one thread.
+_NOISE_SHARE = 0.4
+_MOST_DECKS_FOR_EACH_OF_THE_PILOT = 3
+_SECONDS_FOR_A_ROUND = 3.0
 _FEWEST_DECKS = 300
-# The nominal seconds that the whole search may take on one thread.
-_MOST_SECONDS = 15
-# Each change of move must earn this share of the distance, so that routines stay easy to remember.
-_COST_OF_A_CHANGE = 0.04
-# A series goes on only if it is nearly as good as the best quicker one.
-_TOLERANCE = 1.1
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """A `series` of moves, with estimates of the `worst` and the `typical` reading's distance."""
+class _Trial:
+    """A `series` with its `distance` on so many `decks`, and the `checks` that may bind."""
 
     series: Series
-    worst: float
-    typical: float
-
-    @property
-    def score(self) -> float:
-        """What the search keeps low. Early on the worst reading is near 1 whatever is done."""
-        return (self.worst + self.typical) * (1 + _COST_OF_A_CHANGE * changes_in(self.series))
+    distance: float
+    decks: int
+    checks: list[str]
 
 
 @dataclass(frozen=True)
-class _Node:
-    """A proposal with the decks that it leaves, chunk by chunk. Longer series go on from these."""
+class Search:
+    """Lengthens a series of moves until it seems to be nearly enough.
 
-    proposal: Proposal
-    decks: list[Shuffled]
-
-
-def search(
-    moves: Sequence[Move], meter: ReadingMeter, seconds: float, plain: Move, good_enough: float
-) -> list[Proposal]:
-    """Return the series of several different moves that were tried within so many `seconds`.
-
-    Repeats of the best `plain` move always go on, so that changes to them are tried too. A series
-    goes no further once it seems to be within `good_enough` of fair.
+    Attributes
+    ----------
+    moves : list of Move
+        What may be added.
+    main : Move
+        The one that does most by itself. It is added `stride` times at once.
+    kept : Series
+        The steps that must stay. They stay in their order too, unless the search `moves_kept`.
+    aim : float
+        It stops at a series that seems to be this near fair.
+    time : float
+        The most seconds that a series may take.
     """
-    if len(moves) == 1:
-        return []
-    slot_seconds = max(seconds / _SLOTS, min(move.seconds for move in moves))
-    last_slot = math.ceil(seconds / slot_seconds - SLACK)
-    runner = _runner_for(moves, meter)
-    starts = runner.map(moves[0].sampler.begin, meter.n)
-    waiting: dict[int, list[_Node]] = defaultdict(list)
-    waiting[0].append(_Node(Proposal((), math.inf, math.inf), starts))
-    tried: list[Proposal] = []
-    best_score = math.inf
-    with progress_bar(None, "searching", "routines") as progress:
-        while waiting:
-            slot = min(waiting)
-            nodes = waiting.pop(slot)
-            for node in nodes:
-                series = node.proposal.series
-                is_plain = set(series) <= {plain}
-                if node.proposal.worst < good_enough:
-                    continue
-                if not is_plain and node.proposal.score > _TOLERANCE * best_score:
-                    continue
-                for move in moves:
-                    elapsed = seconds_of((*series, move))
-                    if elapsed > seconds + SLACK:
-                        continue
-                    child = _extended(
-                        node, move, meter, replace(runner, seed=runner.seed + len(tried) + 1)
-                    )
-                    tried.append(child.proposal)
-                    progress.update()
-                    later = max(math.ceil(elapsed / slot_seconds - SLACK), slot + 1)
-                    if later <= last_slot:
-                        waiting[later] = _kept([*waiting[later], child], plain)
-            best_score = min(best_score, *(node.proposal.score for node in nodes))
-    return [proposal for proposal in tried if _is_worth_proposing(proposal.series)]
+
+    setting: Setting
+    meter: ReadingMeter
+    moves: Sequence[Move]
+    main: Move
+    stride: int
+    kept: Series
+    aim: float
+    time: float
+    moves_kept: bool = False
+
+    def grown(self, series: Series) -> Series:
+        """Make the change that gains most for its seconds, over and over; then drop idle steps."""
+        distance = FAR
+        with progress_bar(None, "searching", "rounds") as progress:
+            for _ in range(_MOST_ROUNDS):
+                changes = [one for one in dict.fromkeys(self._changes(series)) if self.fits(one)]
+                trial = self._trial(series, distance, changes)
+                distance = trial.distance
+                if distance < self.aim or (changed := self._best_change(trial, changes)) is None:
+                    break
+                series = changed
+                progress.update()
+        return self._pruned(self._trial(series, distance, [series] * _MOST_PLACES))
+
+    def longer(self, series: Series) -> Series | None:
+        """Return a series with the main move's shortest run lengthened, if there is time."""
+        runs = [(length, -end) for move, length, end in _runs(series) if move is self.main]
+        place = -min(runs)[1] if runs else len(series)
+        longer = _inserted(series, place, (self.main,) * self.stride)
+        return longer if self.fits(longer) else None
+
+    def shorter(self, series: Series) -> Series | None:
+        """Return a series with the main move's longest run shortened, if it has steps to spare."""
+        if series.count(self.main) - self.stride < max(self.kept.count(self.main), 1):
+            return None
+        for _ in range(self.stride):
+            _, end = max((length, end) for move, length, end in _runs(series) if move is self.main)
+            series = _without(series, end - 1)
+        return series
+
+    def without_slowest_helper(self, series: Series) -> Series | None:
+        """Return a series less its slowest added step other than the main move, if that is slow."""
+        added = [move for move in Counter(series) - Counter(self.kept) if move is not self.main]
+        slowest = max(added, key=lambda move: move.seconds, default=None)
+        if slowest is None or slowest.seconds <= min(move.seconds for move in self.moves):
+            return None
+        return _without(series, max(at for at, move in enumerate(series) if move is slowest))
+
+    def _best_change(self, trial: _Trial, changes: list[Series]) -> Series | None:
+        """Return the best of some changes to a series, or None if none is worth making."""
+        series = trial.series
+        if trial.distance > FAR and (longer := self.longer(series)) is not None:
+            return longer
+        rates = {}
+        for changed in changes:
+            after = self._distance(changed, trial.decks, trial.checks)
+            is_more_of_the_same = changed.count(self.main) > series.count(self.main)
+            if is_more_of_the_same or after < (1 - _LEAST_GAIN) * trial.distance:
+                seconds = max(seconds_of(changed) - seconds_of(series), SLACK)
+                rates[changed] = math.log(trial.distance / after) / seconds
+        return max(rates, key=rates.__getitem__, default=None)
+
+    def _changes(self, series: Series) -> Iterator[Series]:
+        """Yield the series with one move added, or with one of its steps moved."""
+        for place in _places(series):
+            for move in self.moves:
+                yield _inserted(series, place, (move,) * (self.stride if move is self.main else 1))
+        movable = Counter(series) if self.moves_kept else Counter(series) - Counter(self.kept)
+        ends = [end for move, _, end in _runs(series) if move is not self.main and move in movable]
+        for end in ends[-_MOST_PLACES:]:
+            rest = _without(series, end - 1)
+            moved = (_inserted(rest, place, (series[end - 1],)) for place in _places(rest))
+            yield from (one for one in moved if one != series)
+
+    def _pruned(self, trial: _Trial) -> Series:
+        """Drop the added steps that later ones have made idle."""
+        series = trial.series
+        limit = trial.distance / (1 - _LEAST_GAIN)
+        checks = list(self.meter.criterion.readings)
+        for step in reversed(range(len(series))):
+            is_added = series[step] in Counter(series) - Counter(self.kept)
+            if is_added and series[step] is not self.main and len(series) > 1:
+                without = _without(series, step)
+                if self._distance(without, trial.decks, checks) < limit:
+                    series = without
+        return series
+
+    def fits(self, series: Series) -> bool:
+        """Tell whether a series is within the time."""
+        return seconds_of(series) <= self.time + SLACK and len(series) <= _MOST_STEPS
+
+    def _trial(self, series: Series, distance: float, changes: Sequence[Series]) -> _Trial:
+        """Try a series, lately at about this `distance`, on as many decks as its `changes` get."""
+        meter = self.meter
+        noise = max(one.noise for one in meter.criterion.readings.values())
+        wanted = (noise / (_NOISE_SHARE * min(distance, FAR) / 2)) ** 2
+        nanoseconds = sum(
+            meter.nanoseconds + sum(move.sampler.nanoseconds for move in one)
+            for one in [series, *changes]
+        )
+        affordable = meter.effort * _SECONDS_FOR_A_ROUND * 1e9 / nanoseconds
+        most = _MOST_DECKS_FOR_EACH_OF_THE_PILOT * meter.runner.trials
+        decks = max(round(min(wanted, affordable, most)), _FEWEST_DECKS)
+        sampler = sampler_of(series, self.setting)
+        estimates = meter.estimates(sampler, decks, list(meter.criterion.readings))
+        worst = max(estimates.values())
+        checks = [name for name, one in estimates.items() if one >= _SHARE_THAT_MAY_BIND * worst]
+        return _Trial(series, _discernible(worst, decks), decks, checks)
+
+    def _distance(self, series: Series, decks: int, checks: Sequence[str]) -> float:
+        estimates = self.meter.estimates(sampler_of(series, self.setting), decks, checks)
+        return _discernible(max(estimates.values()), decks)
 
 
-def _is_worth_proposing(series: Series) -> bool:
-    """Tell whether a series is mixed, and is no mere trick: a few cuts can fool every reading."""
-    bits = sum(outcome_bits(move.sampler) for move in series)
-    return changes_in(series) > 0 and not has_very_few_outcomes(bits, series[0].sampler.n)
+def _discernible(distance: float, decks: int) -> float:
+    """Return a distance, but no less than so many decks can make out."""
+    return max(distance, 1 / math.sqrt(decks))
 
 
-def _runner_for(moves: Sequence[Move], meter: ReadingMeter) -> Runner:
-    nanoseconds = sum(move.sampler.nanoseconds + meter.nanoseconds for move in moves)
-    affordable = _MOST_SECONDS * 1e9 / (_SLOTS * _BEAM_WIDTH * nanoseconds)
-    wanted = _DECKS_FOR_EACH_OF_THE_PILOT * meter.runner.trials
-    decks = max(round(min(wanted, affordable, _MOST_CARDS / meter.n)), _FEWEST_DECKS)
-    return replace(meter.with_stream("search").runner, trials=decks)
+def _runs(series: Series) -> list[tuple[Move, int, int]]:
+    """Return each run of one move: that move, the run's length, and the place where it ends."""
+    runs = [(move, len(list(run))) for move, run in groupby(series)]
+    ends = accumulate(length for _, length in runs)
+    return [(move, length, end) for (move, length), end in zip(runs, ends, strict=True)]
 
 
-def _kept(nodes: list[_Node], plain: Move) -> list[_Node]:
-    """Return the best few of the nodes in one slot, and any that only repeats the `plain` move."""
-    ranked = sorted(nodes, key=lambda node: node.proposal.score)
-    others = ranked[_BEAM_WIDTH:]
-    return ranked[:_BEAM_WIDTH] + [node for node in others if set(node.proposal.series) == {plain}]
+def _places(series: Series) -> list[int]:
+    """Return some places for a new step: the middle and the end of each run."""
+    places = sorted({end - back for _, length, end in _runs(series) for back in (0, length // 2)})
+    if len(places) <= _MOST_PLACES:
+        return places
+    return [places[at] for at in np.linspace(0, len(places) - 1, _MOST_PLACES).round().astype(int)]
 
 
-def _extended(node: _Node, move: Move, meter: ReadingMeter, runner: Runner) -> _Node:
-    """Do one more move to the decks of a node, with the random streams of `runner`."""
+def _inserted(series: Series, place: int, steps: Series) -> Series:
+    return series[:place] + steps + series[place:]
 
-    def shuffled(chunk: Chunk) -> Shuffled:
-        decks[chunk.index] = move.sampler.shuffle(node.decks[chunk.index], chunk.rng())
-        return decks[chunk.index]
 
-    decks = list(node.decks)
-    estimates = meter.estimates(meter.counts(shuffled, runner))
-    typical = float(np.sqrt(np.mean(estimates**2)))
-    return _Node(Proposal((*node.proposal.series, move), float(estimates.max()), typical), decks)
+def _without(series: Series, step: int) -> Series:
+    return series[:step] + series[step + 1 :]

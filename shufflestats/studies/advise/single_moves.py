@@ -1,98 +1,153 @@
 """Plain routines, each of which repeats a single move."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
 from shufflestats.core.limits import MAX_STEPS
-from shufflestats.distance.assessment import Assessment
-from shufflestats.distance.reading_meter import QUIET_STEPS, ReadingMeter, ReadingTrace
+from shufflestats.distance.assessment import CASUAL, Assessment
+from shufflestats.distance.reading_meter import (
+    MOST_STEPS_IN_DOUBT,
+    QUIET_STEPS,
+    ReadingMeter,
+    ReadingTrace,
+)
 from shufflestats.engine.progress import progress_bar
 from shufflestats.studies.advise.moves import SLACK, Move, Series, seconds_of
 
 _MOST_REPEATS = 500
 # So many times the repeats after which a curve showed nothing more are ample.
 _AMPLE = 3
+# Fresh decks may not confirm a curve, so this many more repeats may be tried.
+_SPARE_REPEATS = 2
+# A curve that is still this far from fair after so many steps is then measured at wider intervals.
+_VERY_FAR = 0.4
+_SLOW_STEPS = 12
+_GROWTH = 1.3
 
 
 class MoveCurves:
-    """The curve of each move by itself, followed in step by time until one of them is enough."""
+    """The curve of each move by itself, all followed in step by time, for `time` at most."""
 
     def __init__(
         self, moves: Sequence[Move], meter: ReadingMeter, time: float, alpha: float
     ) -> None:
+        self._far = meter.far
         self._traces = {}
+        self._most: dict[Move, int] = {}
         for move in moves:
             most = _most_repeats(move, time)
             if move.sampler.is_fixed:  # More repeats cannot mix.
                 most = min(most, QUIET_STEPS)
+            self._most[move] = most
             self._traces[move] = meter.trace(move.sampler, alpha / len(moves), most)
+
+    def leader(self) -> tuple[Move, list[Assessment]]:
+        """Follow the curves until one is near fair. Return the nearest move, and its curve."""
+
+        def distance(move: Move) -> tuple[bool, float]:
+            last = self._traces[move].assessments[-1]
+            return last.has_too_few_outcomes, last.lower
+
+        def horizon() -> float:
+            begun = [move for move, trace in self._traces.items() if trace.repeats]
+            return 0 if any(distance(move) <= (False, self._far) for move in begun) else math.inf
+
+        self._follow(horizon)
+        move = min(self._traces, key=distance)
+        return move, self._traces[move].assessments
+
+    def finish(self, time: float) -> None:
+        """Follow the curves until one is enough, or until none could be so within the `time`."""
+
+        def horizon() -> float:
+            settled = {move: _settled_from(trace) for move, trace in self._traces.items()}
+            return min([time, *(move.seconds_of(at) for move, at in settled.items() if at)])
+
+        self._follow(horizon)
+        # No finalist stands for the casual answer, so its own curve takes any closer look.
+        casual = self.quickest_enough(CASUAL)
+        for trace in self._traces.values():
+            beside = trace.curve().beside
+            if beside is not None and casual in beside.assessments:
+                trace.finish()
+
+    def _follow(self, horizon: Callable[[], float]) -> None:
+        """Advance the curve that is furthest behind, for as long as any is within the `horizon`."""
         with progress_bar(None, "plain routines", "repeats") as progress:
-            while (trace := self._next_trace()) is not None:
-                trace.advance_to(len(trace.assessments) + 1)
+            while True:
+                limit = horizon() + SLACK
+                times = {}
+                for move, trace in self._traces.items():
+                    time = move.seconds_of(self._next_step(move))
+                    # A step that is enough counts only once those after it have held.
+                    has_hope = limit > SLACK and any(
+                        one.is_enough for one in trace.assessments[-1:]
+                    )
+                    if not trace.repeats or ((time <= limit or has_hope) and not trace.is_finished):
+                        times[move] = time
+                if not times:
+                    return
+                move = min(times, key=times.__getitem__)
+                self._traces[move].advance_to(self._next_step(move))
                 progress.update()
-                if trace.is_finished:
-                    trace.finish()
-        self._curves = {move: trace.finish() for move, trace in self._traces.items()}
 
-    def _next_trace(self) -> ReadingTrace | None:
-        """Return the curve that is furthest behind, of those that may yet be the quickest."""
-        quickest = self.quickest_single_move()
-        horizon = math.inf if quickest is None else seconds_of(quickest) + SLACK
-        times = {}
+    def _next_step(self, move: Move) -> int:
+        """Return the repeats to measure next. A slow curve skips some while it is far from fair."""
+        trace = self._traces[move]
+        is_slow = trace.repeats >= _SLOW_STEPS and trace.assessments[-1].lower > _VERY_FAR
+        step = round(_GROWTH * trace.repeats) if is_slow else trace.repeats + 1
+        return min(step, self._most[move])
+
+    def hopeful(self, time: float) -> list[Series]:
+        """Return the plain routines within the `time` that may be the quickest that is enough."""
+        plains = []
         for move, trace in self._traces.items():
-            done = trace.assessments
-            time = (len(done) + 1) * move.seconds
-            # Every move gets one step, so that the picture shows it.
-            if not done or (not trace.is_finished and (time <= horizon or done[-1].is_enough)):
-                times[trace] = time
-        return min(times, key=times.__getitem__, default=None)
+            if trace.assessments[-1].is_too_little:
+                continue
+            settled = _settled_from(trace) or trace.repeats + 1
+            first = trace.curve().too_few + 1
+            first = first if settled - first <= MOST_STEPS_IN_DOUBT else settled
+            plains += [(move,) * times for times in range(first, settled + _SPARE_REPEATS + 1)]
+        return sorted((one for one in plains if seconds_of(one) <= time + SLACK), key=seconds_of)
 
-    def quickest_single_move(self) -> Series | None:
-        """Return the quickest repeats of one move that are enough, or that show no bias at all."""
-        candidates = []
-        for move, trace in self._traces.items():
-            repeats = trace.curve().enough_from
-            if repeats is None and trace.is_quiet:
-                repeats = len(trace.assessments) - QUIET_STEPS + 1
-            if repeats is not None:
-                candidates.append((move,) * repeats)
-        return min(candidates, key=seconds_of, default=None)
-
-    def is_enough(self, plain: Series) -> bool:
-        """Tell whether its curve shows a plain routine to be enough."""
-        enough_from = self._curves[plain[0]].enough_from
-        return enough_from is not None and len(plain) >= enough_from
-
-    def assessment_of(self, plain: Series) -> Assessment:
-        """Return the assessment of a plain routine that its move's curve reached."""
-        return self._curves[plain[0]].after(len(plain))
+    def quickest_enough(self, standard: str) -> Assessment | None:
+        """Return the quickest plain routine that the curves show to be enough by a standard."""
+        curves = [curve for trace in self._traces.values() for curve in trace.curve().both]
+        enough = [
+            curve.after(curve.enough_from)
+            for curve in curves
+            if curve.criterion.standard == standard and curve.enough_from is not None
+        ]
+        return min(enough, key=lambda one: one.seconds, default=None)
 
     def within(self, time: float) -> list[Series]:
-        """Return for each move as many repeats as fit in the `time`, unless fewer are ample."""
+        """Return each move repeated as often as fits in the `time`, unless less is ample."""
         plains = []
         for move, trace in self._traces.items():
             times = _most_repeats(move, time)
             if trace.is_quiet:  # More repeats could not be told apart.
-                times = min(times, _AMPLE * len(trace.assessments))
+                times = min(times, _AMPLE * trace.repeats)
             if times:
                 plains.append((move,) * times)
         return plains
-
-    def last_upper(self, plain: Series) -> float:
-        """Return the upper bound that the curve of a plain routine's move ended on."""
-        return self._curves[plain[0]].last.upper
 
     def table(self) -> pd.DataFrame:
         """Return `Advice.curves`."""
         rows = [
             (str(move.sampler.written), one.repeats, one.seconds, one.lower, one.upper)
-            for move, curve in self._curves.items()
-            for one in curve.assessments
+            for move, trace in self._traces.items()
+            for one in trace.assessments
         ]
         columns = ["move", "repeats", "seconds", "lower", "upper"]
         return pd.DataFrame(rows, columns=columns).set_index("move")
+
+
+def _settled_from(trace: ReadingTrace) -> int | None:
+    """Return the fewest repeats that are enough, or else from which a curve shows no bias."""
+    enough = trace.curve().enough_from
+    return trace.assessments[-QUIET_STEPS].repeats if enough is None and trace.is_quiet else enough
 
 
 def _most_repeats(move: Move, time: float) -> int:

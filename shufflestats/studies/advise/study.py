@@ -1,30 +1,43 @@
 """`advise`: follow each move by itself, search for mixed routines, and certify on fresh decks."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from shufflestats.distance.assessment import Assessment
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.layout import in_seconds
+from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
 from shufflestats.distance.ranking import Ranking
-from shufflestats.distance.reading_meter import ReadingMeter
+from shufflestats.distance.reading_meter import MOST_KEPT_BYTES, ReadingMeter
+from shufflestats.distance.standards import by_standard, standards_table
 from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.presets import parse_game
+from shufflestats.games.real_hands import USUAL_HOLD, as_measured
+from shufflestats.games.seconds import SHORTEST_MOVE
+from shufflestats.sampler import Sampler
+from shufflestats.shuffles import parse
 from shufflestats.shuffles.base import chain
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.advise.finalists import Finalists
 from shufflestats.studies.advise.moves import (
+    SLACK,
     Move,
     Series,
     changes_in,
     checked_moves,
     routine_of,
+    sampler_of,
     seconds_of,
+    steps_of,
     those_that_fit,
+    with_seconds_of,
 )
 from shufflestats.studies.advise.request import AdviseRequest
-from shufflestats.studies.advise.result import Advice
-from shufflestats.studies.advise.search import Proposal, search
+from shufflestats.studies.advise.result import Advice, Change
+from shufflestats.studies.advise.search import FAR, Search
 from shufflestats.studies.advise.single_moves import MoveCurves
 from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.common.run import model_fields, run_fields
@@ -32,20 +45,23 @@ from shufflestats.studies.common.setting import Setting
 
 # With no time given, give up after this many seconds of shuffling.
 _LONGEST_SEARCH = 1_200
-# The mixed routines that may be certified, and the repeats of a plain one that may be.
-_MOST_MIXED = 3
-_MOST_PLAIN = 3
-# A mixed routine is worth remembering only if it saves this share of a plain one's time.
+# A slow move is added so many times at once that its curve has about this many strides.
+_STRIDES = 16
+_PAST_THE_LEADER = 1.2
+# Below this many times the threshold, a search's few decks hardly tell two changes apart.
+_NEAR = 1.5
+# How many lengths of a mixed routine, and of a plain one, may be certified.
+_MOST_TRIES = 6
+_MOST_PLAIN = 6
+# A mixed routine is worth remembering only if it saves this share of a plain one's time: in all,
+# and for each change of move.
 _LEAST_SAVING = 0.1
-# An interval's upper end lies above the truth, so a proposal must seem to be well within the aim.
-_PROMISING = 0.8
-# Nearer fair than this share of the aim, the search cannot tell routines apart.
-_INDISTINGUISHABLE = 0.25
+_SAVING_FOR_A_CHANGE = 0.04
 
 
 @takes(AdviseRequest)
 def advise(request: AdviseRequest) -> Advice:
-    """Find the quickest routine that is enough for a game, or the best in so many seconds.
+    """Find the quickest routine that is enough for a game, in the hands of a real player.
 
     Series of the moves are searched, and the winner is then measured on fresh decks, beside each
     plain routine of the same time. Where the intervals do not tell two apart, the one that is
@@ -56,11 +72,21 @@ def advise(request: AdviseRequest) -> Advice:
     game : str
         Such as ``"bridge"`` or ``"holdem(players=6)"``.
     seconds : float, optional
-        The time to spend, up to 3,600. Without it, the quickest routine that is enough is found.
+        The most time to spend, up to 3,600. If nothing is enough in that time, the advice is the
+        routine that comes nearest to fair.
+    standard : {"sharp", "casual"}, default "sharp"
+        Whether somebody at the table remembers any two cards, or nobody tries to.
+    improve : str or Shuffle, optional
+        The routine in use. The advice is then the change of fewest seconds that makes it enough,
+        by adding steps or moving them.
+    hold : int, default 110
+        The most cards to shuffle at once. A larger deck is shuffled in parts that exchange cards.
     within : float, default 0.02
         The distance that counts as enough.
     moves : list or dict, optional
         What the player would do, in place of the game's moves. A dict gives each its seconds.
+        These are taken just as they are written. Without them, the advice must hold for
+        ``human_riffle`` and ``human_mash`` as well as for ``riffle`` and ``mash``.
     deck, start : optional
         In place of the game's own.
     rng, workers
@@ -84,7 +110,7 @@ def advise(request: AdviseRequest) -> Advice:
     >>> import shufflestats as ss
     >>> advice = ss.advise("bridge", moves=["riffle", "cut"], rng=1)
     >>> advice.routine, advice.seconds, advice.is_enough
-    ('riffle*9', 45.0, True)
+    ('riffle*5, cut', 26.0, True)
     """
     return prepare(request)()
 
@@ -94,46 +120,72 @@ def prepare(request: AdviseRequest) -> "AdviseJob":
     with blaming("game"):
         game = parse_game(request.game)
     setting = Setting.of(request.deck, request.start, game, request.move_seconds)
-    criterion = setting.criterion(setting.judges(None), request.within)
+    criterion = setting.criterion(setting.judges(None), request.within, request.standard)
+    time = _LONGEST_SEARCH if request.seconds is None else request.seconds
+    hold = USUAL_HOLD if request.hold is None else request.hold
     with blaming("moves"):
-        moves = checked_moves(request.moves, setting)
+        setting = with_seconds_of(request.moves, setting)
+        moves = checked_moves(request.moves, setting, hold)
+    with blaming("improve"):
+        in_use = () if request.improve is None else steps_of(request.improve, moves, setting)
     with blaming("seconds"):
-        moves = those_that_fit(
-            moves, _LONGEST_SEARCH if request.seconds is None else request.seconds
-        )
+        if in_use and request.seconds is None:
+            time += seconds_of(in_use)
+        if in_use and seconds_of(in_use) > time + SLACK:
+            raise ShuffleStatsError(
+                f"the routine to improve already takes {in_seconds(seconds_of(in_use))}, and "
+                f"advice only adds to it. Allow more than {in_seconds(time)}"
+            )
+        moves = those_that_fit(moves, time)
     runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
-    return AdviseJob(setting, ReadingMeter(criterion, runner), moves, request.seconds)
+    meter = ReadingMeter(criterion, runner, most_kept_bytes=MOST_KEPT_BYTES / len(moves))
+    if request.moves is None:
+        meter = replace(meter, versions=_ideal_and_measured)
+    return AdviseJob(request, setting, meter, moves, in_use, time, hold)
+
+
+def _ideal_and_measured(sampler: Sampler) -> list[Sampler]:
+    measured = as_measured(sampler.written)
+    if measured == sampler.written:
+        return [sampler]
+    return [sampler, Sampler.prepare(measured, sampler.spec, sampler.start)]
 
 
 @dataclass(frozen=True)
 class AdviseJob:
-    """A checked request. Calling it finds the advice."""
+    """A checked request. Calling it finds the advice, which takes `time` seconds at most."""
 
+    request: AdviseRequest
     setting: Setting
     meter: ReadingMeter
     moves: list[Move]
-    time_allowed: float | None
+    in_use: Series
+    time: float
+    hold: int
 
     def __call__(self) -> Advice:
-        setting = self.setting
-        time = _LONGEST_SEARCH if self.time_allowed is None else self.time_allowed
-        # Half of the chance of error is for the curves, and half for the finalists.
-        curves = MoveCurves(self.moves, self.meter, time, ALPHA / 2)
-        most_finalists = 2 * _MOST_MIXED + _MOST_PLAIN + 2 * len(self.moves)
+        setting, criterion = self.setting, self.meter.criterion
+        # Half of the chance of error is for the curves, and half for the finalists. A curve of the
+        # casual standard comes cheaply on the way to one of the sharp, but not the reverse.
+        followed = criterion if criterion.standard == SHARP else replace(criterion, beside=None)
+        curves = MoveCurves(
+            self.moves, replace(self.meter, criterion=followed), self.time, ALPHA / 2
+        )
+        most_finalists = 2 * (3 + 4 * _MOST_TRIES) + _MOST_PLAIN + 2 * len(self.moves)
         finalists = Finalists(setting, self.meter, ALPHA / 2 / most_finalists)
-        if self.time_allowed is None:
-            winner = self._quickest(curves, finalists)
-        else:
-            winner = self._nearest(time, curves, finalists)
+        winner = self._winner(curves, finalists)
 
         advised = finalists.assess(winner)
-        same_time = curves.within(advised.seconds if self.time_allowed is None else time)
-        beside = [finalists.assess(series) for series in same_time if series != winner]
-        rows = (advised, *sorted(beside, key=lambda one: one.upper))
+        has_time_limit = self.request.seconds is not None and not advised.is_enough
+        same_time = curves.within(self.time if has_time_limit else advised.seconds)
+        others = [one for one in dict.fromkeys([self.in_use, *same_time]) if one and one != winner]
+        rows = (advised, *sorted(map(finalists.assess, others), key=lambda one: one.upper))
         move_of = {str(routine_of(series)): str(series[0].sampler.written) for series in same_time}
+        answers = self._by_standard(advised, curves)
+        used = [move.sampler.written for move in dict.fromkeys([*self.moves, *self.in_use])]
         return Advice(
             **run_fields(setting.spec, self.meter.runner, setting.start),
-            **model_fields(chain(move.sampler.written for move in self.moves), setting.start),
+            **model_fields(chain(used), setting.start),
             game=str(setting.game),
             routine=advised.routine,
             seconds=advised.seconds,
@@ -145,70 +197,120 @@ class AdviseJob:
                 pd.Index([one.routine for one in rows], name="routine"),
             ),
             curves=curves.table(),
-            time_allowed=self.time_allowed,
-            within=self.meter.criterion.threshold,
-            _ranking=Ranking(self.meter.criterion, rows),
+            standard=criterion.standard,
+            standards=standards_table(answers, "routine", "seconds"),
+            time_allowed=self.request.seconds,
+            within=criterion.threshold,
+            improve=None if self.request.improve is None else str(parse(self.request.improve)),
+            hold=self.hold,
+            _ranking=Ranking(criterion, rows),
+            _shuffle=routine_of(winner),
+            _by_standard=answers,
             _alternative=self._alternative(winner, curves),
+            _change=self._change_to(winner, finalists) if self.in_use else None,
+            _is_for_real_hands=len(self.meter.versions(sampler_of(winner, setting))) > 1,
         )
 
-    def _quickest(self, curves: MoveCurves, finalists: Finalists) -> Series:
-        """Return the quickest routine that is enough, or else the best that was tried."""
-        plain = curves.quickest_single_move()
-        aim = _PROMISING * self.meter.criterion.threshold
-        proposals = []
-        if plain is None:
-            best_plain = min(curves.within(_LONGEST_SEARCH), key=curves.last_upper)
-            proposals = search(self.moves, self.meter, _LONGEST_SEARCH, best_plain[0], aim)
-        elif curves.is_enough(plain):  # Otherwise it is decks that lack, and not a better routine.
-            time = (1 - _LEAST_SAVING) * seconds_of(plain)
-            proposals = search(self.moves, self.meter, time, plain[0], aim)
-        promising = [proposal for proposal in proposals if proposal.worst < aim]
-        promising.sort(key=lambda proposal: (seconds_of(proposal.series), proposal.score))
-        candidates = [proposal.series for proposal in promising[:_MOST_MIXED]]
-        if plain is not None:
-            candidates += [plain + plain[:1] * more for more in range(_MOST_PLAIN)]
-        found = finalists.first_enough(candidates)
-        if found is not None:
-            # A plain routine that is enough in the same time is easier to remember.
-            same_time = sorted(curves.within(seconds_of(found)), key=seconds_of)
-            return finalists.first_enough(same_time) or found
-        if plain is not None:
-            longest = candidates[-1]
-            return finalists.nearest([longest, *curves.within(seconds_of(longest))])
-        return finalists.nearest(curves.within(_LONGEST_SEARCH) + _best(proposals))
+    def _winner(self, curves: MoveCurves, finalists: Finalists) -> Series:
+        """Return the quickest routine that is shown to be enough, or else the nearest to fair."""
+        main, its_curve = curves.leader()
+        if self.in_use and finalists.assess(self.in_use).is_enough:
+            curves.finish(seconds_of(self.in_use))
+            return self.in_use
+        stride = max(its_curve[-1].repeats // _STRIDES, 1)
+        aim = _NEAR * self.meter.criterion.threshold
+        search = Search(
+            self.setting, self.meter, self.moves, main, stride, self.in_use, aim, self.time
+        )
+        still_far = max((one.repeats for one in its_curve[:-1] if one.lower > FAR), default=1)
+        if self.in_use:
+            winner = self._improved(search, (main,) * still_far, finalists)
+            curves.finish(seconds_of(winner))
+            return winner
 
-    def _nearest(self, time: float, curves: MoveCurves, finalists: Finalists) -> Series:
-        """Return the routine that comes nearest to fair in the `time`."""
-        longest = curves.within(time)
-        candidates = sorted(longest, key=curves.last_upper)
-        best_plain = finalists.assess(candidates[0])
-        if best_plain.lower > 0:  # Otherwise nothing could be shown to beat it.
-            aim = _INDISTINGUISHABLE * self.meter.criterion.threshold
-            candidates += _best(search(self.moves, self.meter, time, candidates[0][0], aim))
-        shorter = curves.quickest_single_move()
-        if shorter is not None and not best_plain.is_enough:
-            # A long routine gets fewer decks, so a shorter one may be easier to show enough.
-            candidates += [
-                series[: len(shorter) + _MOST_PLAIN]
-                for series in longest
-                if series[0] is shorter[0]
-            ]
-        return finalists.nearest(candidates)
+        # A mixed routine that takes much longer than the leader has so far would lose to it.
+        time = min(self.time, _PAST_THE_LEADER * main.seconds_of(its_curve[-1].repeats))
+        search = replace(search, time=time)
+        grown = search.grown((main,) * still_far)
+        mixed = self._certified(grown, search, finalists) if changes_in(grown) else None
+        is_enough = mixed is not None and finalists.assess(mixed).is_enough
+        worth = min(_worth(mixed), self.time) if mixed and is_enough else self.time
+        curves.finish(worth)
+        plains = curves.hopeful(worth)[:_MOST_PLAIN]
+        if found := finalists.first_enough(plains):
+            return found
+        if mixed and is_enough:
+            return mixed
+        # If a curve showed no bias at all, it is decks that are lacking, and not time.
+        longest = curves.within(seconds_of(plains[-1]) if plains else self.time)
+        return finalists.nearest([*longest, *plains[-1:], *([mixed] if mixed else [])])
+
+    def _improved(self, search: Search, plain: Series, finalists: Finalists) -> Series:
+        """Return the quickest routine found that has every step of the one in use."""
+        # Small changes can miss a better order, which may show when the steps come in afresh.
+        afresh = replace(search, kept=()).grown(plain)
+        afresh += tuple((Counter(self.in_use) - Counter(afresh)).elements())
+        starts = [search.grown(self.in_use), *([afresh] if search.fits(afresh) else [])]
+        found = [self._certified(start, search, finalists) for start in starts]
+        enough = [series for series in found if finalists.assess(series).is_enough]
+        return min(enough, key=seconds_of) if enough else finalists.nearest(found)
+
+    def _certified(self, series: Series, search: Search, finalists: Finalists) -> Series:
+        """Return the quickest routine like `series` that is enough, or else the last one tried."""
+        for _ in range(_MOST_TRIES):
+            longer = search.longer(series)
+            if longer is None or finalists.assess(series).is_enough:
+                break
+            series = longer
+        search = replace(search, aim=self.meter.criterion.threshold / 2, moves_kept=True)
+        if not finalists.assess(series).is_enough:  # The time is up, but another order may do.
+            return finalists.nearest([series, search.grown(series)]) if self.in_use else series
+        for _ in range(_MOST_TRIES):
+            quicker = finalists.first_enough(self._quicker_than(series, search))
+            if quicker is None:
+                break
+            series = quicker
+        return series
+
+    def _quicker_than(self, series: Series, search: Search) -> Iterator[Series]:
+        """Yield a series with a step less, and with quicker steps or another order to make up."""
+        search = replace(search, time=seconds_of(series) - SHORTEST_MOVE)
+        if (shorter := search.shorter(series)) is not None:
+            yield shorter
+            # Whoever has a routine in use asks for the fewest seconds, however it then looks.
+            regrown = search.grown(shorter)
+            if self.in_use or _worth(regrown) < _worth(series):
+                yield regrown
+        if (lighter := search.without_slowest_helper(series)) is not None:
+            yield search.grown(lighter)
+
+    def _by_standard(self, advised: Assessment, curves: MoveCurves) -> dict[str, Assessment]:
+        """Return the advice by each standard, or a quicker plain routine that is enough for it."""
+        answers = by_standard(self.meter.criterion, advised)
+        plain = curves.quickest_enough(CASUAL)
+        if self.meter.criterion.standard == SHARP and plain is not None:
+            casual = answers[CASUAL]
+            if plain.seconds < casual.seconds or not casual.is_enough:
+                answers[CASUAL] = plain
+        return answers
 
     def _alternative(self, winner: Series, curves: MoveCurves) -> Assessment | None:
-        """Return a plain routine that is enough too, if it is simpler or saves spare time."""
-        plain = curves.quickest_single_move()
-        if plain is None or not curves.is_enough(plain):
-            return None
-        saves_time = self.time_allowed is not None and seconds_of(plain) < seconds_of(winner)
-        if not (changes_in(winner) or saves_time):
-            return None
-        return curves.assessment_of(plain)
+        """Return a plain routine that is enough too, if the advice is not one itself."""
+        return curves.quickest_enough(self.meter.criterion.standard) if changes_in(winner) else None
+
+    def _change_to(self, winner: Series, finalists: Finalists) -> Change:
+        added = Counter(winner) - Counter(self.in_use)
+        remaining = iter(winner)
+        return Change(
+            finalists.assess(self.in_use),
+            tuple(str(move.sampler.written * times) for move, times in added.items()),
+            moves_steps=not all(step in remaining for step in self.in_use),
+        )
 
 
-def _best(proposals: list[Proposal]) -> list[Series]:
-    ranked = sorted(proposals, key=lambda proposal: proposal.score)
-    return [proposal.series for proposal in ranked[:_MOST_MIXED]]
+def _worth(mixed: Series) -> float:
+    """Return the seconds of a plain routine that a player would like as well as a mixed one."""
+    return seconds_of(mixed) * (1 + max(_LEAST_SAVING, _SAVING_FOR_A_CHANGE * changes_in(mixed)))
 
 
 def _cells(one: Assessment) -> dict[str, object]:

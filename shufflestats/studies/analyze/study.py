@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,12 +14,15 @@ from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.start import FIXED, Start
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles import Shuffle, parse
+from shufflestats.shuffles import HumanMash, Shuffle, parse
 from shufflestats.studies.analyze.request import AnalyzeRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.common.battery import Battery
 from shufflestats.studies.common.request import takes
 from shufflestats.studies.common.setting import Setting
+
+# Checkpoints leave out this option of ``human_mash``, which was its default on every deck in 0.1.0.
+_MEASURED_LEAD = re.compile(r"\(lead=4\.8\)|, lead=4\.8(?=[,)])|(?<=\()lead=4\.8, ")
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,27 @@ class _TallyChunk:
         return self.battery.tally(self.sampler(chunk), chunk)
 
 
+def _mashes_in(routine: Shuffle, n: int) -> list[bool]:
+    """Tell for each ``human_mash`` of a routine on `n` cards whether its lead is scaled down."""
+    if isinstance(routine, HumanMash):
+        return [routine._has_scaled_lead(n)]
+    parts = [(part.routine, size) for part in routine._parts() for size in part.sizes(n)]
+    return [is_scaled for part in parts for is_scaled in _mashes_in(*part)]
+
+
 def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str | None]:
     """Return what a checkpoint must agree on, besides the seed."""
     names = battery.spec.names.tolist()
+    n = len(names)
     groups = dict(battery.spec.groups)
     # Starts sort by the groups in turn, so with one their order counts too.
     groups_digest = digest(groups if start == FIXED else list(groups.items()))
     analyzers = ", ".join(map(str, battery.analyzers.values()))
     return {
-        "routine": str(routine),
+        "routine": _MEASURED_LEAD.sub("", str(routine)) if _mashes_in(routine, n) else str(routine),
+        "default lead of human_mash (write lead=4.8 for that of 0.1.0)": (
+            "scaled to the deck" if any(_mashes_in(routine, n)) else None
+        ),
         "deck": f"{counted(len(names), 'card')} from {names[0][:9]} (order {digest(names)[:12]})",
         "start": None if start == FIXED else str(start),
         "set of groups": groups_digest[:12] if groups else None,

@@ -5,8 +5,8 @@ from typing import Any
 from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS, MAX_WORKERS
-from shufflestats.core.values import real_number, whole_number
-from shufflestats.studies.common.request import Argument, Form
+from shufflestats.core.values import choice, real_number, whole_number
+from shufflestats.studies.request import Argument, Form
 
 GAMES = "holdem, bridge, magic, commander, blackjack or any"
 DECKS = (
@@ -30,11 +30,16 @@ TRIALS = Argument(
 DECK = Argument(Form.DECK, DECKS, terms=(terms.KINDS,))
 START = Argument(
     Form.TEXT,
-    "How the deck lies before each trial, such as woven, played, clumps or tricks.  "
+    "How the deck lies before each trial, such as woven, played, mulligan or tricks.  "
     "[default: in the deck's order, or as the game leaves it]",
-    terms=(terms.CLUMP,),
 )
 GAME = Argument(Form.TEXT, f"Judge by what a game sees: {GAMES}. It brings its deck and start.")
+STANDARD = Argument(
+    Form.TEXT,
+    "For a game: sharp, if somebody remembers any two cards; or casual, if nobody tries to. The "
+    "answer gives both.  [default: sharp]",
+    lambda name, value: choice(name, value, ("sharp", "casual")),
+)
 MOVE_SECONDS = Argument(
     Form.SECONDS,
     'How long a move takes you, as in "mash=3". Give it again for more.',

@@ -7,8 +7,8 @@ from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.layout import Bullets, counted, in_seconds
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import CLASSIC_THRESHOLD, Assessment, Criterion
-from shufflestats.distance.readings import Chance
+from shufflestats.distance.assessment import CASUAL, CLASSIC_THRESHOLD, SHARP, Assessment, Criterion
+from shufflestats.distance.readings import Chance, ReadingSet
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.stats.power import ALPHA
 
@@ -39,6 +39,8 @@ GAME_METHOD = (
     "is enough. Seconds are assumed, unless they were given.",
     Glosses(terms.UPPER_BOUND),
 )
+_WATCHERS = {SHARP: "somebody remembers any two cards", CASUAL: "nobody tries to remember cards"}
+_TOO_FEW_OUTCOMES = "it has fewer outcomes than the game has deals"
 _MOST_READINGS_LISTED = 8
 
 
@@ -47,9 +49,9 @@ def standard_text(criterion: Criterion) -> str:
     threshold = criterion.threshold
     if criterion.title:
         return (
-            f"Enough for a game means shown to be within {threshold:g} of fair in all that the "
-            f"game sees: none of its chances is off by {100 * threshold:g} in 100. Anything else "
-            "about the deck may be much further from fair."
+            f"Enough for a game means shown to be within {threshold:g} of fair in every check: no "
+            f"chance that a check sees is off by {100 * threshold:g} in 100. Anything else about "
+            "the deck may be much further from fair."
         )
     standard = f"Enough means shown to be within {threshold:g} of fair"
     if threshold == CLASSIC_THRESHOLD:
@@ -57,9 +59,32 @@ def standard_text(criterion: Criterion) -> str:
     return f"{standard}."
 
 
+def other_standard(criterion: Criterion, clause: str) -> str:
+    """Return a line that names the criterion's standard, and ends on a `clause` about the other."""
+    own = f"That is the {criterion.standard} standard: {_WATCHERS[criterion.standard]}."
+    if criterion.beside is None:
+        return f"{own} The deck is too large for the {SHARP} one."
+    other = criterion.beside.standard
+    return f"{own} If {_WATCHERS[other]} ({other}), {clause}."
+
+
+def for_play_lead(criterion: Criterion) -> str:
+    """Return what leads in to an answer for the game ``any``, which the reader did not ask for."""
+    return f"For play (the game any, to within {criterion.threshold:g} of fair),"
+
+
+def other_verdict(criterion: Criterion, beside: Assessment | None) -> str:
+    """Return the line of `other_standard` for one routine, given its assessment by the other."""
+    if beside is None:
+        return other_standard(criterion, "")
+    why = f": {flaw_text(beside)}" if beside.is_too_little and criterion.standard == CASUAL else ""
+    return other_standard(criterion, f"it is {beside.verdict}{why}")
+
+
 def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
     """Return a sentence on which readings a distance covers, if any; and the terms that it uses."""
-    readings = [one for each in criterion.readings.values() for one in each.readings]
+    sets = [each for each in criterion.readings.values() if isinstance(each, ReadingSet)]
+    readings = [one for each in sets for one in each.readings]
     if not readings:
         return [], []
     shown = readings[:_MOST_READINGS_LISTED]
@@ -126,19 +151,27 @@ def chance_text(chance: Chance) -> str:
     return f"{chance.what} in {share}, against a fair {chance.fair:.{digits}%}"
 
 
+def flaw_text(assessment: Assessment) -> str:
+    """Return why a routine is not enough, as in "it gives a void in 9.9% of deals, against..."."""
+    if assessment.is_past_the_threshold:
+        return f"it gives {chance_text(assessment.worst_event)}"
+    return _TOO_FEW_OUTCOMES
+
+
 def in_play(assessment: Assessment) -> str:
-    """Return the chance that players know best and, if it is not enough, one that shows why."""
+    """Return the chance that players know best and, if it is not enough, what shows that."""
     usual, worst = assessment.usual_event, assessment.worst_event
-    if assessment.is_too_little and worst.what != usual.what:
+    if assessment.is_past_the_threshold and worst.what != usual.what:
         return f"{chance_text(usual)}; and {chance_text(worst)}"
-    if assessment.has_very_few_outcomes and not assessment.is_too_little:
-        return f"{chance_text(usual)}; but beware: it has so few outcomes that it barely shuffles"
+    if assessment.is_too_little and not assessment.is_past_the_threshold:
+        return f"{chance_text(usual)}; but {_TOO_FEW_OUTCOMES}"
     return chance_text(usual)
 
 
 def terms_in_play(assessments: Iterable[Assessment]) -> list[Term]:
     """Return the terms that the usual and the worst event of some assessments use."""
-    events = [event for one in assessments for event in (one.usual_event, one.worst_event)]
+    both = [one for each in assessments for one in each.both]
+    events = [event for one in both for event in (one.usual_event, one.worst_event)]
     return [term for event in events for term in event.terms]
 
 

@@ -87,14 +87,20 @@ def _whom_it_beats(one: Assessment, rows: Sequence[Assessment], later: Sequence[
 def game_evidence(ranking: Ranking) -> list[Part]:
     """Return each routine's verdict, its checks, what is certain of the order, and its chances."""
     rows = ranking.assessments
+    titles = ["routine", "verdict", "distance", "seconds"]
     verdicts = [
         [one.routine, one.verdict, interval_text(one.lower, one.upper), seconds_cell(one.seconds)]
         for one in rows
     ]
+    if (other := ranking.criterion.beside) is not None:
+        titles[1] = ranking.criterion.standard
+        titles.insert(3, other.standard)
+        for cells, one in zip(verdicts, rows, strict=True):
+            cells.insert(3, one.both[-1].verdict)
     header = ["distance by check", WORST_CHECK, *rows[0].checks]
     margin = margin_text(event for one in rows for event in (one.usual_event, one.worst_event))
     return [
-        Grid(["routine", "verdict", "distance", "seconds"], verdicts, text_columns=3),
+        Grid(titles, verdicts, text_columns=len(titles) - 1),
         Glosses(terms.DISTANCE),
         Grid(header, [[one.routine, *check_cells(one)] for one in rows], len(header)),
         Glosses(*ranking.criterion.terms),

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from shufflestats.analyzers.base import AnalyzersLike
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.distance.assessment import CLASSIC_THRESHOLD, READING_THRESHOLD, Criterion
+from shufflestats.distance.assessment import CLASSIC_THRESHOLD, READING_THRESHOLD, SHARP, Criterion
 from shufflestats.distance.meter import Meter
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.distance.readings import ReadingSet
+from shufflestats.distance.standards import game_criterion
 from shufflestats.distance.whole_deck import WholeDeckMeter
 from shufflestats.engine.runner import Runner
 from shufflestats.games.presets import Game, parse_game
@@ -83,8 +84,13 @@ class Setting:
             raise ShuffleStatsError("analyzers is empty; leave it out to get the game's own")
         return battery
 
-    def criterion(self, battery: Battery, threshold: float | None) -> Criterion:
-        """Return the criterion of some `judges`. With none, it is that of the whole deck."""
+    def criterion(
+        self, battery: Battery, threshold: float | None = None, standard: str | None = None
+    ) -> Criterion:
+        """Return the criterion of some `judges`. With none, it is that of the whole deck.
+
+        A game's own judges stand for all the checks of its `standard`.
+        """
         if threshold is None:
             threshold = READING_THRESHOLD if battery.analyzers else CLASSIC_THRESHOLD
         changes = []
@@ -95,6 +101,18 @@ class Setting:
         title = ""
         if self.game is not None:
             title = f"{self.game.title} ({', '.join(changes)})" if changes else self.game.title
+        if self.game is not None and battery.is_default:
+            with blaming("game"):
+                return game_criterion(
+                    self.game, self.spec, self.start, standard or SHARP, threshold, title
+                )
+        if standard is not None:
+            with blaming("standard"):
+                raise ShuffleStatsError(
+                    "standard needs a game, such as holdem or any"
+                    if self.game is None
+                    else "give standard or analyzer, not both: a standard names its own checks"
+                )
         readings = {
             name: ReadingSet(its_own, len(self.spec))
             for name, its_own in battery.readings_by_analyzer.items()

@@ -33,9 +33,11 @@ from shufflestats.studies.common.assessment_wording import (
     GAME_SCOPE,
     RANGES_NOTE,
     SEEN,
-    chance_text,
+    flaw_text,
     in_play,
     interval_text,
+    other_standard,
+    other_verdict,
     seconds_cell,
     standard_text,
     terms_in_play,
@@ -109,6 +111,8 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         else:
             on_deck = f"On {comparison.deck}: " if self.is_one_of_several else ""
             answer = on_deck + _answer_for_game(ranking)
+            if ranking.criterion.standard:
+                answer += f"\n{_by_the_other_standard(ranking)}"
             used = terms_in_play(ranking.assessments)
             decks = max(one.decks for one in ranking.assessments)
             notes = [f"For each routine, up to {conditions(comparison, decks)}.", GAME_SCOPE]
@@ -294,18 +298,32 @@ def _answer_for_game(ranking: Ranking) -> str:
             claim = "the quickest here that is shown to be enough"
         sentence = f"{lead} {timed(chosen)} is {claim}: it gives {in_play(chosen)}."
         if too_little:
-            flaw = chance_text(too_little[0].worst_event)
-            sentence += f" {timed(too_little[0])} is not enough: it gives {flaw}."
+            sentence += f" {timed(too_little[0])} is not enough: {flaw_text(too_little[0])}."
         return sentence
     verdict = "shown to be enough; more --trials may settle it"
     if len(too_little) == len(rows):
         verdict = "enough; the advise command looks for a routine that is"
-    unbeaten = [one for one in rows if not any(other.beats(one) for other in rows)]
+    hopeful = [one for one in rows if not one.has_too_few_outcomes] or list(rows)
+    unbeaten = [one for one in hopeful if not any(other.beats(one) for other in rows)]
     chosen = (quickest_of(unbeaten) or unbeaten)[0]
     return (
         f"{lead} none of these is {verdict}. None is shown to do better than {timed(chosen)}, "
         f"which gives {in_play(chosen)}."
     )
+
+
+def _by_the_other_standard(ranking: Ranking) -> str:
+    criterion, rows = ranking.criterion, ranking.assessments
+    if len(rows) == 1:
+        return other_verdict(criterion, rows[0].beside)
+    others = [one.beside for one in rows if one.beside is not None]
+    enough = [one for one in others if one.is_enough]
+    if not enough:
+        is_certain = all(one.is_too_little for one in others)
+        return other_standard(criterion, f"none is {'' if is_certain else 'shown to be '}enough")
+    chosen = (quickest_of(enough) or enough)[0]
+    claim = "the quickest that is shown to be enough" if len(by_hand(enough)) > 1 else "enough"
+    return other_standard(criterion, f"{timed(chosen)} is {claim}")
 
 
 def _names(assessments: Sequence[Assessment]) -> str:

@@ -35,6 +35,7 @@ class CompareRequest(Request):
     deck: DeckLike | None = option(arguments.DECK)
     analyzers: AnalyzersLike | None = option(arguments.ANALYZERS)
     game: str | None = option(arguments.GAME)
+    standard: str | None = option(arguments.STANDARD)
     start: StartLike = option(arguments.START)
     threshold: float | None = option(_THRESHOLD)
     move_seconds: SecondsLike = option(arguments.MOVE_SECONDS)

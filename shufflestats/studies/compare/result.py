@@ -62,8 +62,9 @@ class Comparison(Simulated, Result):
 
         With a game, its distance lies from ``game_lower`` to ``game_upper``. ``game_verdict`` says
         whether that is within `threshold`, and ``binds`` names the check that shows the most bias.
-        Each check has its own two ends, such as ``draws_lower``. ``distance``, ``upper`` and
-        ``verdict`` are still those of the whole deck.
+        Each check has its own two ends, such as ``draws_lower``, and so has each standard, with its
+        verdict: ``casual_verdict``. ``distance``, ``upper`` and ``verdict`` are still those of the
+        whole deck.
 
         The routines that are enough come first, then those in doubt, and then the rest, each by
         its upper bound. Where intervals overlap, that order is no ranking.
@@ -73,7 +74,7 @@ class Comparison(Simulated, Result):
         About the smallest distance that a witness could certify with this many trials.
     threshold : float or None
         The distance that counts as enough, if a game or a threshold was given.
-    deck, start, game, cards, repeated_cards, trials, seed, version
+    deck, start, game, standard, cards, repeated_cards, trials, seed, version
         What was run. The same `seed` and `version` give the same result.
 
     Examples
@@ -91,6 +92,7 @@ class Comparison(Simulated, Result):
     analyses: Mapping[str, Analysis]
     resolution: float
     game: str | None
+    standard: str | None
     threshold: float | None
     # These two are in the order of `table`. The ranking is by the game, if there is one.
     _ranking: Ranking
@@ -130,11 +132,9 @@ class Comparison(Simulated, Result):
         return pd.DataFrame(margins, self.table.index)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the result as plain data, which has a ``threshold`` only if this has one."""
-        data = super().to_dict()
-        if self.threshold is None:
-            del data["threshold"]
-        return data
+        """Return the result as plain data, less any ``standard`` or ``threshold`` that it lacks."""
+        absent = [key for key in ("standard", "threshold") if getattr(self, key) is None]
+        return {key: value for key, value in super().to_dict().items() if key not in absent}
 
     def _headlines(self) -> dict[str, list[Estimate]]:
         """Return each analyzer's headline figure for every routine."""

@@ -13,10 +13,11 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS
 from shufflestats.core.named import written_alike
-from shufflestats.distance.assessment import READING_THRESHOLD, Assessment, Criterion
+from shufflestats.distance.assessment import CASUAL, READING_THRESHOLD, SHARP, Assessment, Criterion
 from shufflestats.distance.counting import HIGHEST_BOUND, outcome_bits
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.distance.ranking import Ranking
+from shufflestats.distance.standards import by_standard
 from shufflestats.distance.whole_deck import WholeDeckMeter
 from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
@@ -75,6 +76,9 @@ def compare(request: CompareRequest) -> Comparison:
     game : str, optional
         Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
         own deck, start and analyzers, and any of these that is given overrules it.
+    standard : {"sharp", "casual"}, optional
+        For a game: whether somebody remembers any two cards, which is the default, or nobody tries
+        to. The result has the other standard's answer too.
     threshold : float, optional
         The distance that counts as enough: by default 0.5, or 0.02 with a game.
     move_seconds : dict, optional
@@ -118,9 +122,11 @@ def prepare(request: CompareRequest) -> "CompareJob":
     with blaming("analyzers"):
         given = None if request.analyzers is None else parse_analyzers(request.analyzers)
         battery = setting.battery(given)
-        # Analyzers only add columns, but those with readings take the place of a game's own.
-        with_readings = [one for one in given or () if setting.game and one._readings(spec)]
-        criterion = setting.criterion(setting.judges(with_readings or None), request.threshold)
+        # Analyzers only add columns, but those with readings take the place of a game's standards.
+        can_judge = setting.game is not None and request.standard is None
+        with_readings = [one for one in given or () if can_judge and one._readings(spec)]
+        judges = setting.judges(with_readings or None)
+        criterion = setting.criterion(judges, request.threshold, request.standard)
         if taken := set(battery.analyzers) & _own_columns(criterion):
             raise ShuffleStatsError(f"the table has its own {taken.pop()!r}; rename that analyzer")
     workers = checked_workers(request.workers)
@@ -133,8 +139,9 @@ def _own_columns(criterion: Criterion) -> set[str]:
     """Return the names in the table that are no analyzer's headline."""
     if criterion.is_whole_deck:
         return set(_OWN_COLUMNS)
-    ends = (f"{name}_{end}" for name in ("game", *criterion.readings) for end in ("lower", "upper"))
-    return {*_OWN_COLUMNS, "game_verdict", "binds", *ends}
+    names = ("game", SHARP, CASUAL, *criterion.readings)
+    columns = (f"{name}_{end}" for name in names for end in ("lower", "upper", "verdict"))
+    return {*_OWN_COLUMNS, "binds", *columns}
 
 
 def _by_text(
@@ -183,7 +190,7 @@ class CompareJob:
         rows = [by_routine[one.routine] for one in order]
         table = pd.DataFrame(
             [
-                _cells(row) | (_game_cells(one) if has_game else {})
+                _cells(row) | (_game_cells(self.criterion, one) if has_game else {})
                 for row, one in zip(rows, order, strict=True)
             ],
             pd.Index([one.routine for one in order], name="routine"),
@@ -194,6 +201,7 @@ class CompareJob:
             analyses={row.assessment.routine: row.analysis for row in rows},
             resolution=meter.resolution(alpha),
             game=setting.game_text,
+            standard=self.criterion.standard or None,
             threshold=self.criterion.threshold if self.has_threshold else None,
             _ranking=Ranking(self.criterion, order),
             _rows=tuple(rows),
@@ -232,7 +240,10 @@ class CompareJob:
         trials = min(_PILOT_DECKS_FOR_EACH_TRIAL * self.runner.trials, MAX_TRIALS)
         meter = self.setting.meter(self.criterion, replace(self.runner, trials=trials))
         text = row.assessment.routine
-        return replace(meter.assess(self.samplers[text], alpha), routine=text)
+        found = meter.assess(self.samplers[text], alpha)
+        return replace(
+            found, routine=text, beside=found.beside and replace(found.beside, routine=text)
+        )
 
 
 def _cells(row: ComparedRoutine) -> dict[str, object]:
@@ -251,8 +262,11 @@ def _cells(row: ComparedRoutine) -> dict[str, object]:
     }
 
 
-def _game_cells(one: Assessment) -> dict[str, object]:
+def _game_cells(criterion: Criterion, one: Assessment) -> dict[str, object]:
     cells = {"game_lower": one.lower, "game_upper": one.upper, "game_verdict": one.verdict.value}
+    for standard, its_own in by_standard(criterion, one).items():
+        ends = {"lower": its_own.lower, "upper": its_own.upper, "verdict": its_own.verdict.value}
+        cells |= {f"{standard}_{name}": value for name, value in ends.items()}
     return {**cells, **one.check_columns()}
 
 

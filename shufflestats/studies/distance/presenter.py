@@ -21,6 +21,7 @@ from shufflestats.studies.common.assessment_wording import (
     game_advice,
     in_play,
     interval_text,
+    other_verdict,
     readings_scope,
     standard_text,
     terms_in_play,
@@ -88,6 +89,8 @@ class DistancePresenter(Presenter[Distance], of=Distance):
             f"For {criterion.title}, {timed(found)} is {found.verdict}: it gives {in_play(found)}. "
             f"Its distance from fair is {interval_text(found.lower, found.upper)}."
         )
+        if criterion.standard:
+            answer += f"\n{other_verdict(criterion, found.beside)}"
         notes = [f"{conditions(result)}."]
         if found.upper - found.lower > result.precision:
             notes.append(

@@ -35,6 +35,7 @@ class DistanceRequest(Request):
     deck: DeckLike | None = option(arguments.DECK)
     analyzer: AnalyzersLike | None = option(arguments.ANALYZER)
     game: str | None = option(arguments.GAME)
+    standard: str | None = option(arguments.STANDARD)
     start: StartLike = option(arguments.START)
     precision: float | None = option(_PRECISION)
     threshold: float | None = option(arguments.THRESHOLD)

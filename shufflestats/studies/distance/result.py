@@ -25,7 +25,7 @@ class Distance(Simulated, Result):
         The lower bound from statistics of shuffled decks alone: what a watcher can see. NaN if
         the distance is exact, as then no decks are shuffled.
     analyzer : str or None
-        The analyzers whose readings the distance is of, or None for the whole deck.
+        The analyzers that were asked for, whose readings the distance is then of.
     precision : float
         The width that was aimed for.
     game : str or None
@@ -39,6 +39,10 @@ class Distance(Simulated, Result):
         with its ``chance``, 95% ``margin`` and ``fair`` chance. The whole deck has no rows.
     binds : str or None
         The check that shows the most bias, if any shows some.
+    standard : {"sharp", "casual"} or None
+        The game's standard that all of the above is for.
+    standards : DataFrame
+        The ``lower`` and ``upper`` end and the ``verdict`` by each of a game's two standards.
     seconds : float
         How long the routine takes by hand, or NaN.
     trials : int
@@ -56,7 +60,7 @@ class Distance(Simulated, Result):
     'an exact calculation, for riffle*8; the other steps can do no harm'
     >>> bridge = ss.distance("riffle*5", game="bridge", precision=0.05, rng=1)
     >>> bridge.verdict, bridge.binds
-    ('not enough', 'key_card')
+    ('not enough', 'pairs')
     """
 
     routine: str
@@ -75,12 +79,15 @@ class Distance(Simulated, Result):
     threshold: float | None
     table: pd.DataFrame
     binds: str | None
+    standard: str | None
+    standards: pd.DataFrame
     _criterion: Criterion
     _assessment: Assessment
     # The nominal seconds that one method was allowed.
     _budget: float
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the result as plain data. With no `threshold` it has no verdict, nor its table."""
-        unjudged = ("verdict", "threshold", "table", "binds") if self.threshold is None else ()
-        return {key: value for key, value in super().to_dict().items() if key not in unjudged}
+        """Return the result as plain data, less the parts of a verdict or a game that it lacks."""
+        absent = ["standard", "standards"] if self.standard is None else []
+        absent += ["verdict", "threshold", "table", "binds"] if self.threshold is None else []
+        return {key: value for key, value in super().to_dict().items() if key not in absent}

@@ -9,6 +9,8 @@ import pandas as pd
 
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.meter import Meter
+from shufflestats.distance.reading_meter import USUAL_PILOT
+from shufflestats.distance.standards import by_standard, standards_table
 from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.sampler import Sampler
@@ -39,6 +41,9 @@ def distance(request: DistanceRequest) -> Distance:
     game : str, optional
         Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
         own deck, start and analyzers, and any of these that is given overrules it.
+    standard : {"sharp", "casual"}, optional
+        For a game: whether somebody remembers any two cards, which is the default, or nobody tries
+        to. The result has the other standard's answer too.
     precision : float, optional
         The width to aim for, from 0.001 to 1. By default 0.1, or 0.01 with an analyzer or a game.
         Each method keeps to a budget of work, so the interval may come out wider.
@@ -81,10 +86,10 @@ def prepare(request: DistanceRequest) -> Callable[[], Distance]:
     with blaming("analyzer"):
         judges = setting.judges(request.analyzer)
         judges.require_readings()
-    criterion = setting.criterion(judges, request.threshold)
+    criterion = setting.criterion(judges, request.threshold, request.standard)
     workers = checked_workers(request.workers)
     meter = setting.meter(
-        criterion, Runner(1, resolve_seed(request.rng), workers, request.executor)
+        criterion, Runner(USUAL_PILOT, resolve_seed(request.rng), workers, request.executor)
     )
     return partial(_distance, request, setting, sampler, judges, meter)
 
@@ -99,7 +104,9 @@ def _distance(
         **run_fields(setting.spec, replace(meter.runner, trials=found.decks), setting.start),
         **model_fields(sampler.written, setting.start),
         routine=found.routine,
-        analyzer=", ".join(map(str, judges.analyzers.values())) or None,
+        analyzer=None
+        if judges.is_default
+        else ", ".join(map(str, judges.analyzers.values())) or None,
         lower=found.lower,
         upper=found.upper,
         lower_method=found.interval.lower.reason(),
@@ -112,6 +119,8 @@ def _distance(
         threshold=found.threshold if is_judged else None,
         table=_checks_table(found),
         binds=found.binds,
+        standard=meter.criterion.standard or None,
+        standards=standards_table(by_standard(meter.criterion, found)),
         _criterion=meter.criterion,
         _assessment=found,
         _budget=goal.seconds,

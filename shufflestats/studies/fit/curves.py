@@ -19,6 +19,9 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Riffle, Shuffle
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.fit.likelihood import Batches, Family, chosen, decks_in
+from shufflestats.studies.mixing.request import MixingRequest
+from shufflestats.studies.mixing.result import Mixing
+from shufflestats.studies.mixing.study import for_any_game
 
 REFITS = 19
 TRIALS = 10_000
@@ -43,12 +46,15 @@ class FittedCurves:
         That curve, with its band over refits, as `Fit.curve` describes.
     step, habits
         The step at which habits show best, and the lower bound there without each.
+    for_any : Mixing or None
+        Its curve for the game ``any``, if its own shows no number of shuffles to be enough.
     """
 
     curve: Curve
     table: pd.DataFrame
     step: int
     habits: pd.DataFrame
+    for_any: Mixing | None
 
 
 def curves_of(
@@ -114,7 +120,10 @@ def curves_of(
     habits = pd.DataFrame(list(without.values()), list(without), ["routine", "lower"])
     habits["cost"] = table["lower"][step] - habits["lower"]
     habits = habits.rename_axis("habit").sort_values("cost", ascending=False)
-    return FittedCurves(replace(settled, assessments=assessments), table, step, habits)
+    curve = replace(settled, assessments=assessments)
+    request = MixingRequest(model, deck=spec, rng=seed, workers=workers)
+    for_any = for_any_game(request) if curve.enough_from is None else None
+    return FittedCurves(curve, table, step, habits, for_any)
 
 
 def trials_for(n: int) -> int:

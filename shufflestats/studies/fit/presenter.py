@@ -12,6 +12,8 @@ from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     NONE_ENOUGH,
     enough_text,
+    for_play_lead,
+    other_standard,
     standard_text,
 )
 from shufflestats.studies.fit.curves import REFITS
@@ -43,12 +45,27 @@ class FitPresenter(Presenter[Fit], of=Fit):
         used = [terms.DISTANCE if fit.costliest_habit is None else terms.LOWER_BOUND]
         used += [terms.REFITS] if self._do_refits_need_more() else []
         return Document(
-            [f"{fit.source}: {self._enough_sentence()} {self._habit_sentence()}"],
+            [f"{fit.source}: {self._enough_sentence()} {self._habit_sentence()}", self._for_play()],
             [standard_text(fit._curves.curve.criterion), *self._doubts()],
             used,
             sections=[Section(f"Fit to {fit.source}", parts)],
             method=[_METHOD, *DISTANCE_METHOD],
         )
+
+    def _for_play(self) -> str:
+        """Return how many are enough for the game ``any``, if the whole deck has no such number."""
+        fit = self.result
+        if fit.for_any is None:
+            return ""
+        curve = fit.for_any._curve
+        answers = [
+            f"it takes at least {counted(one.at_least, fit.noun)}"
+            if one.enough is None
+            else enough_text(one.enough, one.too_few, fit.noun)
+            for one in curve.both
+        ]
+        lead = for_play_lead(curve.criterion)
+        return f"{lead} {answers[0]}.\n{other_standard(curve.criterion, answers[-1])}"
 
     def _opening(self) -> str:
         shuffles = counted(self.result.shuffles, self.result.noun)
@@ -145,9 +162,8 @@ class FitPresenter(Presenter[Fit], of=Fit):
         threshold = curve.criterion.threshold
         aim = f"To come within {threshold} of fair{self._on_which_deck()}, by the fitted model"
         if curve.enough_from is None:
-            return (
-                f"{aim}, it takes at least {counted(curve.too_few + 1, fit.noun)}; {NONE_ENOUGH}."
-            )
+            least = counted(curve.too_few + 1, fit.noun)
+            return f"{aim}, it takes at least {least}; for the whole deck, {NONE_ENOUGH}."
         sentence = f"{aim}, {enough_text(curve.enough_from, curve.too_few, fit.noun)}."
         if self._do_refits_need_more():
             sentence += f" Some refits need more, so record more {plural(fit.noun)} to be sure."

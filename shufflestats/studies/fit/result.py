@@ -11,6 +11,7 @@ import pandas as pd
 from shufflestats.core.plain import plain
 from shufflestats.result import Result
 from shufflestats.studies.fit.curves import FittedCurves, trials_for
+from shufflestats.studies.mixing.result import Mixing
 
 # Bounds from this many decks differ by about this much through chance alone.
 _LEAST_COST = 3.0
@@ -20,7 +21,8 @@ _LEAST_COST = 3.0
 class Fit(Result):
     """A model fitted to one person's shuffles.
 
-    `curve`, `habits` and `costliest_habit` are simulated when first used, which takes seconds.
+    `curve`, `for_any`, `habits` and `costliest_habit` are simulated when first used, which takes
+    seconds.
 
     Attributes
     ----------
@@ -95,6 +97,11 @@ class Fit(Result):
         telling = costs[costs > _LEAST_COST / math.sqrt(trials_for(self.cards))]
         return str(telling.index[0]) if len(telling) else None
 
+    @property
+    def for_any(self) -> Mixing | None:
+        """The model's `mixing` for the game ``any``, if `curve` shows no number to be enough."""
+        return self._curves.for_any
+
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, with its curve and habits."""
         return {
@@ -103,4 +110,5 @@ class Fit(Result):
             "habits": plain(self.habits),
             "costliest_habit": self.costliest_habit,
             "habit_step": self._curves.step,
+            **({} if self.for_any is None else {"for_any": self.for_any.to_dict()}),
         }

@@ -25,12 +25,13 @@ from shufflestats.studies.common.assessment_wording import (
     SEEN,
     WORST_CHECK,
     chance_text,
-    check_cells,
     checks_list,
     enough_text,
-    game_advice,
+    flaw_text,
+    for_play_lead,
     in_play,
     interval_text,
+    other_standard,
     readings_scope,
     seconds_cell,
     standard_text,
@@ -63,6 +64,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
                 one.game,
                 one.yardstick,
                 criterion.threshold,
+                criterion.standard,
                 *criterion.readings,
             )
 
@@ -86,11 +88,20 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             return "never: it has no chance in it"
         if curve.at_least > MAX_STEPS:
             return f"more than {MAX_STEPS:,} (exact)"
-        if _has_only_a_test(curve):
-            return _answer_of_tests(mixing)
-        least, last = curve.at_least, curve.last.repeats
-        amount = f"more than {last:,}" if least > last else f"at least {least:,}"
-        return f"{amount}; {NONE_ENOUGH}"
+        finding = _answer_of_tests(mixing) if _has_only_a_test(curve) else _least(curve)
+        if mixing.for_any is None:
+            remedy = "more steps or trials may show what is enough"
+            return finding if curve.last.is_too_little else f"{finding}; {remedy}"
+        if curve.criterion.is_whole_deck:
+            finding += " for the whole deck"
+        return f"{finding}; for the game any, {MixingPresenter(mixing.for_any).answer()}"
+
+    def whole_deck_answer(self) -> str:
+        """Return the `full_answer`, less any part that would take a curve for the game ``any``."""
+        curve = self.result._curve
+        if curve.enough is None and not curve.is_fixed and curve.at_least <= MAX_STEPS:
+            return f"{_least(curve)}. The mixing command says how many are enough for play"
+        return self.full_answer()
 
     def full_answer(self) -> str:
         """Return the `answer`, with any numbers that it leaves in doubt."""
@@ -209,7 +220,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
 
 
 def _remarks(mixing: Mixing) -> list[str]:
-    """Return why fewer repeats are too few, and what to do if none is enough."""
+    """Return why fewer repeats are too few, or what would narrow the answer."""
     curve = mixing._curve
     if curve.is_fixed or curve.needed is not None or mixing.game is not None:
         return []
@@ -219,8 +230,6 @@ def _remarks(mixing: Mixing) -> list[str]:
     sentences = []
     if (flaw := _last_flaw(curve)) != NO_WITNESS:
         sentences.append(f"What still shows after {curve.too_few:,}: {flaw}.")
-    if curve.enough is None and curve.at_least <= MAX_STEPS:
-        sentences.append(game_advice(mixing.repeated_cards))
     return sentences
 
 
@@ -246,14 +255,41 @@ def _answer_of_tests(mixing: Mixing) -> str:
     finding = "the analyzer finds no bias at any step"
     if len(biased):
         finding = f"the analyzer still finds bias after {counted(int(biased.max()), 'repeat')}"
-    return f"{finding}; {NONE_ENOUGH}"
+    return finding
 
 
-def _answer_for_game(mixing: Mixing) -> str:
-    """Return what to do, and what that gives in chances that players know."""
+def _least(curve: Curve) -> str:
+    least, last = curve.at_least, curve.last.repeats
+    return f"more than {last:,}" if least > last else f"at least {least:,}"
+
+
+def _answer_for_game(mixing: Mixing, lead: str = "") -> str:
+    """Return what to do by the standard that was asked for, and then by the other."""
+    criterion, beside = mixing._curve.criterion, mixing._curve.beside
+    answer = _what_to_do(mixing, lead or f"For {criterion.title},")
+    if not criterion.standard:
+        return answer
+    return f"{answer}\n{other_standard(criterion, _in_brief(mixing, beside) if beside else '')}"
+
+
+def _in_brief(mixing: Mixing, curve: Curve) -> str:
+    if curve.enough is not None:
+        return f"{_repeated(mixing, curve.enough)} is enough"
+    if curve.is_fixed:
+        return "it never mixes either"
+    if curve.last.is_too_little:
+        return f"even {timed(curve.last)} is not enough"
+    return f"it takes {_least(curve)}, and {timed(curve.last)} is not shown to be enough"
+
+
+def _repeated(mixing: Mixing, times: int) -> str:
+    return with_seconds(str(mixing._step * times), times * mixing.seconds)
+
+
+def _what_to_do(mixing: Mixing, lead: str) -> str:
+    """Return how many repeats are enough, and what they give in chances that players know."""
     curve = mixing._curve
     enough, too_few, last = curve.enough, curve.too_few, curve.last
-    lead = f"For {curve.criterion.title},"
     if enough is None and curve.is_fixed:
         gives = in_play(curve.after(1))
         return f"{lead} {mixing.routine} never mixes, having no chance in it: it gives {gives}."
@@ -265,18 +301,17 @@ def _answer_for_game(mixing: Mixing) -> str:
             f"{chance_text(last.usual_event)}; try more --steps or --trials."
         )
     elif enough > last.repeats:
-        routine = with_seconds(str(mixing._step * enough), enough * mixing.seconds)
-        answer = f"{lead} {routine} is enough, and fewer may be."
+        answer = f"{lead} {_repeated(mixing, enough)} is enough, and fewer may be."
     else:
         fewest = curve.after(enough)
         answer = f"{lead} {timed(fewest)} is enough: it gives {in_play(fewest)}."
     if not too_few:
         return answer
     flawed = curve.after(too_few)
-    answer += f" {flawed.routine} is too few: it gives {chance_text(flawed.worst_event)}"
+    answer += f" {flawed.routine} is too few: {flaw_text(flawed)}"
     if enough is not None and enough > too_few + 1:
         in_doubt = mixing._step * (too_few + 1)
-        answer += f"; {in_doubt} may yet be enough, which advise or more --trials could show"
+        answer += f"; {in_doubt} may yet be enough, which more --trials could show"
     return f"{answer}."
 
 
@@ -298,21 +333,24 @@ def _steps(mixing: Mixing) -> list[Part]:
 
 
 def _checks_grid(curve: Curve, shown: list[Assessment]) -> list[Part]:
-    header = ["repeats", "seconds", "distance", WORST_CHECK, *curve.last.checks]
-    rows = [
-        [
-            f"{one.repeats:,}",
-            seconds_cell(one.seconds),
-            interval_text(one.lower, one.upper),
-            *check_cells(one),
-        ]
-        for one in shown
-    ]
+    columns = {
+        "repeats": [f"{one.repeats:,}" for one in shown],
+        "seconds": [seconds_cell(one.seconds) for one in shown],
+        "distance": [interval_text(one.lower, one.upper) for one in shown],
+        WORST_CHECK: [one.binds or "" for one in shown],
+    }
+    if curve.beside is not None:
+        others = {
+            one.repeats: interval_text(one.lower, one.upper) for one in curve.beside.assessments
+        }
+        cells = [others.get(one.repeats, "") for one in shown]
+        columns[f"distance if {curve.beside.criterion.standard}"] = cells
     example = curve.after(min(curve.enough or curve.last.repeats, curve.last.repeats))
     return [
-        Grid(header, rows, text_columns=len(header)),
-        Glosses(terms.DISTANCE, *curve.criterion.terms),
+        Grid(list(columns), list(zip(*columns.values(), strict=True)), len(columns)),
+        Glosses(terms.DISTANCE),
         *checks_list(example, f"Each check after {example.routine}"),
+        Glosses(*curve.criterion.terms),
     ]
 
 

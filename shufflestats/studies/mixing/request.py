@@ -38,6 +38,7 @@ class MixingRequest(Request):
     analyzer: AnalyzersLike | None = option(arguments.ANALYZER)
     threshold: float | None = option(arguments.THRESHOLD)
     game: str | None = option(arguments.GAME)
+    standard: str | None = option(arguments.STANDARD)
     start: StartLike = option(arguments.START)
     move_seconds: SecondsLike = option(arguments.MOVE_SECONDS)
     rng: RandomSource = option(arguments.SEED)

@@ -1,11 +1,14 @@
 """The result of `mixing`."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
+from shufflestats.core.limits import MAX_STEPS
+from shufflestats.core.plain import plain
 from shufflestats.distance.curve import Curve
 from shufflestats.result import Result, presenter_of
 from shufflestats.shuffles import Shuffle
@@ -39,6 +42,8 @@ class Mixing(Simulated, Result):
         About the smallest distance that a witness could certify with this many trials.
     game : str or None
         The game that the distance is for, if any.
+    standard : {"sharp", "casual"} or None
+        The game's standard that the table and the answers are for. `standards` has both.
     seconds : float
         How long one repeat takes by hand, or NaN.
     routine, assumed, caveats, deck, start, cards, repeated_cards, trials, seed, version
@@ -51,7 +56,7 @@ class Mixing(Simulated, Result):
     >>> curve.needed(), curve.needed(0.05), round(float(curve.table.loc[7, "exact"]), 3)
     (7, 10, 0.334)
     >>> ss.mixing("riffle", game="bridge", rng=1).answer()
-    '9 are enough, and 8 too few'
+    '6 are enough, and 5 too few'
     """
 
     routine: str
@@ -63,7 +68,9 @@ class Mixing(Simulated, Result):
     caveats: tuple[str, ...]
     game: str | None
     seconds: float
+    standard: str | None
     _curve: Curve
+    _any_game: Callable[[], "Mixing"]
     _step: Shuffle
     # The ``value`` of each step, if the table has one.
     _figures: tuple[Estimate, ...]
@@ -91,6 +98,43 @@ class Mixing(Simulated, Result):
     def margins(self) -> pd.DataFrame:
         """The 95% margin of each ``value`` in `table`. With none, it has no columns."""
         return self.table.filter(["margin"]).rename(columns={"margin": "value"})
+
+    @property
+    def standards(self) -> pd.DataFrame:
+        """For each of a game's standards: the repeats that are ``enough``, and ``too_few``.
+
+        ``enough`` is missing where none is shown to be. With no game it has no rows.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("riffle", game="holdem", rng=1).standards["enough"].to_dict()
+        {'sharp': 9, 'casual': 7}
+        """
+        curves = [curve for curve in self._curve.both if curve.criterion.standard]
+        rows = [(curve.enough, curve.too_few) for curve in curves]
+        index = pd.Index([curve.criterion.standard for curve in curves], name="standard")
+        return pd.DataFrame(rows, index, ["enough", "too_few"], dtype=object)
+
+    @property
+    def for_any(self) -> "Mixing | None":
+        """The same routine's curve for the game ``any``, if this one shows no number to be enough.
+
+        It is simulated when first used, which takes seconds. It is None where `enough` has an
+        answer, where a game or an analyzer's readings give bounds already, and where no number of
+        repeats could be enough.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> ss.mixing("thorp", 3, rng=1).for_any.game
+        'any'
+        """
+        curve = self._curve
+        is_hopeless = curve.is_fixed or curve.at_least > MAX_STEPS
+        if curve.enough is not None or curve.last.checks or is_hopeless:
+            return None
+        return self._any_game()
 
     def needed(self, threshold: float | None = None) -> int | None:
         """Return the fewest repeats that bring the exact distance below the threshold.
@@ -155,8 +199,15 @@ class Mixing(Simulated, Result):
     def to_dict(self, threshold: float | None = None) -> dict[str, Any]:
         """Return the result as plain data, with the answers for `threshold`."""
         judged = self._judged_by(threshold)
+        data = super().to_dict()
+        if self.standard is None:
+            del data["standard"]
+        else:
+            data["standards"] = plain(judged.standards)
+        if judged.for_any is not None:
+            data["for_any"] = judged.for_any.to_dict()
         return {
-            **super().to_dict(),
+            **data,
             "threshold": judged._curve.criterion.threshold,
             "answer": judged.answer(),
             "needed": judged.needed(),

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -10,12 +11,15 @@ import pandas as pd
 
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
+from shufflestats.core.named import written_name
 from shufflestats.core.values import whole_number
-from shufflestats.distance.assessment import Assessment
+from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.meter import Meter
+from shufflestats.distance.standards import can_be_sharp
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
+from shufflestats.games.presets import AnyGame
 from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
@@ -41,7 +45,8 @@ def mixing(request: MixingRequest) -> Mixing:
 
     The total variation distance is exact where a form is known, and otherwise lies in an interval
     that is 99% confident over the whole table. A lower bound shows that so many repeats are too
-    few. Only an upper bound shows that they are enough, and some routines have none.
+    few. Only an upper bound shows that they are enough. Some routines have none for the whole
+    deck, and then the result also says how many are enough for the game ``any``.
 
     Parameters
     ----------
@@ -69,6 +74,9 @@ def mixing(request: MixingRequest) -> Mixing:
     game : str, optional
         Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
         own deck, start and analyzers, and any of these that is given overrules it.
+    standard : {"sharp", "casual"}, optional
+        For a game: whether somebody remembers any two cards, which is the default, or nobody tries
+        to. The result has the other standard's answer too.
     move_seconds : dict, optional
         How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 
@@ -83,8 +91,9 @@ def mixing(request: MixingRequest) -> Mixing:
     '7 riffles (exact)'
     >>> ss.mixing("riffle(bias=0.4)", 8, rng=1).answer()
     '7 are enough, and 6 too few'
-    >>> ss.mixing("mash", rng=1).answer()
-    'at least 10; no number is shown to be enough'
+    >>> mashes = ss.mixing("mash", rng=1)
+    >>> mashes.at_least(), mashes.enough(), mashes.for_any.enough()
+    (10, None, 9)
     """
     return prepare(request)()
 
@@ -109,9 +118,16 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
         with blaming("steps"):
             fewest = most = checked_steps(request.steps, sampler.written)
     runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
-    criterion = setting.criterion(judges, request.threshold)
+    criterion = setting.criterion(judges, request.threshold, request.standard)
     meter = setting.meter(criterion, runner, use_exact=request.method == "auto")
     return MixingJob(setting, sampler, judges, meter, range(fewest, most + 1))
+
+
+def for_any_game(request: MixingRequest) -> Mixing:
+    """Answer a request for the game ``any``: by the sharp standard, if the deck allows."""
+    setting = Setting.of(request.deck, request.start)
+    standard = SHARP if can_be_sharp(AnyGame(), setting.spec, setting.start) else CASUAL
+    return prepare(replace(request, game=written_name(AnyGame), standard=standard))()
 
 
 def checked_steps(steps: object, routine: Shuffle) -> int:
@@ -164,10 +180,31 @@ class MixingJob:
             resolution=curve.resolution,
             game=self.setting.game_text,
             seconds=self.sampler.seconds,
+            standard=curve.criterion.standard or None,
             _curve=curve,
+            _any_game=self._for_any_game,
             _step=self.sampler.written,
             _figures=tuple(figures),
         )
+
+    def _for_any_game(self) -> Mixing:
+        return self._curve_for_any_game  # A method, so that a result can be pickled with it.
+
+    @cached_property
+    def _curve_for_any_game(self) -> Mixing:
+        """What `mixing` gives for the game ``any``, with the same deck, start and seed."""
+        setting, runner = self.setting, self.meter.runner
+        request = MixingRequest(
+            self.sampler.written,
+            deck=setting.spec,
+            start=setting.start,
+            move_seconds=setting.stopwatch.timed,
+            trials=runner.trials,
+            method="auto" if self.meter.use_exact else "simulate",
+            rng=runner.seed,
+            workers=runner.workers,
+        )
+        return for_any_game(request)
 
     def _curve_and_tests(self) -> tuple[Curve, list[Estimate], list[float]]:
         """Return the curve, and at each step the first analyzer's figure and the p-value of all.
