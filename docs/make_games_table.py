@@ -20,22 +20,23 @@ GAMES = (
 
 
 def cells(routine: str, game: str, deck: str | None) -> list[str]:
-    """Return how many repeats are enough, their seconds, the most that are too few, and why."""
+    """Return the repeats that are enough and too few by each standard, with what binds."""
     curve = ss.mixing(routine, game=game, deck=deck, rng=1)
     if curve.is_fixed:
-        return ["never", "", "any", curve.table["binds"].iloc[-1]]
-    too_few = curve.table.index[curve.table["lower"] >= 0.02].max()
-    binds = curve.table["binds"][too_few]
-    enough = curve.enough()
-    if enough is None:
-        return ["none shown", "", str(too_few), binds]
-    return [str(enough), seconds_cell(enough * curve.seconds), str(too_few), binds]
+        return ["never", "", "any", "", "never", "any"]
+    sharp, casual = (curve.standards.loc[standard] for standard in ("sharp", "casual"))
+    seconds = "" if sharp["enough"] is None else seconds_cell(sharp["enough"] * curve.seconds)
+    binds = curve.table["binds"][sharp["too_few"]]
+    figures = [sharp["enough"], seconds, sharp["too_few"], binds, *casual[["enough", "too_few"]]]
+    return ["none shown" if figure is None else str(figure) for figure in figures]
 
 
 def main() -> None:
     """Compute the table, and put it in place of the old one."""
-    lines = ["| for | shuffle | enough | seconds | too few | what binds |"]
-    lines.append("|---|---|--:|--:|--:|---|")
+    lines = [
+        "| for | shuffle | enough | seconds | too few | what binds | casual: enough | too few |",
+        "|---|---|--:|--:|--:|---|--:|--:|",
+    ]
     for game, deck, routines in GAMES:
         for routine in routines:
             label = f"`{game}`, `{deck}`" if deck else f"`{game}`"
