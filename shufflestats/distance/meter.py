@@ -20,6 +20,9 @@ _USUAL_SECONDS = 20.0
 _LEAST_SECONDS = 5.0
 _MOST_SECONDS = 120.0
 _FEWEST_DECKS = 200
+# A curve that need not go further than this is from there on measured at ever wider intervals.
+EVERY_STEP_UP_TO = 500
+_LATER_GROWTH = 1.03
 # Half as many decks again are shuffled to pick events on.
 _WITH_TRAINING = 1.5
 
@@ -87,12 +90,20 @@ class Meter(ABC):
         trace = self.trace(sampler, alpha, steps[-1], steps[0])
         total = steps[0] if len(steps) == 1 else None
         with progress_bar(total, str(sampler.written), "repeats") as progress:
-            for repeats in range(1, steps.stop):
+            for repeats in measured_steps(steps):
                 trace.advance_to(repeats)
                 progress.update()
                 if repeats in steps and trace.is_finished:
                     break
         return trace.finish()
+
+
+def measured_steps(steps: range) -> list[int]:
+    """Return the repeats to measure on a curve that ends at one of the `steps`."""
+    measured = list(range(1, max(steps[0], min(steps[-1], EVERY_STEP_UP_TO)) + 1))
+    while measured[-1] < steps[-1]:
+        measured.append(min(round(_LATER_GROWTH * measured[-1]), steps[-1]))
+    return measured
 
 
 def affordable_decks(sampler: Sampler, wanted: float, nanoseconds: float, seconds: float) -> int:

@@ -25,7 +25,13 @@ from shufflestats.distance.curve import Curve
 from shufflestats.distance.exact import at_most_the_marked
 from shufflestats.distance.goal import Goal, independent_run
 from shufflestats.distance.interval import UNKNOWN, Interval
-from shufflestats.distance.meter import Meter, Trace, affordable_decks
+from shufflestats.distance.meter import (
+    EVERY_STEP_UP_TO,
+    Meter,
+    Trace,
+    affordable_decks,
+    measured_steps,
+)
 from shufflestats.distance.model_bounds import consistent
 from shufflestats.distance.parts import whole_deck_bound
 from shufflestats.distance.readings import (
@@ -300,13 +306,18 @@ _NEAR_STEPS_FOR_EACH_FAR = 0.7
 QUIET_STEPS = 3
 # A curve that falls more slowly than that gives up after this many times its budget.
 _OVERRUN = 3
+# A slow curve gets this share of a main run's decks, if that is at most so many times its budget.
+_FEWEST_OF_A_MAIN_RUN = 0.25
+_MOST_STRETCH = 4
+# A very long curve goes on only if its second half took this share off the distance.
+_LEAST_FALL = 0.05
 # Shuffling decks from the start at every step may cost this many times as much as reading them.
 _MOST_RESHUFFLING = 3
 # Each standard has a pilot and a main run.
 _MOST_RUNS = 4
 # The chance of error is shared among so many steps at least, so that a short curve is the
 # beginning of a long one.
-_FEWEST_SHARES = 500
+_FEWEST_SHARES = 610
 # A closer look is not worth its cost where more steps than this are in doubt.
 MOST_STEPS_IN_DOUBT = 3
 
@@ -321,7 +332,7 @@ class ReadingTrace(Trace):
         self._meter = meter
         self._sampler = sampler
         self._steps = steps
-        self._alpha = alpha / 2 / _MOST_RUNS / max(steps[-1], _FEWEST_SHARES)
+        self._alpha = alpha / 2 / _MOST_RUNS / max(len(measured_steps(steps)), _FEWEST_SHARES)
         self._closer_alpha = alpha / 2 / (2 * MOST_STEPS_IN_DOUBT)
         self._versions = meter.versions(sampler)
         self._marked = [Repeats(one.written, one.marked().spec) for one in self._versions]
@@ -340,6 +351,7 @@ class ReadingTrace(Trace):
         for _ in range(repeats - self.repeats - 1):
             for decks in self._kept:
                 decks.advance()
+            self._nanoseconds += self._run.trials * self._sampler.nanoseconds
         self.repeats = repeats - 1
         found = self._measure()
         if self._is_pilot and any(map(self._is_near, found.values())):
@@ -361,10 +373,12 @@ class ReadingTrace(Trace):
 
     @property
     def is_finished(self) -> bool:
-        budget = _OVERRUN * _SECONDS_FOR_A_CURVE * 1e9 * self._meter.effort
         is_nearly_done = all(self._rows[one][-1].is_enough for one in self._open)
-        is_spent = self._nanoseconds > budget and not is_nearly_done
-        return not self._open or is_spent or self.repeats >= self._steps[-1]
+        is_spent = self._nanoseconds > _OVERRUN * self._budget and not is_nearly_done
+        is_stuck = self.repeats >= EVERY_STEP_UP_TO and not any(
+            _is_falling(self._rows[one]) for one in self._open
+        )
+        return not self._open or is_spent or is_stuck or self.repeats >= self._steps[-1]
 
     def curve(self) -> Curve:
         meter = self._meter
@@ -407,10 +421,17 @@ class ReadingTrace(Trace):
         meter, sampler, done = self._meter, self._sampler, self.repeats
         run = meter.run(f"pilot from {done}")
         keeps_decks = True
+        self._budget = _SECONDS_FOR_A_CURVE * 1e9 * meter.effort
         if not is_pilot:
             near_steps = QUIET_STEPS + _NEAR_STEPS_FOR_EACH_FAR * done
             nanoseconds = (done + near_steps) * sampler.nanoseconds + near_steps * meter.nanoseconds
-            decks = meter.main_decks(self._alpha, _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds)
+            affordable = _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds
+            # Too few decks would show nothing to be enough, so a slow curve stretches its budget.
+            fewest = _FEWEST_OF_A_MAIN_RUN * meter.main_decks(self._alpha, math.inf) / meter.effort
+            decks = meter.main_decks(
+                self._alpha, np.clip(fewest, affordable, _MOST_STRETCH * affordable)
+            )
+            self._budget = max(self._budget, decks * nanoseconds)
             most = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
             # Decks that are quick to shuffle, beside reading them, need not be kept at all.
             is_quick = (
@@ -440,6 +461,11 @@ class ReadingTrace(Trace):
             standard: assessment_of(criterion, versions, repeats, checks, run.trials)
             for standard, criterion in criteria.items()
         }
+
+
+def _is_falling(rows: list[Assessment]) -> bool:
+    halfway = next(one for one in rows if 2 * one.repeats >= rows[-1].repeats)
+    return rows[-1].upper < (1 - _LEAST_FALL) * halfway.upper
 
 
 def _is_quiet(rows: list[Assessment]) -> bool:

@@ -17,7 +17,7 @@ from shufflestats.studies.common.assessment_wording import (
     other_standard,
     standard_text,
 )
-from shufflestats.studies.wording import assumed_note, caveats_among
+from shufflestats.studies.common.wording import assumed_note, caveats_among
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "

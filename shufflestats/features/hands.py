@@ -92,11 +92,13 @@ def _count_of(
     of_faces: bool = False,
     used: tuple[Term, ...] = (),
 ) -> Feature:
-    events = partial(_count_events, what=what, unit=unit, law=law)
+    events = partial(_count_events, what=what, unit=unit, law=law, used=used)
     return Feature(what, read, law, of_faces=of_faces, familiar=events, terms=used)
 
 
-def _count_events(n: int, what: str, unit: str, law: Callable[[int], Floats]) -> list[Event]:
+def _count_events(
+    n: int, what: str, unit: str, law: Callable[[int], Floats], used: tuple[Term, ...]
+) -> list[Event]:
     """Return having each possible count or more, and then having each exactly."""
     chances = law(n)
     values = np.arange(len(chances))
@@ -105,12 +107,12 @@ def _count_events(n: int, what: str, unit: str, law: Callable[[int], Floats]) ->
     events = []
     for count in sorted(possible[1:], key=lambda count: abs(at_least[count] - _USUAL_CHANCE)):
         number = str(count) if count == values[-1] > 1 else f"{count} or more"
-        events.append(Event(f"{number} {what}", unit, values >= count))
+        events.append(Event(f"{number} {what}", unit, values >= count, used))
     for count in possible:
         # "Exactly 1" would need a singular noun, and the highest count is among the events above.
         if count not in (1, possible[-1]) or len(possible) == 1:
             number = f"exactly {count}" if count else "no"
-            events.append(Event(f"{number} {what}", unit, values == count))
+            events.append(Event(f"{number} {what}", unit, values == count, used))
     return events
 
 

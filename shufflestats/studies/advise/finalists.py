@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.studies.advise.moves import Series, changes_in, sampler_of
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 
 
 @dataclass

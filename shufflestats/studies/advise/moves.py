@@ -16,7 +16,7 @@ from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Marry, Pile, Shuffle, Split, Stepladder, parse
 from shufflestats.shuffles.base import Chain, chain
 from shufflestats.shuffles.parts import single_steps
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 
 MovesLike: TypeAlias = str | Shuffle | Iterable[str | Shuffle] | Mapping[Any, float | None] | None
 

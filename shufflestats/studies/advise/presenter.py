@@ -10,7 +10,7 @@ from shufflestats.result import Presenter
 from shufflestats.shuffles import Marry, Pile, Split, Stepladder
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.studies.advise.result import Advice, Change
-from shufflestats.studies.assessment_wording import (
+from shufflestats.studies.common.assessment_wording import (
     GAME_METHOD,
     GAME_SCOPE,
     flaw_text,

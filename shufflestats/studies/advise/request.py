@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from shufflestats.core.limits import MAX_CARDS, MAX_SECONDS
 from shufflestats.core.values import real_number, whole_number
-from shufflestats.studies import arguments
-from shufflestats.studies.request import Argument, Form, Request, option
+from shufflestats.studies.common import arguments
+from shufflestats.studies.common.request import Argument, Form, Request, option
 
 if TYPE_CHECKING:
     from shufflestats.cards.spec import DeckLike

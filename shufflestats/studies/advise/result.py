@@ -9,7 +9,7 @@ from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Result
 from shufflestats.shuffles import Shuffle
-from shufflestats.studies.run import Run
+from shufflestats.studies.common.run import Simulated
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import numpy as np
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.engine.progress import progress_bar
 from shufflestats.studies.advise.moves import SLACK, Move, Series, sampler_of, seconds_of
-from shufflestats.studies.setting import Setting
+from shufflestats.studies.common.setting import Setting
 
 # Above this distance a gain says little of what a change is worth, so the main move is done again.
 FAR = 0.3

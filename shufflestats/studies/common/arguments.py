@@ -6,7 +6,7 @@ from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS, MAX_WORKERS
 from shufflestats.core.values import choice, real_number, whole_number
-from shufflestats.studies.request import Argument, Form
+from shufflestats.studies.common.request import Argument, Form
 
 GAMES = "holdem, bridge, magic, commander, blackjack or any"
 DECKS = (

@@ -322,7 +322,11 @@ def _by_the_other_standard(ranking: Ranking) -> str:
         is_certain = all(one.is_too_little for one in others)
         return other_standard(criterion, f"none is {'' if is_certain else 'shown to be '}enough")
     chosen = (quickest_of(enough) or enough)[0]
-    claim = "the quickest that is shown to be enough" if len(by_hand(enough)) > 1 else "enough"
+    claim = (
+        "the quickest that is shown to be enough"
+        if len(with_known_seconds(enough)) > 1
+        else "enough"
+    )
     return other_standard(criterion, f"{timed(chosen)} is {claim}")
 
 

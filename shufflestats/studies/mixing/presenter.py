@@ -20,7 +20,6 @@ from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     GAME_METHOD,
     GAME_SCOPE,
-    NONE_ENOUGH,
     RANGES_NOTE,
     SEEN,
     WORST_CHECK,
@@ -28,7 +27,6 @@ from shufflestats.studies.common.assessment_wording import (
     checks_list,
     enough_text,
     flaw_text,
-    for_play_lead,
     in_play,
     interval_text,
     other_standard,
@@ -125,7 +123,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         folds = [
             Section(
                 f"Repeats of {one.routine}",
-                [" ".join(_remarks(one)), *_steps(one)],
+                [" ".join(_remarks(one)), *_for_play(one), *_steps(one)],
                 3,
                 f"{MixingPresenter(one).full_answer()}.",
             )
@@ -148,9 +146,16 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             ]
             scope, used = readings_scope(criterion)
             if is_alone:  # Several curves' remarks would crowd a report's first screen.
+                if first.for_any is not None and criterion.is_whole_deck:  # Its answer follows.
+                    lines = [
+                        f"{first.routine}: {_least(first._curve)}; for the whole deck, {NONE_ENOUGH}."
+                    ]
                 lines = [" ".join([*lines, *_remarks(first)])]
                 used += _last_flaw(first._curve).terms
             answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
+            if is_alone and first.for_any is not None:
+                answer += _for_play(first)
+                used += terms_in_play(_landmarks(first.for_any._curve))
             used += [*first._start_terms, *(first._figures[0]._terms if first._figures else ())]
             if any(_has_only_a_test(one._curve) for one in self.results):
                 used.append(terms.ANALYZER)
@@ -263,6 +268,13 @@ def _least(curve: Curve) -> str:
     return f"more than {last:,}" if least > last else f"at least {least:,}"
 
 
+def _for_play(mixing: Mixing) -> list[str]:
+    """Return the answer for the game ``any``, if the curve itself shows no number to be enough."""
+    if mixing.for_any is None:
+        return []
+    return [_answer_for_game(mixing.for_any, for_play_lead(mixing.for_any._curve.criterion))]
+
+
 def _answer_for_game(mixing: Mixing, lead: str = "") -> str:
     """Return what to do by the standard that was asked for, and then by the other."""
     criterion, beside = mixing._curve.criterion, mixing._curve.beside
@@ -327,7 +339,9 @@ def _steps(mixing: Mixing) -> list[Part]:
     stride = math.ceil(len(curve.assessments) / _MOST_ROWS_SHOWN)
     landmarks = {one.repeats for one in _landmarks(curve)}
     shown = [
-        one for one in curve.assessments if one.repeats % stride == 0 or one.repeats in landmarks
+        one
+        for row, one in enumerate(curve.assessments, 1)
+        if row % stride == 0 or one.repeats in landmarks
     ]
     return _bounds_grid(mixing, shown) if mixing.game is None else _checks_grid(curve, shown)
 

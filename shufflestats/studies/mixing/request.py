@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from shufflestats.games.start import StartLike
     from shufflestats.shuffles import Shuffle
 
-_STEPS = Argument(Form.WHOLE, "Repeats to try.  [default: until mixed, at most 500]")
+_STEPS = Argument(Form.WHOLE, "Repeats to try.  [default: until mixed]")
 _METHOD = Argument(
     Form.TEXT,
     "auto, or simulate, which leaves out the exact distances.",

@@ -15,7 +15,7 @@ from shufflestats.core.named import written_name
 from shufflestats.core.values import whole_number
 from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
 from shufflestats.distance.curve import Curve
-from shufflestats.distance.meter import Meter
+from shufflestats.distance.meter import EVERY_STEP_UP_TO, Meter
 from shufflestats.distance.standards import can_be_sharp
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
@@ -32,8 +32,6 @@ from shufflestats.studies.common.setting import Setting
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
 
-# With no number of steps given, stop here at the latest.
-_MOST_AUTOMATIC_STEPS = 500
 _STEPS_OF_A_FIXED_ROUTINE = 3
 # An analyzer that has only a test has shown all that it can once it passes so many in a row.
 _PASSES_TO_STOP = 2
@@ -54,7 +52,8 @@ def mixing(request: MixingRequest) -> Mixing:
         One repeat.
     steps : int, optional
         How many repeats to try, up to 10,000. By default, go on until the exact distance is below
-        0.01, or until a few repeats in a row show nothing more; and stop at 500.
+        0.01, or until a few repeats in a row show nothing more; and stop at 500. A game's curve
+        that is still falling there goes on, with a row for every 3% more repeats.
     deck, start, rng, workers
         As in `simulate`. Where cards repeat, only their kinds count.
     trials : int, default 20,000
@@ -110,7 +109,9 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
     with blaming("trials"):
         require_room_for_decks(request.trials, sampler.n)
     if request.steps is None:
-        limit = min(_MOST_AUTOMATIC_STEPS, _most_repeats(sampler.written))
+        # A game's curve may have to go far for its number, and measures only some steps there.
+        limit = EVERY_STEP_UP_TO if setting.game is None else MAX_MIXING_STEPS
+        limit = min(limit, _most_repeats(sampler.written))
         usual = _STEPS_OF_A_FIXED_ROUTINE if sampler.is_fixed else limit
         fewest = min(max(fewest_steps, 1), limit)
         most = min(max(usual, fewest), limit)
@@ -248,7 +249,7 @@ class MixingJob:
             if has_game or len(one.checks) > 1:
                 row |= {**one.check_columns(), "seconds": one.seconds}
             rows.append(row)
-        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="step"))
+        return pd.DataFrame(rows, pd.Index([one.repeats for one in curve.assessments], name="step"))
 
 
 def _usual_figure(assessment: Assessment) -> Estimate:
