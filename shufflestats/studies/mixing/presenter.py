@@ -20,6 +20,7 @@ from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
     GAME_METHOD,
     GAME_SCOPE,
+    NONE_ENOUGH,
     RANGES_NOTE,
     SEEN,
     WORST_CHECK,
@@ -27,6 +28,7 @@ from shufflestats.studies.common.assessment_wording import (
     checks_list,
     enough_text,
     flaw_text,
+    for_play_lead,
     in_play,
     interval_text,
     other_standard,
@@ -104,13 +106,8 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
     def full_answer(self) -> str:
         """Return the `answer`, with any numbers that it leaves in doubt."""
         curve = self.result._curve
-        if curve.enough is None or curve.needed is not None or curve.too_few == 0:
-            return self.answer()
-        first, last = curve.too_few + 1, curve.enough - 1
-        if first > last:
-            return self.answer()
-        doubt = f"{first:,} is in doubt" if first == last else f"{first:,} to {last:,} are in doubt"
-        return f"{self.answer()}; {doubt}"
+        doubt = _in_doubt(curve)
+        return f"{self.answer()}; {doubt}" if doubt else self.answer()
 
     def document(self) -> Document:
         first = self.result
@@ -147,9 +144,8 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             scope, used = readings_scope(criterion)
             if is_alone:  # Several curves' remarks would crowd a report's first screen.
                 if first.for_any is not None and criterion.is_whole_deck:  # Its answer follows.
-                    lines = [
-                        f"{first.routine}: {_least(first._curve)}; for the whole deck, {NONE_ENOUGH}."
-                    ]
+                    least = _least(first._curve)
+                    lines = [f"{first.routine}: {least}; for the whole deck, {NONE_ENOUGH}."]
                 lines = [" ".join([*lines, *_remarks(first)])]
                 used += _last_flaw(first._curve).terms
             answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
@@ -263,6 +259,16 @@ def _answer_of_tests(mixing: Mixing) -> str:
     return finding
 
 
+def _in_doubt(curve: Curve) -> str:
+    """Return "6 is in doubt", of any numbers between those shown to be too few and enough."""
+    if curve.enough is None or curve.needed is not None or curve.too_few == 0:
+        return ""
+    first, last = curve.too_few + 1, curve.enough - 1
+    if first > last:
+        return ""
+    return f"{first:,} is in doubt" if first == last else f"{first:,} to {last:,} are in doubt"
+
+
 def _least(curve: Curve) -> str:
     least, last = curve.at_least, curve.last.repeats
     return f"more than {last:,}" if least > last else f"at least {least:,}"
@@ -321,9 +327,8 @@ def _what_to_do(mixing: Mixing, lead: str) -> str:
         return answer
     flawed = curve.after(too_few)
     answer += f" {flawed.routine} is too few: {flaw_text(flawed)}"
-    if enough is not None and enough > too_few + 1:
-        in_doubt = mixing._step * (too_few + 1)
-        answer += f"; {in_doubt} may yet be enough, which more --trials could show"
+    if doubt := _in_doubt(curve):
+        answer += f"; {doubt}, which more --trials could narrow"
     return f"{answer}."
 
 
