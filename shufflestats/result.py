@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from shufflestats.core.document import Document
 from shufflestats.core.exhibits import Exhibit, Picture, pictures_among
 from shufflestats.core.layout import Block, Displayable
+from shufflestats.core.named import is_built_in
 from shufflestats.core.plain import public_fields
 from shufflestats.plots import draw
 
@@ -104,8 +105,10 @@ def presenter_of(
     result: R, others: Sequence[R] = (), is_one_of_several: bool = False
 ) -> Presenter[R]:
     """Return the presenter of a result. The arguments are those of `Presenter`."""
-    cls = type(result)
-    if cls not in _PRESENTERS:
-        package, _, _ = cls.__module__.rpartition(".")
-        import_module(f"{package}.presenter")
-    return _PRESENTERS[cls](result, others, is_one_of_several)
+    for cls in type(result).__mro__:
+        if cls not in _PRESENTERS and is_built_in(cls):
+            package, _, _ = cls.__module__.rpartition(".")
+            import_module(f"{package}.presenter")
+        if cls in _PRESENTERS:
+            return _PRESENTERS[cls](result, others, is_one_of_several)
+    raise TypeError(f"{type(result).__name__} has no presenter")

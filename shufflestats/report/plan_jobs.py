@@ -54,7 +54,6 @@ _SUBJECTS: Keys = {"routines": _TEXTS, "game": TEXT, "file": (str, list)}
 _FROM_THE_TOP = {"within": "threshold"} | {
     key: key for key in ("game", "standard", "start", "move_seconds", "threshold")
 }
-_USUAL_TRIALS = 10_000
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ class JobMaker:
                 "standard", None
             )  # Its own analyzer takes the place of the plan's standard.
         if study.request is MixingRequest:
-            trials = self.top.values.get("trials", _USUAL_TRIALS)
+            trials = self.top.values.get("trials", CompareRequest.trials)
             # Readings need twice the decks of a comparison to show anything to be enough.
             has_readings = "game" in options or "analyzer" in options
             options.setdefault("trials", 2 * trials if has_readings else trials)

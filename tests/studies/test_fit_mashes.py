@@ -147,8 +147,11 @@ def test_the_notes_of_a_mash_fit_speak_of_mashes(tmp_path):
     lines = ["RRRRLRLRLRLL", "RRLRLRLRLRLL", "RRRLRLLRLRLL", "RRRLRLRLR?LL", "RRRLRLRRLLLL"]
     (tmp_path / "mine.txt").write_text("\n".join(lines))
     reading = {"layout": "riffles", "skip_bad": True}
-    for source in (ss.read_decks(tmp_path / "mine.txt", **reading), tmp_path / "mine.txt"):
-        notes = " ".join(ss.fit(source, model="human_mash", rng=1, **reading).notes)
+    records = ss.read_decks(tmp_path / "mine.txt", **reading)
+    with pytest.raises(ss.ShuffleStatsError, match="read already; give skip_bad to read_decks"):
+        ss.fit(records, skip_bad=True)
+    for source, options in ((records, {}), (tmp_path / "mine.txt", reading)):
+        notes = " ".join(ss.fit(source, model="human_mash", rng=1, **options).notes)
         assert "First mash (line 1)" in notes
         assert "Left out 1 mash:" in notes
     assert "riffle" not in notes.lower()

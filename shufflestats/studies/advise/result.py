@@ -25,6 +25,8 @@ class Change:
 class Advice(Simulated, Result):
     """A routine for a game, with its distance from fair as fresh decks show it.
 
+    ``plot()`` draws each plain routine's distance against its seconds, and marks the advice.
+
     Attributes
     ----------
     routine : str

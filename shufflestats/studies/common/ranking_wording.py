@@ -123,5 +123,4 @@ def ranking_picture(
     }
     intervals = pd.DataFrame(columns, pd.Index([one.routine for one in rows], name="routine"))
     caption = "Each routine's distance from fair, as in the table"
-    options = {**options, "threshold": ranking.criterion.threshold}
     return Picture("intervals", caption, [StoredTable(f"{name} intervals", intervals)], options)

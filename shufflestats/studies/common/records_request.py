@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
+from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.values import SpanLike
 from shufflestats.studies.common.request import Argument, Form, Request, option
 
@@ -67,10 +68,25 @@ class RecordsRequest(Request):
     def reader_options(self) -> Options:
         """Return the options as the readers in `files` take them."""
         from shufflestats.files.read import checked_options
+        from shufflestats.files.records import Records
 
+        if isinstance(self.source, Records):
+            for name, default in _FOR_READING_ALONE.items():
+                if getattr(self, name) != default:
+                    raise ShuffleStatsError(
+                        f"these records have been read already; give {name} to read_decks"
+                    )
         return checked_options(**self.reader_arguments())
 
     def with_records(self, records: Records) -> Self:
         """Return this request for `records` that the caller has read with its `reader_options`."""
-        # These two would otherwise be applied to the records a second time.
-        return replace(self, source=records, deck=None, trials=None)
+        # The deck and the trials would otherwise be applied to the records a second time.
+        return replace(self, source=records, deck=None, trials=None, **_FOR_READING_ALONE)
+
+
+# The options that can do nothing to finished records, with their defaults.
+_FOR_READING_ALONE = {
+    name: default
+    for name, _, default in RecordsRequest.options()
+    if name not in ("deck", "chained", "trials")
+}

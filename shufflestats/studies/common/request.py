@@ -134,6 +134,7 @@ def takes(request: Callable[P, Q]) -> Callable[[Callable[[Q], R]], Callable[P, R
             return study(request(*args, **kwargs))
 
         vars(public)["__signature__"] = signature
+        public.__annotations__ = {"return": returns}  # It has no parameter called "request".
         return public
 
     return decorate

@@ -51,6 +51,8 @@ class Setting:
         if chosen is not None:
             with blaming("game"):
                 spec = chosen.prepared(spec)
+                if start is None:  # Its own start may not suit either, but the user never named it.
+                    Battery.choose(chosen.faces(spec), spec)
                 start = start_for(chosen.start, spec) if start is None else start
         with blaming("start"):
             checked_start = start_for(start, spec)

@@ -229,11 +229,15 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         ranking = comparison._ranking
         if comparison.game is None:
             words = list(map(_bias_in_words, comparison._rows))
-            picture = ranking_picture(ranking, name, words, list(comparison.table["seen"]))
+            picture = ranking_picture(
+                ranking, name, words, list(comparison.table["seen"]), threshold=comparison.threshold
+            )
         else:
             words = [one.verdict.value for one in ranking.assessments]
             title = f"Distance from fair, for {ranking.criterion.title}"
-            picture = ranking_picture(ranking, name, words, title=title, zoom=True)
+            picture = ranking_picture(
+                ranking, name, words, title=title, zoom=True, threshold=comparison.threshold
+            )
         return [StoredTable(f"{name} ranking", comparison.table), picture]
 
     def plot(self, ax: Axes | None = None) -> Axes:

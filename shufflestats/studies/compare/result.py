@@ -50,6 +50,8 @@ class ComparedRoutine:
 class Comparison(Simulated, Result):
     """Routines side by side, each with an interval for its distance from a fair shuffle.
 
+    ``plot()`` draws the intervals and, for the whole deck on a new figure, each analyzer's figure.
+
     Attributes
     ----------
     table : DataFrame
@@ -58,7 +60,8 @@ class Comparison(Simulated, Result):
         the lower bound from statistics alone, which is what a watcher can see. ``witness`` is
         what gives the routine away. There is also a ``verdict``, each analyzer's headline figure,
         and the ``seconds`` that the routine takes by hand. The bounds and verdicts are 99%
-        confident all together.
+        confident all together. With a `threshold` and no game, ``threshold_verdict`` says whether
+        each routine is enough.
 
         With a game, its distance lies from ``game_lower`` to ``game_upper``. ``game_verdict`` says
         whether that is within `threshold`, and ``binds`` names the check that shows the most bias.

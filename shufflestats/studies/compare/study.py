@@ -138,7 +138,7 @@ def prepare(request: CompareRequest) -> "CompareJob":
 def _own_columns(criterion: Criterion) -> set[str]:
     """Return the names in the table that are no analyzer's headline."""
     if criterion.is_whole_deck:
-        return set(_OWN_COLUMNS)
+        return {*_OWN_COLUMNS, "threshold_verdict"}
     names = ("game", SHARP, CASUAL, *criterion.readings)
     columns = (f"{name}_{end}" for name in names for end in ("lower", "upper", "verdict"))
     return {*_OWN_COLUMNS, "binds", *columns}
@@ -189,10 +189,7 @@ class CompareJob:
         by_routine = {row.assessment.routine: row for row in rows}
         rows = [by_routine[one.routine] for one in order]
         table = pd.DataFrame(
-            [
-                _cells(row) | (_game_cells(self.criterion, one) if has_game else {})
-                for row, one in zip(rows, order, strict=True)
-            ],
+            [_cells(row) | self._judged(one) for row, one in zip(rows, order, strict=True)],
             pd.Index([one.routine for one in order], name="routine"),
         )
         return Comparison(
@@ -207,6 +204,12 @@ class CompareJob:
             _rows=tuple(rows),
             _setting=setting,
         )
+
+    def _judged(self, one: Assessment) -> dict[str, object]:
+        """Return the cells that say whether a routine is enough, if that was asked."""
+        if self.setting.game is not None:
+            return _game_cells(self.criterion, one)
+        return {"threshold_verdict": one.verdict.value} if self.has_threshold else {}
 
     def _row(self, text: str, meter: WholeDeckMeter, alpha: float) -> ComparedRoutine:
         sampler = self.samplers[text]

@@ -14,6 +14,8 @@ from shufflestats.studies.common.run import Simulated
 class Distance(Simulated, Result):
     """An interval that holds a routine's total variation distance from a fair shuffle.
 
+    ``plot()`` draws the interval or, for a game, that of each check.
+
     Attributes
     ----------
     lower, upper : float
@@ -89,5 +91,6 @@ class Distance(Simulated, Result):
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, less the parts of a verdict or a game that it lacks."""
         absent = ["standard", "standards"] if self.standard is None else []
-        absent += ["verdict", "threshold", "table", "binds"] if self.threshold is None else []
+        absent += ["verdict", "threshold"] if self.threshold is None else []
+        absent += ["table", "binds"] if self.game is None and len(self.table) < 2 else []
         return {key: value for key, value in super().to_dict().items() if key not in absent}

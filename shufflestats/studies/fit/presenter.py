@@ -162,7 +162,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
         threshold = curve.criterion.threshold
         aim = f"To come within {threshold} of fair{self._on_which_deck()}, by the fitted model"
         if curve.enough_from is None:
-            least = counted(curve.too_few + 1, fit.noun)
+            least = counted(curve.at_least, fit.noun)
             return f"{aim}, it takes at least {least}; for the whole deck, {NONE_ENOUGH}."
         sentence = f"{aim}, {enough_text(curve.enough_from, curve.too_few, fit.noun)}."
         if self._do_refits_need_more():

@@ -24,6 +24,8 @@ class Fit(Result):
     `curve`, `for_any`, `habits` and `costliest_habit` are simulated when first used, which takes
     seconds.
 
+    ``plot()`` draws the mixing curve between its bounds.
+
     Attributes
     ----------
     routine : str

@@ -13,6 +13,8 @@ from shufflestats.distance.curve import Curve
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.games.start import FIXED
 from shufflestats.result import Presenter
+from shufflestats.shuffles import Riffle
+from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
@@ -74,10 +76,10 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         """Return in a few words how many repeats are enough."""
         mixing = self.result
         curve = mixing._curve
-        if curve.needed is not None and mixing.routine == "riffle":
+        if curve.needed is not None and mixing._step == Riffle():
             return f"{counted(curve.needed, 'riffle')} (exact)"
         if curve.needed is not None:
-            is_compound = "," in mixing.routine or "*" in mixing.routine
+            is_compound = isinstance(mixing._step, Chain | Repeat)
             routine = f"({mixing.routine})" if is_compound else mixing.routine
             return f"{curve.needed:,} × {routine} (exact)"
         if curve.at_least == 0:

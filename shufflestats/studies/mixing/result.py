@@ -22,6 +22,8 @@ from shufflestats.studies.common.run import Simulated
 class Mixing(Simulated, Result):
     """The distance from fair after each number of repeats.
 
+    ``plot()`` draws the distance against the repeats. Draw on the same ``ax`` to compare routines.
+
     Attributes
     ----------
     table : DataFrame
