@@ -1,9 +1,11 @@
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from shufflestats.distance import whole_deck
 from shufflestats.stats import monte_carlo, permutation_table
+from shufflestats.studies.fit import curves
 from tests.helpers import BACKENDS
 
 
@@ -36,6 +38,13 @@ def rough_upper_bounds(monkeypatch):
     """For tests that never read how many repeats are enough, which takes seconds to settle."""
     monkeypatch.setattr(whole_deck, "_DECISIVE_SECONDS", 0.002)
     monkeypatch.setattr(whole_deck, "_SURVEY_SECONDS", 0.002)
+
+
+@pytest.fixture
+def rough_fits(monkeypatch):
+    """For tests that never read a fit's curves: measure these on few decks."""
+    monkeypatch.setattr(curves, "TRIALS", 100)
+    monkeypatch.setattr(curves, "MixingRequest", partial(curves.MixingRequest, trials=100))
 
 
 @pytest.fixture

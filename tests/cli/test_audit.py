@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import shufflestats as ss
-from shufflestats.studies.fit import curves
 
 
 @pytest.mark.parametrize(
@@ -79,8 +78,8 @@ def test_bad_input_is_one_message_and_status_2(run, arguments, message):
 
 
 @pytest.mark.usefixtures("rough_upper_bounds")
-def test_fit_and_odds(run, monkeypatch):
-    monkeypatch.setattr(curves, "TRIALS", 200)
+@pytest.mark.usefixtures("rough_upper_bounds", "rough_fits")
+def test_fit_and_odds(run):
     result = run("fit", "-", "--json", "--top-symbol", "R", input="RRLRLLRL\nRLRLRRLL\nRLLRRRLR\n")
     assert json.loads(result.stdout)["figures"][3]["recorded"] == 1
     result = run("odds", "--deck", "land:16,spell:44", "land", "--drawn", "20", "--at-most", "0")

@@ -4,7 +4,6 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.report import plan
-from shufflestats.studies.fit import curves
 from tests.report.helpers import leave_pictures_blank
 
 
@@ -18,10 +17,9 @@ from tests.report.helpers import leave_pictures_blank
         (["fit", "-"], 0, "fit-curve"),
     ],
 )
-@pytest.mark.usefixtures("rough_upper_bounds")
+@pytest.mark.usefixtures("rough_upper_bounds", "rough_fits")
 def test_each_study_takes_report(run, monkeypatch, arguments, status, table):
     leave_pictures_blank(monkeypatch)
-    monkeypatch.setattr(curves, "TRIALS", 100)
     result = run(*arguments, "--report", "a/b", input="LRLRRLLRLR\nRLRLRRLLRL\n" * 10)
     assert (result.exit_code, result.stderr) == (status, f"Wrote {Path('a/b/index.html')}\n")
     assert table in ss.load("a/b").tables

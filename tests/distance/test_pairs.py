@@ -175,7 +175,7 @@ def test_a_remembered_card_is_dealt_in_holdem():
     decks = ss.simulate("riffle*5", 40_000, rng=1)
     worst, usual = events_of("holdem", decks)
     dealt = [*range(18), 19, 20, 21, 23, 25]
-    assert worst[0] == "the old top card being dealt"
+    assert worst[0] == "the old top card coming into play"
     assert worst[2::2] == (holding(decks[20_000:], dealt, 0).mean(), pytest.approx(23 / 52))
     assert usual[0] == "the old top card going to seat 1"
     assert usual[2::2] == (holding(decks[20_000:], [0, 9], 0).mean(), pytest.approx(2 / 52))

@@ -174,6 +174,39 @@ def test_a_half_finished_run_of_late_0_1_0_ends_as_an_unbroken_one(tmp_path, tal
     assert "earlier release" not in str(resumed)
 
 
+def mash_sample(cards, folder):
+    """Return a copy of what 0.1.0 saved of one chunk of ``human_mash*2``."""
+    return Path(shutil.copy(SAMPLE.with_name(f"checkpoint-human-mash-{cards}-0.1.0.json"), folder))
+
+
+@pytest.mark.parametrize(
+    ("routine", "cards"),
+    [("human_mash*2", 52), ("human_mash(lead=4.8)*2", 52), ("human_mash(lead=4.8)*2", 10)],
+)
+def test_human_mashes_of_0_1_0_resume_with_the_lead_that_they_had(
+    routine, cards, tmp_path, tallied
+):
+    run = {"trials": 2 * chunk_size(cards), "deck": cards, "analyzers": "rising"}
+    resumed = ss.analyze(routine, **run, checkpoint=mash_sample(cards, tmp_path))
+    assert tallied[0] == [1]
+    assert resumed.to_dict() == ss.analyze(routine, **run, rng=1).to_dict()
+
+
+def test_human_mashes_of_0_1_0_are_not_continued_with_a_small_decks_shorter_lead(tmp_path):
+    path = mash_sample(10, tmp_path)
+    saved = path.read_bytes()
+    with pytest.raises(ss.ShuffleStatsError, match=r"write lead=4\.8"):
+        ss.analyze("human_mash*2", 100_000, deck=10, analyzers="rising", checkpoint=path)
+    assert path.read_bytes() == saved
+
+
+def test_mashes_with_the_shorter_lead_are_not_continued_with_that_of_0_1_0(tmp_path):
+    run = {"trials": 100, "deck": 10, "analyzers": "rising", "checkpoint": tmp_path / "run"}
+    ss.analyze("human_mash", **run)
+    with pytest.raises(ss.ShuffleStatsError, match="lead"):
+        ss.analyze("human_mash(lead=4.8)", **run)
+
+
 def test_a_later_releases_checkpoint_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(checkpoint, "STREAM_VERSION", 99)

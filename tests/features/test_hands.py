@@ -70,7 +70,7 @@ def test_each_fair_law_matches_every_order(game, deck):
 
 def test_events_say_what_they_count():
     top, _, _, neighbours = hand_readings(Deal.of(9, {"seat 1": [0, 2, 4]}))
-    assert [(what, np.flatnonzero(values).tolist()) for what, _, values in top.events(9)] == [
+    assert [(one.what, np.flatnonzero(one.values).tolist()) for one in top.events(9)] == [
         ("2 or more cards of the old top third going to seat 1", [2, 3]),
         ("3 cards of the old top third going to seat 1", [3]),
         ("1 or more cards of the old top third going to seat 1", [1, 2, 3]),
@@ -100,17 +100,18 @@ def test_five_coppers_open_too_many_games_after_three_riffles():
 def test_any_follows_groups_and_kinds_that_repeat():
     spec = ss.DeckSpec.parse("Bog:3,Fen,Ent:4,Imp,Orc", groups={"land": "Bog;Fen"})
     labels = [reading.label for reading in parse_game("any(2, 2)").kind_readings(spec)]
-    kinds = ("lands", "Bogs", "Ents")
+    kinds = ("lands", "Ents", "Bogs")  # The commonest come first.
     assert labels == [f"{kind} going to seat {seat}" for seat in (1, 2) for kind in kinds]
     assert parse_game("any").kind_readings(ss.DeckSpec.parse(52)) == ()
 
 
-def test_hundreds_of_kinds_are_each_followed():
-    spec = ss.DeckSpec.parse([f"kind{number}" for number in range(300)] * 2)
+def test_of_hundreds_of_kinds_the_200_commonest_are_each_followed():
+    spec = ss.DeckSpec.parse([f"kind{number % 300}" for number in [*range(600), *range(100, 300)]])
+    kinds = np.array([int(name.removeprefix("kind")) for name in spec.names])
     decks = ss.simulate("fisher_yates", 50, deck=spec, rng=1)
     held = [reading.measure(decks) for reading in parse_game("any").kind_readings(spec)]
-    assert np.array_equal(held, [(decks[:, :5] % 300 == kind).sum(axis=1) for kind in range(300)])
+    assert np.array_equal(held, [(kinds[decks[:, :5]] == k).sum(axis=1) for k in range(100, 300)])
 
 
-def test_a_shoe_has_no_hands():
+def test_a_shoes_zones_are_no_hands():
     assert hand_readings(deal_of("blackjack", "6x52")) == ()

@@ -15,12 +15,13 @@ PLAN = {"deck": 8, "trials": 50, "seed": 1, "analyzers": []}
 
 @pytest.fixture
 def simulated(monkeypatch):
-    """Count the mixing curves that are simulated, by routine."""
+    """Count the mixing curves that are simulated, by routine and any game."""
     calls = Counter()
     simulate = MixingJob.__call__
 
     def counted(job):
-        calls[str(job.sampler.written)] += 1
+        game = "" if job.setting.game is None else f" for {job.setting.game}"
+        calls[f"{job.sampler.written}{game}"] += 1
         return simulate(job)
 
     monkeypatch.setattr(MixingJob, "__call__", counted)
@@ -30,7 +31,8 @@ def simulated(monkeypatch):
 def test_a_comparison_and_the_mixing_tables_share_their_curves(simulated, tmp_path):
     tables = [{"routines": ["riffle", "mash"]}, {"routines": "riffle", "threshold": 0.1}]
     ss.write_report({**PLAN, "routines": ["riffle*2", "riffle*3"], "mixing": tables}, tmp_path)
-    assert simulated == {"riffle": 2, "mash": 1}  # The threshold decides where the work goes.
+    # The threshold decides where the work goes, so riffles need two.
+    assert simulated == {"riffle": 2, "mash": 1, "mash for any": 1}
     stored = ss.load(tmp_path).tables
     alone = ss.mixing("riffle", deck=8, trials=50, rng=1)
     for name in ("mixing-riffle", "mixing-riffle-2", "riffle-mixing-curve"):

@@ -13,7 +13,6 @@ from markdown_it import MarkdownIt
 import shufflestats as ss
 from shufflestats.engine.runner import Runner
 from shufflestats.report import plan, write
-from shufflestats.studies.fit import curves
 from tests.report.helpers import files
 
 ROOT = Path(__file__).parents[2]
@@ -101,9 +100,8 @@ def test_the_results_alone_give_every_file_whatever_the_settings(
     assert files(tmp_path) == files(report_with_everything)
 
 
-@pytest.mark.usefixtures("blank_pictures", "rough_upper_bounds")
-def test_tables_load_back_as_they_were(tmp_path, monkeypatch):
-    monkeypatch.setattr(curves, "TRIALS", 100)
+@pytest.mark.usefixtures("blank_pictures", "rough_upper_bounds", "rough_fits")
+def test_tables_load_back_as_they_were(tmp_path):
     analysis = ss.analyze("riffle*3", 50, analyzers="poker(2), bridge, zones", rng=1)
     fit, curve = ss.fit(["LR" * 5] * 3, rng=1), ss.mixing("mash", 2, trials=50, rng=2)
     ss.write_report([analysis, fit, curve], tmp_path, title="Mine")
@@ -242,7 +240,7 @@ def test_the_users_own_files_are_never_replaced(name, tmp_path):
 
 @pytest.mark.usefixtures("blank_pictures")
 def test_curves_keep_their_own_deck_and_trials(tmp_path):
-    tables = [{"routines": "cut", "steps": 1, "trials": trials} for trials in (50, 20)]
+    tables = [{"routines": "riffle", "steps": 1, "trials": trials} for trials in (50, 20)]
     ss.write_report({"deck": "a:2,b:8", "mixing": tables}, tmp_path)
     text = (tmp_path / "report.md").read_text("utf-8")
     assert all(words in text for words in ("50 decks", "20 decks", "on 10 cards (a:2,b:8)"))

@@ -5,6 +5,8 @@ import json
 import shlex
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,17 +24,20 @@ from tests.helpers import FALSE_ALARM, on_each_backend
 GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]
 STARTS = ["fixed", "woven", "played", "clumps", "mulligan", "tricks", "hands"]
 KINDS = "aaabbb"
-SMALL = {"deck": "a:3,b:3", "game": "any"}
+SMALL = {"deck": "a:3,b:3", "game": "any(hand=2)"}
 
 
+@cache
 def true_distances(routine):
-    """Return the distances of `clump(any)` and of `key_card` on a tiny deck, by enumeration."""
+    """Return the distance of each check of ``any(hand=2)`` on a tiny deck, by enumeration."""
     n = len(KINDS)
     fair = dict.fromkeys(itertools.permutations(range(n)), 1 / 720)
 
+    shuffled = ss.parse(routine).law(n)
+
     def distance(values_of):
         excess = defaultdict(float)
-        for law, sign in ((ss.parse(routine).law(n), 1), (fair, -1)):
+        for law, sign in ((shuffled, 1), (fair, -1)):
             for order, chance in law.items():
                 values = values_of(order)
                 for value in values:
@@ -49,8 +54,21 @@ def true_distances(routine):
     def gaps(apart):
         return lambda order: [order.index(at + apart) - order.index(at) for at in range(n - apart)]
 
+    def in_hand(cards):
+        return lambda order: [len(set(cards) & set(order[:2]))]
+
+    def old_neighbours(order):
+        return [abs(order[0] - order[1]) == 1]
+
+    def piles(cards):  # The hand, and two stretches of its size.
+        return lambda order: [tuple(order.index(card) // 2 for card in cards)]
+
+    thirds = [in_hand(cards) for cards in ((0, 1), (2, 3), (4, 5))]
     return {
         "clump": max(distance(longest(kind)) for kind in "ab"),
+        "kinds": distance(in_hand((0, 1, 2))),
+        "hands": max(map(distance, [*thirds, old_neighbours])),
+        "pairs": max(distance(piles(cards)) for cards in itertools.combinations(range(n), 2)),
         "key_card": max(distance(gaps(apart)) for apart in range(1, n)),
     }
 
@@ -64,7 +82,7 @@ def meter_of(setting, runner, threshold):
 @pytest.mark.parametrize("runs", [10, pytest.param(200, marks=pytest.mark.slow)])
 def test_each_readings_interval_holds_the_truth(routine, runs):
     truth = true_distances(routine)
-    setting = Setting.of(SMALL["deck"], game="any")
+    setting = Setting.of(SMALL["deck"], game=SMALL["game"])
     sampler = setting.sampler(ss.parse(routine))
     alpha = 0.1
     misses = 0
@@ -79,11 +97,36 @@ def test_each_readings_interval_holds_the_truth(routine, runs):
     assert misses <= stats.binom.isf(FALSE_ALARM, runs, alpha)
 
 
+@pytest.mark.parametrize("routines", [["riffle*3"], ["riffle*3", "human_riffle*3", "mash*4"]])
+@pytest.mark.parametrize("runs", [10, pytest.param(200, marks=pytest.mark.slow)])
+def test_a_closer_look_holds_the_truth_of_the_worst_version(routines, runs):
+    each = [true_distances(routine) for routine in routines]
+    truth = {name: max(one[name] for one in each) for name in each[0]}
+    setting = Setting.of(SMALL["deck"], game=SMALL["game"])
+    samplers = [setting.sampler(routine) for routine in routines]
+    alpha = 0.1
+    misses = 0
+    for seed in range(runs):
+        # At a threshold that is the very distance, any verdict is a miss or an accident.
+        meter = meter_of(setting, Runner(20_000, seed, 1), max(truth.values()))
+        meter = replace(meter, versions=lambda _: samplers)
+        first = meter.assess(samplers[0], alpha, meter.goal_for(0.2))
+        closer = meter.looked_at_closer(samplers[0], first, alpha)
+        assert closer.decks > first.decks
+        assert closer.upper - closer.lower < (first.upper - first.lower) / 2
+        misses += any(
+            not check.lower <= truth[name] + 1e-12 <= check.upper
+            for one in closer.both
+            for name, check in one.checks.items()
+        )
+    assert misses <= stats.binom.isf(FALSE_ALARM, runs, alpha)
+
+
 @pytest.mark.slow
 def test_a_whole_curve_holds_the_truth():
     step = "overhand(p=0.4)"
     truths = [max(true_distances(f"{step}*{times}").values()) for times in range(1, 9)]
-    setting = Setting.of(SMALL["deck"], game="any")
+    setting = Setting.of(SMALL["deck"], game=SMALL["game"])
     runs = 100
     misses = 0
     decks = Counter()
@@ -109,16 +152,23 @@ def test_a_fair_shuffle_is_enough_for_every_game_from_every_start(game, start):
         return
     # With no closed form to lean on, so that the readings themselves must show it.
     curve = ss.mixing("fisher_yates", 1, game=game, start=start, method="simulate", rng=1)
-    assert curve.enough() == 1
+    assert curve.standards["enough"].to_dict() == {"sharp": 1, "casual": 1}
     assert curve.table["lower"][1] == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("standard", ["sharp", "casual"])
+def test_a_fair_shuffle_is_known_to_be_enough_on_few_decks(game, standard):
+    found = ss.distance("fisher_yates", game=game, standard=standard, precision=1, rng=1)
+    assert found.standards["verdict"].tolist() == ["enough"] * 2
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_a_pile_and_two_mashes_are_far_from_enough(game):
     interval = ss.distance("pile(7), mash*2", game=game, precision=0.1, rng=1)
-    assert (interval.verdict, interval.binds) == ("not enough", "key_card")
-    assert interval.lower > 0.5
+    assert interval.standards["verdict"].tolist() == ["not enough"] * 2
+    assert interval.table.loc["pairs", "lower"] > 0.3
 
 
 def test_what_is_given_overrules_the_game():
@@ -145,7 +195,7 @@ def test_compare_ranks_by_the_games_interval(figures):
         )
     assert all(table.equals(other.table) for other in others)
     assert str(first).startswith("For this deck, fisher_yates is enough: it gives")
-    assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["game"] == "any"
+    assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["game"] == SMALL["game"]
     assert len(first.plot().get_yticklabels()) == 4
 
 
@@ -154,12 +204,12 @@ def test_an_opening_names_a_standard_that_was_changed():
     assert str(interval).startswith("For this deck (to within 0.5, by clump alone), mash")
 
 
-def test_a_routine_that_fools_the_readings_with_few_outcomes_is_pointed_out():
-    interval = ss.distance(
-        "cut(any)", game="magic", analyzer="draws", start="played(0)", precision=0.015
-    )
-    assert interval.verdict == "enough"
-    assert "barely shuffles" in " ".join(str(interval).partition("\n\n")[0].split())
+def test_a_cut_that_fools_one_analyzer_passes_neither_standard():
+    asked = {"game": "magic", "start": "played(0)", "rng": 1}
+    interval = ss.distance("cut(any)", analyzer="draws", precision=0.015, **asked)
+    assert str(interval).startswith("For magic (by draws alone), cut(any) (1 second) is enough")
+    interval = ss.distance("cut(any)", precision=0.1, **asked)
+    assert interval.standards["verdict"].tolist() == ["not enough"] * 2
 
 
 def test_a_plans_threshold_holds_for_every_table_with_a_game():
@@ -197,18 +247,27 @@ def test_other_processes_give_the_same_interval():
         'compare "mash*5" "pile(7), mash*5" --game magic --start woven',
         'compare casino "wash(seconds=6), casino" "casino*3" --game holdem',
         "advise bridge",
-        "mixing overhand --game any --deck Copper:7,Estate:3",
+        "mixing riffle --game holdem",
+        "mixing human_riffle --game bridge --standard casual",
+        "advise holdem --improve casino",
+        "advise any --deck 250 --hold 60",
+        "advise commander --start mulligan",
+        'mixing overhand --game "any(hand=5)" --deck Copper:7,Estate:3',
     ],
 )
 def test_each_answer_opens_with_a_players_chances(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "deck.txt").write_text("20 Island\n4 Steam Vents\n18 Opt\n18 Shock\n")
     result = CliRunner().invoke(main, [*shlex.split(command), "--seed", "1"])
-    opening = " ".join(result.stdout.partition("\n\n")[0].split())
+    assert result.exit_code == 0
+    paragraph = " ".join(result.stdout.partition("\n\n")[0].split())
+    opening, standards = paragraph.split(" That is the ")
+    assert "sharp" in standards
+    assert "casual" in standards
     assert opening.startswith("For ")
     assert "enough" in opening
     assert ", against a fair " in opening
-    assert opening.count(". ") <= 1
+    assert opening.count(". ") <= (3 if "--improve" in command else 1)
 
 
 @pytest.mark.slow

@@ -54,11 +54,11 @@ def test_a_fair_shuffle_has_a_bound_of_0_in_99_runs_of_100(deck, trials, runs):
 def test_eight_thorp_shuffles_are_convicted_by_counting():
     curve = simulated("thorp", 9, 2_000)
     assert curve.table.loc[8, "lower"] > 0.99
-    assert curve.answer() == "at least 9; no number is shown to be enough"
+    assert curve.answer().startswith("at least 9 for the whole deck; for the game any, ")
     assert curve.enough() is None
     assert (curve.table["upper"] == 1).all()
     assert "What still shows after 8: too few outcomes to reach every order." in words(curve)
-    assert "--analyzer" in str(curve)
+    assert "For play (the game any, " in words(curve)
 
 
 def test_real_riffles_are_bounded_only_where_that_changes_the_answer():
@@ -109,20 +109,12 @@ def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards(
             None,
             "7 are enough, and 6 too few",
         ),
-        (
-            "riffle, cut(any)",
-            {"steps": 3},
-            None,
-            "more than 3; no number is shown to be enough",
-        ),
-        ("cut", {"trials": 200}, None, "more than 500; no number"),
         ("cut(any)", {"steps": 2}, None, "more than 1,000,000 (exact)"),
         ("cut", {"steps": 2, "deck": 5}, None, "more than 1,000,000 (exact)"),
         ("pile(7, deal=random)", {"steps": 1}, 3, "3 × (pile(7, deal=random)) (exact)"),
         ("cut, riffle*8, strip", {"steps": 2}, None, "1 is enough"),
         ("faro", {}, None, "never"),
         ("pile, milk", {"method": "simulate"}, None, "never"),
-        ("wash(900)", {"steps": 1, "trials": 300}, None, "at least 1; no number"),
     ],
 )
 def test_the_answer_in_words(routine, options, needed, answer):
@@ -135,6 +127,37 @@ def test_the_answer_in_words(routine, options, needed, answer):
     assert not (curve.table["upper"] < curve.table["exact"]).any()
     assert curve.table["upper"].notna().all()
     assert json.loads(json.dumps(curve.to_dict(), allow_nan=False))["needed"] == needed
+
+
+@pytest.mark.parametrize(
+    ("routine", "options", "least", "for_any"),
+    [
+        pytest.param(
+            "riffle, cut(any)",
+            {"steps": 3},
+            "more than 3",
+            "9 are enough, and 8 too few",
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "cut", {"trials": 200}, "more than 500", "more than 500", marks=pytest.mark.slow
+        ),
+        (
+            "wash(900)",
+            {"steps": 1, "trials": 300},
+            "at least 1",
+            "at least 1; more steps or trials may show what is enough",
+        ),
+    ],
+)
+def test_the_answer_in_words_where_no_number_is_enough(routine, options, least, for_any):
+    curve = ss.mixing(routine, **{"trials": 4_000, "rng": 1, **options})
+    assert curve.answer() == f"{least} for the whole deck; for the game any, {for_any}"
+    assert curve.needed() is curve.enough() is None
+    assert f"{least}; for the whole deck, no number is shown to be enough" in words(curve)
+    assert "For play (the game any, " in words(curve)
+    assert curve.table["upper"].notna().all()
+    assert json.loads(json.dumps(curve.to_dict(), allow_nan=False))["needed"] is None
 
 
 def test_it_goes_on_until_mixed_and_other_thresholds_work():
@@ -224,6 +247,7 @@ def test_a_seed_gives_one_table_everywhere():
     assert all(one == table(3) for one in on_each_backend(table))
 
 
+@pytest.mark.slow
 def test_an_analyzer_has_its_own_figure_bound_and_test():
     curve = ss.mixing("riffle", 14, analyzer="new_age", trials=20_000, rng=1)
     table = curve.table
@@ -231,11 +255,14 @@ def test_an_analyzer_has_its_own_figure_bound_and_test():
     assert (abs(table["value"] - wins) <= Z * table["margin"] / 1.96).all()
     assert (table["fair"] == 0.5).all()
     shortfall = np.subtract(wins, 0.5) - table["lower"]
-    assert shortfall.between(0, 0.02).all()
+    # Steps that are far past the threshold are settled by a pilot's few decks.
+    assert shortfall.loc[:9].between(0, 0.04).all()
+    assert shortfall.loc[10:].between(0, 0.01).all()
     assert table.loc[10, "pvalue"] < 0.01
     assert curve.at_least(0.25) == 8
     assert (np.subtract(wins, 0.5) <= table["upper"] + 1e-12).all()
-    assert curve.answer() == curve.answer(0.02) == "12 are enough, and 10 too few"
+    assert wins[11 - 1] - 0.5 > 0.02
+    assert curve.answer() == curve.answer(0.02) == "12 are enough, and 11 too few"
     assert curve.answer(0.25) == "8 are enough, and 7 too few"
 
 

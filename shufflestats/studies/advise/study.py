@@ -110,7 +110,7 @@ def advise(request: AdviseRequest) -> Advice:
     >>> import shufflestats as ss
     >>> advice = ss.advise("bridge", moves=["riffle", "cut"], rng=1)
     >>> advice.routine, advice.seconds, advice.is_enough
-    ('riffle*5, cut', 26.0, True)
+    ('riffle*6', 30.0, True)
     """
     return prepare(request)()
 

@@ -58,7 +58,7 @@ class Mixing(Simulated, Result):
     >>> curve.needed(), curve.needed(0.05), round(float(curve.table.loc[7, "exact"]), 3)
     (7, 10, 0.334)
     >>> ss.mixing("riffle", game="bridge", rng=1).answer()
-    '6 are enough, and 5 too few'
+    '6 are enough, and 4 too few'
     """
 
     routine: str
@@ -111,7 +111,7 @@ class Mixing(Simulated, Result):
         --------
         >>> import shufflestats as ss
         >>> ss.mixing("riffle", game="holdem", rng=1).standards["enough"].to_dict()
-        {'sharp': 9, 'casual': 7}
+        {'sharp': 9, 'casual': 6}
         """
         curves = [curve for curve in self._curve.both if curve.criterion.standard]
         rows = [(curve.enough, curve.too_few) for curve in curves]
@@ -129,7 +129,7 @@ class Mixing(Simulated, Result):
         Examples
         --------
         >>> import shufflestats as ss
-        >>> ss.mixing("thorp", 3, rng=1).for_any.game
+        >>> ss.mixing("thorp", 3, trials=500, rng=1).for_any.game
         'any'
         """
         curve = self._curve
