@@ -111,7 +111,7 @@ def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards(
         ),
         ("cut(any)", {"steps": 2}, None, "more than 1,000,000 (exact)"),
         ("cut", {"steps": 2, "deck": 5}, None, "more than 1,000,000 (exact)"),
-        ("pile(7, deal=random)", {"steps": 1}, 3, "3 × (pile(7, deal=random)) (exact)"),
+        ("pile(7, deal=random)", {"steps": 1}, 3, "3 × pile(7, deal=random) (exact)"),
         ("cut, riffle*8, strip", {"steps": 2}, None, "1 is enough"),
         ("faro", {}, None, "never"),
         ("pile, milk", {"method": "simulate"}, None, "never"),
