@@ -117,10 +117,6 @@ class AllPairs:
             raise ShuffleStatsError(f"the deal is of {self.n} cards, not {decks.order.shape[1]}")
         return PairCounts.of(decks.order, self.deal, self._cards)
 
-    def decks_in(self, counts: PairCounts) -> int:
-        """Return how many decks some counts are of."""
-        return counts.decks
-
     def distances(self, counts: PairCounts) -> Floats:
         """Return the distance of each pair's histogram from the law, which is biased upward."""
         expected = counts.decks * self.law

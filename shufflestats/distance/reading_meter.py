@@ -118,7 +118,7 @@ class ReadingMeter(Meter):
 
     versions: Callable[[Sampler], list[Sampler]] = _as_written
     most_kept_bytes: float = MOST_KEPT_BYTES
-    _closer_looks: dict[object, Check] = field(default_factory=dict, compare=False)
+    _closer_looks: dict[object, Check] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def _sets(self) -> dict[str, Readings]:
@@ -306,7 +306,8 @@ _NEAR_STEPS_FOR_EACH_FAR = 0.7
 QUIET_STEPS = 3
 # A curve that falls more slowly than that gives up after this many times its budget.
 _OVERRUN = 3
-# A slow curve gets this share of a main run's decks, if that is at most so many times its budget.
+# A slow curve still gets this share of the decks that a main run wants, by stretching its budget up
+# to so many times.
 _FEWEST_OF_A_MAIN_RUN = 0.25
 _MOST_STRETCH = 4
 # A very long curve goes on only if its second half took this share off the distance.
@@ -418,31 +419,31 @@ class ReadingTrace(Trace):
 
     def _begin_run(self, is_pilot: bool) -> None:
         """Take new decks, and shuffle them as often as the steps so far."""
-        meter, sampler, done = self._meter, self._sampler, self.repeats
-        run = meter.run(f"pilot from {done}")
-        keeps_decks = True
-        self._budget = _SECONDS_FOR_A_CURVE * 1e9 * meter.effort
-        if not is_pilot:
-            near_steps = QUIET_STEPS + _NEAR_STEPS_FOR_EACH_FAR * done
-            nanoseconds = (done + near_steps) * sampler.nanoseconds + near_steps * meter.nanoseconds
-            affordable = _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds
-            # Too few decks would show nothing to be enough, so a slow curve stretches its budget.
-            fewest = _FEWEST_OF_A_MAIN_RUN * meter.main_decks(self._alpha, math.inf) / meter.effort
-            decks = meter.main_decks(
-                self._alpha, np.clip(fewest, affordable, _MOST_STRETCH * affordable)
-            )
-            self._budget = max(self._budget, decks * nanoseconds)
-            most = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
-            # Decks that are quick to shuffle, beside reading them, need not be kept at all.
-            is_quick = (
-                done + near_steps
-            ) * sampler.nanoseconds < _MOST_RESHUFFLING * meter.nanoseconds
-            keeps_decks = decks <= most or not is_quick
-            run = meter.run(f"main from {done}", min(decks, most) if keeps_decks else decks)
-        self._run = run
-        self._kept = [Ensemble(one, run, done) for one in self._versions if keeps_decks]
+        meter, done = self._meter, self.repeats
         self._is_pilot = is_pilot
         self._nanoseconds = 0.0
+        self._budget = _SECONDS_FOR_A_CURVE * 1e9 * meter.effort
+        decks, keeps_decks = (0.0, True) if is_pilot else self._plan_main_run()
+        self._run = meter.run(f"{'pilot' if is_pilot else 'main'} from {done}", decks)
+        self._kept = [Ensemble(one, self._run, done) for one in self._versions if keeps_decks]
+
+    def _plan_main_run(self) -> tuple[float, bool]:
+        """Set the budget, and return how many decks to take and whether to keep them."""
+        meter, sampler = self._meter, self._sampler
+        near_steps = QUIET_STEPS + _NEAR_STEPS_FOR_EACH_FAR * self.repeats
+        shuffling = (self.repeats + near_steps) * sampler.nanoseconds
+        nanoseconds = shuffling + near_steps * meter.nanoseconds
+        affordable = _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds
+        # Too few decks would show nothing to be enough.
+        fewest = _FEWEST_OF_A_MAIN_RUN * meter.main_decks(self._alpha, math.inf) / meter.effort
+        affordable = float(np.clip(fewest, affordable, _MOST_STRETCH * affordable))
+        decks = meter.main_decks(self._alpha, affordable)
+        self._budget = max(self._budget, decks * nanoseconds)
+
+        room = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
+        if decks > room and shuffling < _MOST_RESHUFFLING * meter.nanoseconds:
+            return decks, False  # They are quick enough to shuffle afresh at every step.
+        return min(decks, room), True
 
     def _measure(self) -> dict[int, Assessment]:
         """Shuffle the decks once more, and assess them by each standard that is still open."""

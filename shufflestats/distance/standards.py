@@ -12,6 +12,7 @@ from dataclasses import replace
 import pandas as pd
 
 from shufflestats.analyzers.base import Analyzer
+from shufflestats.cards.deal import Deal
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import CASUAL, SHARP, Assessment, Criterion
@@ -21,6 +22,8 @@ from shufflestats.features.hands import hand_readings
 from shufflestats.games.presets import Game
 from shufflestats.games.start import Start, remembered_in
 
+# About the cards that one blackjack player and the dealer take.
+_FIRST_ROUND = 5
 _KINDS = "how many cards of each kind a hand holds"
 _HANDS = "how many of a hand's cards lay in each third of the old deck, or next to each other"
 _HANDS_AFTER_A_MULLIGAN = "how many cards of the hand just seen come back"
@@ -41,11 +44,15 @@ def game_criterion(
     checks = _checks_of(game.faces(spec), spec)
     if kinds := game.kind_readings(spec):
         checks["kinds"] = ReadingSet(kinds, deal.n), _KINDS
-    if hands := hand_readings(game.hands(spec), remembered):
-        meaning = _HANDS if remembered is None else _HANDS_AFTER_A_MULLIGAN
-        checks["hands"] = ReadingSet(hands, deal.n), meaning
+    hands = hand_readings(deal, remembered)
+    if max(deal.sizes[: deal.hands], default=0) < 2:
+        # No hand could show old neighbours, and one cut would pass a deck that is still in order.
+        first_round = {"the first round": range(min(_FIRST_ROUND, deal.n - 1))}
+        hands += hand_readings(Deal.of(deal.n, first_round, unit=deal.unit), remembered)
+    meaning = _HANDS if remembered is None else _HANDS_AFTER_A_MULLIGAN
+    checks["hands"] = ReadingSet(hands, deal.n), meaning
     casual = _criterion(checks, threshold, title, CASUAL)
-    if standard == CASUAL and not can_be_sharp(game, spec, start):
+    if standard == CASUAL and (remembered or deal.n) > most_remembered(deal):
         return casual
 
     checks["pairs"] = AllPairs(deal, remembered), _PAIRS
@@ -56,11 +63,6 @@ def game_criterion(
         bits = min(bits, remembered * math.log2(len(deal.names)))
     sharp = replace(_criterion(checks, threshold, title, SHARP), log2_deals=bits)
     return replace(casual, beside=sharp) if standard == CASUAL else replace(sharp, beside=casual)
-
-
-def can_be_sharp(game: Game, spec: DeckSpec, start: Start) -> bool:
-    """Tell whether few enough cards are remembered for all their pairs to be counted."""
-    return (remembered_in(start) or len(spec)) <= most_remembered(game.deal(spec))
 
 
 def _checks_of(analyzers: list[Analyzer], spec: DeckSpec) -> Checks:

@@ -57,8 +57,6 @@ _OPENING_HAND = "the opening hand"
 _MAGIC_DEPTHS = (7, 12, 20)
 _USUAL_HAND = DefaultInt(5)
 _MOST_STRETCHES = 7
-# About the cards that one blackjack player and the dealer take.
-_FIRST_ROUND = 5
 
 
 class Game(Named, ABC):
@@ -90,10 +88,6 @@ class Game(Named, ABC):
     @abstractmethod
     def deal(self, spec: DeckSpec) -> Deal:
         """Return the pile that each position goes to, or refuse a deck that is too small."""
-
-    def hands(self, spec: DeckSpec) -> Deal:
-        """Return the deal whose hands are read for what comes back of the old order."""
-        return self.deal(spec)
 
     def kind_readings(self, spec: DeckSpec) -> tuple[Reading, ...]:
         """Return the counts of kinds in each hand, for a game whose analyzers read no hands."""
@@ -233,11 +227,6 @@ class Blackjack(Game):
         edges = pairwise(accumulate(Zones()._sizes(len(spec)).tolist(), initial=0))
         zones = {f"zone {zone}": range(*ends) for zone, ends in enumerate(edges, 1)}
         return Deal.of(len(spec), others=zones, unit="shoes")
-
-    def hands(self, spec: DeckSpec) -> Deal:
-        # One cut makes the zones fair, and would pass a shoe that is still in its old order.
-        first = range(min(_FIRST_ROUND, len(spec)))
-        return Deal.of(len(spec), {"the first round": first}, unit="shoes")
 
     def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [Zones()]

@@ -41,7 +41,10 @@ def as_measured(routine: Shuffle) -> Shuffle:
     if not is_built_in(type(routine)):
         return routine
     if parts := consecutive_parts(routine):
-        return chain(as_measured(part.routine) * part.times for part in parts)
+        measured = [as_measured(part.routine) for part in parts]
+        if measured == [part.routine for part in parts]:
+            return routine
+        return chain(one * part.times for one, part in zip(measured, parts, strict=True))
     if isinstance(routine, shuffles.Split):
         return replace(routine, routine=as_measured(parse(routine.routine)))
     if isinstance(routine, shuffles.Marry | shuffles.Stepladder) and routine.then is not None:

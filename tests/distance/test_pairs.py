@@ -90,7 +90,7 @@ def test_the_interval_closes_in_on_a_bias(routine):
     interval = pairs.interval(training, counts, FALSE_ALARM)
     assert 0 < interval.lower.value <= truth <= interval.upper.value
     assert interval.width < 0.012
-    assert pairs.decks_in(training + counts) == trials
+    assert (training + counts).decks == trials
     assert pairs.estimates(training + counts)[0] == pytest.approx(truth, abs=Z / trials**0.5)
 
 

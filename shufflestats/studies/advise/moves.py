@@ -97,8 +97,6 @@ def checked_moves(moves: MovesLike, setting: Setting, hold: int) -> list[Move]:
     routines = list({str(routine): routine for routine in routines}.values())
     if not 1 <= len(routines) <= _MOST_MOVES:
         raise ShuffleStatsError(f"give 1 to {_MOST_MOVES} moves, not {len(routines):,}")
-    if moves is None and n > hold and Marry() not in routines:
-        routines.append(Marry())
     checked = []
     for routine in routines:
         if most_held(routine, n) <= hold:
@@ -108,11 +106,16 @@ def checked_moves(moves: MovesLike, setting: Setting, hold: int) -> list[Move]:
     return checked
 
 
-def steps_of(routine: str | Shuffle, moves: Sequence[Move], setting: Setting) -> Series:
+def steps_of(routine: str | Shuffle, moves: Sequence[Move], setting: Setting, hold: int) -> Series:
     """Return the steps of a routine that is in use, as the same objects as any equal `moves`."""
     steps = list(islice(single_steps(parse(routine)), _MOST_STEPS_TO_IMPROVE + 1))
     if not 1 <= len(steps) <= _MOST_STEPS_TO_IMPROVE:
         raise ShuffleStatsError(f"a routine to improve has 1 to {_MOST_STEPS_TO_IMPROVE} steps")
+    if (held := most_held(parse(routine), len(setting.spec))) > hold:
+        raise ShuffleStatsError(
+            f"the routine to improve shuffles {held:,} cards at once, and hold is {hold:,}. If "
+            f"you can do that, give --hold {held} (in Python, hold={held})"
+        )
     known = {str(move.sampler.written): move for move in moves}
     for step in steps:
         if str(step) not in known:

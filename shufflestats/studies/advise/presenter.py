@@ -5,15 +5,17 @@ from shufflestats.core.document import Document, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Note, in_seconds
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import Verdict
+from shufflestats.distance.assessment import SHARP, Verdict
 from shufflestats.result import Presenter
 from shufflestats.shuffles import Marry, Pile, Split, Stepladder
+from shufflestats.shuffles.grabs import ShoePass
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.studies.advise.result import Advice, Change
 from shufflestats.studies.common.assessment_wording import (
     GAME_METHOD,
     GAME_SCOPE,
     flaw_text,
+    ideal_hands_note,
     in_play,
     other_standard,
     other_verdict,
@@ -54,8 +56,8 @@ _IN_PARTS: dict[type, Term] = {
     ),
 }
 _REAL_HANDS = (
-    "Each riffle and mash is tried both as modelled and as real hands were measured to do it, and "
-    "the worse counts."
+    "Every figure here is the worse of two: with neat riffles and mashes, and with those that real "
+    "hands were measured to do."
 )
 
 
@@ -115,7 +117,9 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             answer = self._change(advice._change, f"For {game}{time},", routine)
         if advice._alternative is not None and advice._alternative.routine != advice.routine:
             return f"{answer} {timed(advice._alternative)} is enough too."
-        return answer if advice._change else f"{answer} Nothing much quicker was shown to be."
+        return (
+            answer if advice._change else f"{answer} Nothing much quicker was shown to be enough."
+        )
 
     def _change(self, change: Change, lead: str, routine: str) -> str:
         """Return what to change of the routine in use, and why."""
@@ -137,13 +141,18 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         advice = self.result
         criterion = advice._ranking.criterion
         other = None if criterion.beside is None else advice._by_standard[criterion.beside.standard]
+        in_use = None if advice._change is None else advice._change.in_use.beside
+        if in_use is not None and in_use.is_enough and criterion.standard == SHARP:
+            return other_standard(criterion, f"{advice.improve} is enough as it is")
         if other is None or other.routine == advice.routine:
             return other_verdict(criterion, other)
         return other_standard(criterion, f"{timed(other)} is enough")
 
     def _for_whose_hands(self) -> list[str]:
         advice = self.result
-        lines = [_REAL_HANDS] if advice._is_for_real_hands else []
+        lines = [_REAL_HANDS] if advice._is_for_real_hands else ideal_hands_note([advice._shuffle])
+        if any(isinstance(step, ShoePass) for step in single_steps(advice._shuffle)):
+            lines.append("The riffles within marry and stepladder are ideal: none was measured.")
         if advice.cards > advice.hold:
             lines.append(f"No move shuffles more than {advice.hold:,} cards at once (see --hold).")
         return lines

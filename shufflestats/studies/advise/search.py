@@ -102,7 +102,7 @@ class Search:
         return series
 
     def without_slowest_helper(self, series: Series) -> Series | None:
-        """Return a series less its slowest added step other than the main move, if that is slow."""
+        """Drop the slowest added step that is not the main move, if a quicker move exists."""
         added = [move for move in Counter(series) - Counter(self.kept) if move is not self.main]
         slowest = max(added, key=lambda move: move.seconds, default=None)
         if slowest is None or slowest.seconds <= min(move.seconds for move in self.moves):

@@ -127,7 +127,7 @@ def prepare(request: AdviseRequest) -> "AdviseJob":
         setting = with_seconds_of(request.moves, setting)
         moves = checked_moves(request.moves, setting, hold)
     with blaming("improve"):
-        in_use = () if request.improve is None else steps_of(request.improve, moves, setting)
+        in_use = () if request.improve is None else steps_of(request.improve, moves, setting, hold)
     with blaming("seconds"):
         if in_use and request.seconds is None:
             time += seconds_of(in_use)
@@ -226,7 +226,10 @@ class AdviseJob:
         if self.in_use:
             winner = self._improved(search, (main,) * still_far, finalists)
             curves.finish(seconds_of(winner))
-            return winner
+            plains = curves.hopeful(seconds_of(winner))[:_MOST_PLAIN]
+            whole = map(self._with_steps_in_use, plains)
+            quicker = [one for one in whole if seconds_of(one) <= seconds_of(winner) + SLACK]
+            return finalists.first_enough(quicker) or winner
 
         # A mixed routine that takes much longer than the leader has so far would lose to it.
         time = min(self.time, _PAST_THE_LEADER * main.seconds_of(its_curve[-1].repeats))
@@ -248,12 +251,15 @@ class AdviseJob:
     def _improved(self, search: Search, plain: Series, finalists: Finalists) -> Series:
         """Return the quickest routine found that has every step of the one in use."""
         # Small changes can miss a better order, which may show when the steps come in afresh.
-        afresh = replace(search, kept=()).grown(plain)
-        afresh += tuple((Counter(self.in_use) - Counter(afresh)).elements())
+        afresh = self._with_steps_in_use(replace(search, kept=()).grown(plain))
         starts = [search.grown(self.in_use), *([afresh] if search.fits(afresh) else [])]
         found = [self._certified(start, search, finalists) for start in starts]
         enough = [series for series in found if finalists.assess(series).is_enough]
         return min(enough, key=seconds_of) if enough else finalists.nearest(found)
+
+    def _with_steps_in_use(self, series: Series) -> Series:
+        """Return a series followed by any steps of the routine in use that it lacks."""
+        return series + tuple((Counter(self.in_use) - Counter(series)).elements())
 
     def _certified(self, series: Series, search: Search, finalists: Finalists) -> Series:
         """Return the quickest routine like `series` that is enough, or else the last one tried."""
@@ -273,7 +279,7 @@ class AdviseJob:
         return series
 
     def _quicker_than(self, series: Series, search: Search) -> Iterator[Series]:
-        """Yield a series with a step less, and with quicker steps or another order to make up."""
+        """Yield quicker variants of a series: each drops a step, and may add quicker ones."""
         search = replace(search, time=seconds_of(series) - SHORTEST_MOVE)
         if (shorter := search.shorter(series)) is not None:
             yield shorter

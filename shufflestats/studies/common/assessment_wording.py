@@ -9,6 +9,8 @@ from shufflestats.core.layout import Bullets, counted, in_seconds
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import CASUAL, CLASSIC_THRESHOLD, SHARP, Assessment, Criterion
 from shufflestats.distance.readings import Chance, ReadingSet
+from shufflestats.games.real_hands import as_measured
+from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.stats.power import ALPHA
 
@@ -63,7 +65,7 @@ def other_standard(criterion: Criterion, clause: str) -> str:
     """Return a line that names the criterion's standard, and ends on a `clause` about the other."""
     own = f"That is the {criterion.standard} standard: {_WATCHERS[criterion.standard]}."
     if criterion.beside is None:
-        return f"{own} The deck is too large for the {SHARP} one."
+        return f"{own} The {SHARP} one was not measured, as the deck is so large."
     other = criterion.beside.standard
     return f"{own} If {_WATCHERS[other]} ({other}), {clause}."
 
@@ -78,7 +80,17 @@ def other_verdict(criterion: Criterion, beside: Assessment | None) -> str:
     if beside is None:
         return other_standard(criterion, "")
     why = f": {flaw_text(beside)}" if beside.is_too_little and criterion.standard == CASUAL else ""
-    return other_standard(criterion, f"it is {beside.verdict}{why}")
+    return other_standard(criterion, f"{beside.routine} is {beside.verdict}{why}")
+
+
+def ideal_hands_note(routines: Iterable[Shuffle]) -> list[str]:
+    """Return a line on real hands, if any of some routines has a plain riffle or mash."""
+    if all(as_measured(routine) == routine for routine in routines):
+        return []
+    return [
+        "A plain riffle or mash is a neat one, and real hands may need far more. For those, ask "
+        "about human_riffle or human_mash, or let advise pick the moves."
+    ]
 
 
 def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
@@ -148,7 +160,8 @@ def chance_text(chance: Chance) -> str:
     """Return "a pocket pair in 6.5% of deals, against a fair 5.9%"."""
     digits = 2 if chance.fair < 0.01 else 1
     share = f"{chance.value:.{digits}%} of {chance.unit}"
-    return f"{chance.what} in {share}, against a fair {chance.fair:.{digits}%}"
+    fair = "chance below 0.01%" if 0 < chance.fair < 1e-4 else f"{chance.fair:.{digits}%}"
+    return f"{chance.what} in {share}, against a fair {fair}"
 
 
 def flaw_text(assessment: Assessment) -> str:

@@ -34,6 +34,7 @@ from shufflestats.studies.common.assessment_wording import (
     RANGES_NOTE,
     SEEN,
     flaw_text,
+    ideal_hands_note,
     in_play,
     interval_text,
     other_standard,
@@ -99,6 +100,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         analyses = [unshadowed(row.analysis) for row in comparison._rows]
         evidence: list[Part] = [Gallery(self.exhibits(self.table_prefix))]
         unshuffled = []
+        hands = ideal_hands_note(row.routine for row in comparison._rows if comparison.game)
         answer: str | Bullets
         if comparison.game is None:
             lead = f"On {counted(comparison.cards, 'card')}, from {start_text(comparison)}:"
@@ -119,7 +121,12 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             evidence += [*game_evidence(ranking), Note("\n".join([*notes, SECONDS_NOTE]))]
         return Document(
             [answer],
-            [standard_text(ranking.criterion), *caveats_among(analyses), *assumed_note(analyses)],
+            [
+                standard_text(ranking.criterion),
+                *hands,
+                *caveats_among(analyses),
+                *assumed_note(analyses),
+            ],
             [terms.DISTANCE, *used],
             Section(f"Ranking{self.where}", overview(ranking, unshuffled)),
             [Section(f"What the decks show{self.where}", [*evidence, start_glosses(comparison)])],

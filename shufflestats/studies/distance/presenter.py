@@ -19,6 +19,7 @@ from shufflestats.studies.common.assessment_wording import (
     GAME_SCOPE,
     checks_list,
     game_advice,
+    ideal_hands_note,
     in_play,
     interval_text,
     other_verdict,
@@ -108,7 +109,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
         ]
         return Document(
             [answer],
-            [standard_text(criterion), *result.caveats],
+            [standard_text(criterion), *ideal_hands_note([result._shuffle]), *result.caveats],
             [terms.DISTANCE, *terms_in_play([found])],
             sections=[Section(f"{result.routine}, for {criterion.title}", parts)],
             method=GAME_METHOD,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from shufflestats.distance.assessment import Assessment, Criterion
 from shufflestats.result import Result
+from shufflestats.shuffles import Shuffle
 from shufflestats.studies.common.run import Simulated
 
 
@@ -83,6 +84,7 @@ class Distance(Simulated, Result):
     binds: str | None
     standard: str | None
     standards: pd.DataFrame
+    _shuffle: Shuffle
     _criterion: Criterion
     _assessment: Assessment
     # The nominal seconds that one method was allowed.

@@ -121,6 +121,7 @@ def _distance(
         binds=found.binds,
         standard=meter.criterion.standard or None,
         standards=standards_table(by_standard(meter.criterion, found)),
+        _shuffle=sampler.written,
         _criterion=meter.criterion,
         _assessment=found,
         _budget=goal.seconds,

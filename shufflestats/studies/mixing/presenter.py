@@ -31,6 +31,7 @@ from shufflestats.studies.common.assessment_wording import (
     enough_text,
     flaw_text,
     for_play_lead,
+    ideal_hands_note,
     in_play,
     interval_text,
     other_standard,
@@ -132,7 +133,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         if first.game is not None:
             heading = f"How many shuffles, for {criterion.title}"
             answer = list(map(_answer_for_game, self.results))
-            scope: list[str] = []
+            scope = ideal_hands_note(one._step for one in self.results)
             used = terms_in_play(one for each in self.results for one in _landmarks(each._curve))
         else:
             by_figure = "" if first.yardstick is None else f", by the {first.yardstick}"
@@ -294,9 +295,10 @@ def _answer_for_game(mixing: Mixing, lead: str = "") -> str:
 
 def _in_brief(mixing: Mixing, curve: Curve) -> str:
     if curve.enough is not None:
-        return f"{_repeated(mixing, curve.enough)} is enough"
+        doubt = ", and fewer may be" if curve.enough > curve.too_few + 1 else ""
+        return f"{_repeated(mixing, curve.enough)} is enough{doubt}"
     if curve.is_fixed:
-        return "it never mixes either"
+        return "no number of repeats is enough"
     if curve.last.is_too_little:
         return f"even {timed(curve.last)} is not enough"
     return f"it takes {_least(curve)}, and {timed(curve.last)} is not shown to be enough"
@@ -316,9 +318,10 @@ def _what_to_do(mixing: Mixing, lead: str) -> str:
     if enough is None and last.is_too_little:
         return f"{lead} even {timed(last)} is not enough: it gives {in_play(last)}."
     if enough is None:
+        remedy = "--steps or --trials" if last.lower > 0 else "--trials"
         answer = (
             f"{lead} {timed(last)} is not shown to be enough, though it gives "
-            f"{chance_text(last.usual_event)}; try more --steps or --trials."
+            f"{chance_text(last.usual_event)}; try more {remedy}."
         )
     elif enough > last.repeats:
         answer = f"{lead} {_repeated(mixing, enough)} is enough, and fewer may be."

@@ -13,10 +13,9 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
 from shufflestats.core.named import written_name
 from shufflestats.core.values import whole_number
-from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
+from shufflestats.distance.assessment import CASUAL, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.meter import EVERY_STEP_UP_TO, Meter
-from shufflestats.distance.standards import can_be_sharp
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.presets import AnyGame
@@ -33,6 +32,8 @@ from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
 
 _STEPS_OF_A_FIXED_ROUTINE = 3
+# Nobody asked for the game any, and all pairs of more cards than six decks take minutes to count.
+_MOST_CARDS_FOR_BOTH_STANDARDS = 312
 # An analyzer that has only a test has shown all that it can once it passes so many in a row.
 _PASSES_TO_STOP = 2
 
@@ -125,10 +126,13 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
 
 
 def for_any_game(request: MixingRequest) -> Mixing:
-    """Answer a request for the game ``any``: by the sharp standard, if the deck allows."""
-    setting = Setting.of(request.deck, request.start)
-    standard = SHARP if can_be_sharp(AnyGame(), setting.spec, setting.start) else CASUAL
-    return prepare(replace(request, game=written_name(AnyGame), standard=standard))()
+    """Answer a request for the game ``any``: on a large deck, by the casual standard alone."""
+    request = replace(request, game=written_name(AnyGame))
+    if len(Setting.of(request.deck).spec) <= _MOST_CARDS_FOR_BOTH_STANDARDS:
+        return prepare(request)()
+    job = prepare(replace(request, standard=CASUAL))
+    meter = replace(job.meter, criterion=replace(job.meter.criterion, beside=None))
+    return replace(job, meter=meter)()
 
 
 def checked_steps(steps: object, routine: Shuffle) -> int:
