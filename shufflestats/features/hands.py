@@ -6,9 +6,7 @@ from functools import partial
 import numpy as np
 
 from shufflestats.cards.deal import Deal
-from shufflestats.core import terms
 from shufflestats.core.arrays import Flags, Floats, Ints
-from shufflestats.core.terms import Term
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks
 from shufflestats.exact.fair import hypergeometric_law, neighbours_in_hand_law
@@ -81,7 +79,7 @@ def _neighbours_held(deal: Deal, hand: int) -> Feature:
     read = partial(_neighbours_in_hand, places=places)
     law = partial(neighbours_in_hand_law, drawn=len(places))
     what = f"pairs of old neighbours going to {deal.names[hand]}"
-    return _count_of(what, deal.unit, read, law, used=(terms.NEIGHBOURS,))
+    return _count_of(what, deal.unit, read, law)
 
 
 def _count_of(
@@ -90,15 +88,12 @@ def _count_of(
     read: Callable[[Decks], Ints],
     law: Callable[[int], Floats],
     of_faces: bool = False,
-    used: tuple[Term, ...] = (),
 ) -> Feature:
-    events = partial(_count_events, what=what, unit=unit, law=law, used=used)
-    return Feature(what, read, law, of_faces=of_faces, familiar=events, terms=used)
+    events = partial(_count_events, what=what, unit=unit, law=law)
+    return Feature(what, read, law, of_faces=of_faces, familiar=events)
 
 
-def _count_events(
-    n: int, what: str, unit: str, law: Callable[[int], Floats], used: tuple[Term, ...]
-) -> list[Event]:
+def _count_events(n: int, what: str, unit: str, law: Callable[[int], Floats]) -> list[Event]:
     """Return having each possible count or more, and then having each exactly."""
     chances = law(n)
     values = np.arange(len(chances))
@@ -107,12 +102,12 @@ def _count_events(
     events = []
     for count in sorted(possible[1:], key=lambda count: abs(at_least[count] - _USUAL_CHANCE)):
         number = str(count) if count == values[-1] > 1 else f"{count} or more"
-        events.append(Event(f"{number} {what}", unit, values >= count, used))
+        events.append(Event(f"{number} {what}", unit, values >= count))
     for count in possible:
         # "Exactly 1" would need a singular noun, and the highest count is among the events above.
         if count not in (1, possible[-1]) or len(possible) == 1:
             number = f"exactly {count}" if count else "no"
-            events.append(Event(f"{number} {what}", unit, values == count, used))
+            events.append(Event(f"{number} {what}", unit, values == count))
     return events
 
 

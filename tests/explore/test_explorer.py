@@ -247,7 +247,8 @@ def test_a_decklist_is_read_anew_and_its_warning_is_shown(undrawn, tmp_path):
 @pytest.mark.slow
 def test_the_menus_fill_in_their_boxes_with_text_that_works(undrawn):
     explorer = ss.explore(steps=1, trials=20, rng=1)
-    for row in explorer.children[0].children[1:]:
+    rows = [row for row in explorer.children[0].children[1:] if row is not explorer.standard]
+    for row in rows:
         box, menu = row.children
         for _, choice in menu.options[1:]:
             menu.value = choice

@@ -53,7 +53,7 @@ def test_a_games_distances_are_0_for_a_fair_deck():
     comparison = ss.compare(["mash*2", "mash"], 100, game="magic", rng=1)
     fair = comparison.fair_row.loc[FAIR]
     assert fair["draws"] == pytest.approx(no_lands_or_one)
-    assert (fair["game_upper"], fair["key_card_lower"]) == (0, 0)
+    assert (fair["game_upper"], fair["pairs_lower"]) == (0, 0)
     assert comparison.margins.index.equals(comparison.table.index)
     curve = ss.mixing("mash", 2, game="magic", trials=100, rng=1)
     assert curve.fair_row.loc[FAIR, "value"] == pytest.approx(no_lands_or_one)
