@@ -16,6 +16,8 @@ QUESTIONS = {
     "advise magic --seconds 45": ("advise", "magic", {"seconds": 45}, 60),
     "advise magic --seconds 12": ("advise", "magic", {"seconds": 12}, None),
     "advise bridge": ("advise", "bridge", {}, None),
+    "mixing riffle --game holdem": ("mixing", "riffle", {"game": "holdem"}, None),
+    "advise holdem --improve casino": ("advise", "holdem", {"improve": "casino"}, None),
 }
 
 

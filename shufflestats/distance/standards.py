@@ -31,8 +31,8 @@ _PAIRS = (
     "the hands or piles that two remembered cards reach, for whichever two are easiest to follow"
 )
 
-# By the name of each check, its readings and what it looks at.
-Checks = dict[str, tuple[Readings, str]]
+# The readings of each check, by its name and what it looks at.
+Checks = dict[Term, Readings]
 
 
 def game_criterion(
@@ -43,19 +43,19 @@ def game_criterion(
     remembered = remembered_in(start)
     checks = _checks_of(game.faces(spec), spec)
     if kinds := game.kind_readings(spec):
-        checks["kinds"] = ReadingSet(kinds, deal.n), _KINDS
+        checks[Term("kinds", _KINDS)] = ReadingSet(kinds, deal.n)
     hands = hand_readings(deal, remembered)
     if max(deal.sizes[: deal.hands], default=0) < 2:
         # No hand could show old neighbours, and one cut would pass a deck that is still in order.
         first_round = {"the first round": range(min(_FIRST_ROUND, deal.n - 1))}
         hands += hand_readings(Deal.of(deal.n, first_round, unit=deal.unit), remembered)
     meaning = _HANDS if remembered is None else _HANDS_AFTER_A_MULLIGAN
-    checks["hands"] = ReadingSet(hands, deal.n), meaning
+    checks[Term("hands", meaning)] = ReadingSet(hands, deal.n)
     casual = _criterion(checks, threshold, title, CASUAL)
     if standard == CASUAL and (remembered or deal.n) > most_remembered(deal):
         return casual
 
-    checks["pairs"] = AllPairs(deal, remembered), _PAIRS
+    checks[Term("pairs", _PAIRS)] = AllPairs(deal, remembered)
     bits = deal.log2_deals
     if remembered is None:
         checks |= _checks_of(game.key_cards(spec), spec)
@@ -67,15 +67,14 @@ def game_criterion(
 
 def _checks_of(analyzers: list[Analyzer], spec: DeckSpec) -> Checks:
     return {
-        type(one).name: (ReadingSet(one._readings(spec), len(spec)), one._looks_at)
+        Term(one.name, one._looks_at, one._name_terms): ReadingSet(one._readings(spec), len(spec))
         for one in analyzers
     }
 
 
 def _criterion(checks: Checks, threshold: float, title: str, standard: str) -> Criterion:
-    readings = {name: its_own for name, (its_own, _) in checks.items()}
-    terms = tuple(Term(name, meaning) for name, (_, meaning) in checks.items())
-    return Criterion(readings, threshold, title, terms, standard=standard)
+    readings = {term.name: its_own for term, its_own in checks.items()}
+    return Criterion(readings, threshold, title, tuple(checks), standard=standard)
 
 
 def standards_table(by_standard: Mapping[str, Assessment], *fields: str) -> pd.DataFrame:

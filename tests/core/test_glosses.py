@@ -142,7 +142,8 @@ def test_each_term_is_explained_once_where_it_first_stands(name, tmp_path, monke
     assert misexplained(" ".join(notebook)) == {}
     # A heading, and a table too wide for one piece, may come between.
     assert unexplained(str(result).split("\n\n"), 3) == []
-    assert unexplained(notebook, 2) == []
+    # So may the answer for the game any.
+    assert unexplained(notebook, 2 + (getattr(result, "for_any", None) is not None)) == []
     if name not in NOT_FOR_REPORTS:
         leave_pictures_blank(monkeypatch)
         ss.write_report(result, tmp_path)

@@ -38,7 +38,7 @@ def test_advice_holds_for_ideal_and_measured_moves_and_has_no_wash(game):
         again = ss.distance(routine, game=game, rng=2)
         assert again.lower <= advice.upper
         assert again.verdict != "not enough"
-    assert "as real hands were measured to do it" in words(advice)
+    assert "those that real hands were measured to do" in words(advice)
 
 
 def test_the_worse_of_the_ideal_and_the_measured_move_counts():
@@ -46,7 +46,7 @@ def test_the_worse_of_the_ideal_and_the_measured_move_counts():
     asked = {"improve": "riffle*7", "seconds": 35, "within": 0.06, "trials": 3_000, "rng": 1}
     as_written = ss.advise("bridge", moves=["riffle"], **asked)
     assert (as_written.routine, as_written.is_enough) == ("riffle*7", True)
-    assert "real hands" not in words(as_written)
+    assert "real hands may need far more" in words(as_written)
     for_real_hands = ss.advise("bridge", **asked)
     assert not for_real_hands.is_enough
     assert for_real_hands.lower <= 0.131 <= for_real_hands.upper
@@ -132,6 +132,7 @@ def test_a_plan_asks_for_a_standard_an_improvement_and_a_hold():
         ({"improve": "rifle"}, "improve", "Did you mean 'riffle'"),
         ({"improve": "fisher_yates"}, "improve", "seconds of fisher_yates are not known"),
         ({"improve": "riffle*501"}, "improve", "1 to 500 steps"),
+        ({"improve": "casino", "hold": 30}, "improve", "shuffles 52 cards at once, and hold is 30"),
         ({"improve": "casino", "seconds": 10}, "seconds", "already takes 19 seconds"),
     ],
 )

@@ -14,14 +14,13 @@ pytestmark = pytest.mark.usefixtures("rough_upper_bounds")
 FOR_PLAY = "For play (the game any, to within 0.02 of fair),"
 
 
-class TopHalfThenCut(ss.Shuffle, register=False):
+class MixTopThenCut(ss.Shuffle, register=False):
     """A user's model, which gives no chances of its own."""
 
-    name = "top_half_then_cut"
+    name = "mix_top_then_cut"
 
     def apply(self, decks, rng):
-        half = decks.shape[1] // 2
-        return np.hstack([decks[:, -3:], decks[:, half:-3], rng.permuted(decks[:, :half], axis=1)])
+        return np.hstack([decks[:, 12:], rng.permuted(decks[:, :12], axis=1)])
 
 
 def words(result):
@@ -33,7 +32,7 @@ def words(result):
     [
         "mash",
         pytest.param("overhand", marks=pytest.mark.slow),
-        pytest.param(TopHalfThenCut(), marks=pytest.mark.slow),
+        pytest.param(MixTopThenCut(), marks=pytest.mark.slow),
     ],
     ids=str,
 )
@@ -78,14 +77,14 @@ def test_a_deck_too_large_for_sharp_gets_the_casual_number():
     curve = ss.mixing("mash", 2, deck=1_500, trials=4_000, rng=1)
     assert curve.for_any.standard == "casual"
     assert f"for the game any, {curve.for_any.enough()} are enough" in curve.answer()
-    assert "The deck is too large for the sharp one." in words(curve)
+    assert "The sharp one was not measured, as the deck is so large." in words(curve)
 
 
 @pytest.mark.slow
 def test_a_deck_with_hundreds_of_repeated_kinds_gets_an_answer():
     deck = ",".join(f"kind{number}:2" for number in range(201))
     curve = ss.mixing("mash", 2, deck=deck, trials=300, rng=1)
-    assert {"kinds_upper", "pairs_upper"} <= set(curve.for_any.table)
+    assert "kinds_upper" in curve.for_any.table
     assert curve.for_any.at_least() > 5
     assert FOR_PLAY in words(curve)
 

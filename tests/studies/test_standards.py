@@ -145,7 +145,7 @@ class TestTooFewOutcomes:
 class TestEveryAnswerGivesBoth:
     def test_distance(self, standard):
         found = ss.distance("riffle*2", **DOMINION, standard=standard, precision=0.1, rng=1)
-        assert f"{BOTH[standard]}it is not enough" in words(found)
+        assert f"{BOTH[standard]}riffle*2 is not enough" in words(found)
         data = as_json(found)
         assert data["standard"] == standard
         assert all(name in json.dumps(data["standards"]) for name in STANDARDS)
@@ -288,4 +288,4 @@ def test_a_deck_too_large_for_sharp_is_sent_to_casual():
         ss.distance("riffle", **asked)
     found = ss.distance("riffle", **asked, standard="casual")
     assert found.standards.index.tolist() == ["casual"]
-    assert "The deck is too large for the sharp one." in words(found)
+    assert "The sharp one was not measured, as the deck is so large." in words(found)

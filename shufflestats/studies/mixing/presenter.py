@@ -123,7 +123,12 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         folds = [
             Section(
                 f"Repeats of {one.routine}",
-                [" ".join(_remarks(one)), *_for_play(one), *_steps(one)],
+                [
+                    " ".join(_remarks(one)),
+                    *_for_play(one),
+                    Glosses(*_terms_for_play(one)),
+                    *_steps(one),
+                ],
                 3,
                 f"{MixingPresenter(one).full_answer()}.",
             )
@@ -154,7 +159,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             answer = [Bullets(f"{lead}, on {_deck_in_words(first)}:", lines)]
             if is_alone and first.for_any is not None:
                 answer += _for_play(first)
-                used += terms_in_play(_landmarks(first.for_any._curve))
+                used += _terms_for_play(first)
             used += [*first._start_terms, *(first._figures[0]._terms if first._figures else ())]
             if any(_has_only_a_test(one._curve) for one in self.results):
                 used.append(terms.ANALYZER)
@@ -282,6 +287,10 @@ def _for_play(mixing: Mixing) -> list[str]:
     if mixing.for_any is None:
         return []
     return [_answer_for_game(mixing.for_any, for_play_lead(mixing.for_any._curve.criterion))]
+
+
+def _terms_for_play(mixing: Mixing) -> list[Term]:
+    return [] if mixing.for_any is None else terms_in_play(_landmarks(mixing.for_any._curve))
 
 
 def _answer_for_game(mixing: Mixing, lead: str = "") -> str:
