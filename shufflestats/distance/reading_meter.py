@@ -314,6 +314,7 @@ _MOST_STRETCH = 4
 _LEAST_FALL = 0.05
 # Shuffling decks from the start at every step may cost this many times as much as reading them.
 _MOST_RESHUFFLING = 3
+_LARGE_DECK = 312
 # Each standard has a pilot and a main run.
 _MOST_RUNS = 4
 # The chance of error is shared among so many steps at least, so that a short curve is the
@@ -403,7 +404,9 @@ class ReadingTrace(Trace):
             in_doubt = [
                 at for at, one in enumerate(rows) if one.repeats > too_few and not one.is_enough
             ]
-            for at in reversed(in_doubt if len(in_doubt) <= MOST_STEPS_IN_DOUBT else []):
+            if len(in_doubt) > MOST_STEPS_IN_DOUBT:  # Still, the last step may give it a number.
+                in_doubt = [] if rows[-1].is_enough else in_doubt[-1:]
+            for at in reversed(in_doubt):
                 sampler = self._sampler.repeated(rows[at].repeats)
                 rows[at] = self._meter.looked_at_closer(sampler, rows[at], self._closer_alpha)
                 if not rows[at].is_enough:
@@ -441,6 +444,7 @@ class ReadingTrace(Trace):
         self._budget = max(self._budget, decks * nanoseconds)
 
         room = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
+        room *= min(_LARGE_DECK / sampler.n, 1)  # Its counts and its chunks take more room too.
         if decks > room and shuffling < _MOST_RESHUFFLING * meter.nanoseconds:
             return decks, False  # They are quick enough to shuffle afresh at every step.
         return min(decks, room), True

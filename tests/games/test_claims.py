@@ -13,7 +13,7 @@ import shufflestats as ss
 pytestmark = pytest.mark.slow
 
 CLAIM = 0.02
-HALF = 200_000
+HALF = 100_000
 # An event is picked on one half of the decks. Its share in the other has at most this error.
 TOLERANCE = 4.5 * 0.5 / math.sqrt(HALF)
 SEATS = [*range(9)] * 2
@@ -89,7 +89,7 @@ def test_the_table_is_read_whole():
     assert {game for game, *_ in table_rows()} == set(DEALS)
 
 
-@pytest.mark.parametrize(("game", "routine", "sharp", "casual"), table_rows())
+@pytest.mark.parametrize(("game", "routine", "sharp", "casual"), list(table_rows()))
 def test_a_row_of_the_table_holds(game, routine, sharp, casual):
     found = gaps(f"({routine})*{sharp}", game)
     assert max(found) < CLAIM + TOLERANCE

@@ -72,7 +72,8 @@ def other_standard(criterion: Criterion, clause: str) -> str:
 
 def for_play_lead(criterion: Criterion) -> str:
     """Return what leads in to an answer for the game ``any``, which the reader did not ask for."""
-    return f"For play (the game any, to within {criterion.threshold:g} of fair),"
+    purpose = "play" if criterion.standard == SHARP else "one hand, and no more of the deck"
+    return f"For {purpose} (the game any, to within {criterion.threshold:g} of fair),"
 
 
 def other_verdict(criterion: Criterion, beside: Assessment | None) -> str:

@@ -8,7 +8,7 @@ from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
 from shufflestats.core.layout import Block, Bullets, Grid, Note, counted
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import Assessment, Verdict
+from shufflestats.distance.assessment import SHARP, Assessment, Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.games.start import FIXED
@@ -97,7 +97,12 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             return finding if curve.last.is_too_little else f"{finding}; {remedy}"
         if curve.criterion.is_whole_deck:
             finding += " for the whole deck"
-        return f"{finding}; for the game any, {MixingPresenter(mixing.for_any).answer()}"
+        game = (
+            "the game any"
+            if mixing.for_any.standard == SHARP
+            else "one casual hand of the game any"
+        )
+        return f"{finding}; for {game}, {MixingPresenter(mixing.for_any).answer()}"
 
     def whole_deck_answer(self) -> str:
         """Return the `full_answer`, less any part that would take a curve for the game ``any``."""
