@@ -63,6 +63,8 @@ _NANOSECONDS_A_CARD = 4
 # Nominal seconds on one thread, with the usual pilot: for one routine, and for a whole curve.
 _SECONDS_FOR_A_ROUTINE = 8.0
 _SECONDS_FOR_A_CURVE = 20.0
+# Too few decks show nothing to be enough, so a budget may stretch to this many times its size.
+_MOST_STRETCH = 4
 _SLACK_BITS = 1e-9
 
 # A closer look: its decks as a multiple of a main run's, its nominal seconds, and each check's
@@ -96,6 +98,11 @@ class Version:
     sampler: Sampler
     source: DeckSource
     whole_deck: Interval
+
+
+def _stretched(affordable: float, fewest: float) -> float:
+    """Return the `affordable` decks, or some more if `fewest` are needed to show anything."""
+    return min(max(affordable, fewest), _MOST_STRETCH * affordable)
 
 
 def _as_written(sampler: Sampler) -> list[Sampler]:
@@ -175,7 +182,9 @@ class ReadingMeter(Meter):
             return found
         to_certify = self._decks_to_certify(_CLOSER_ALPHA)
         affordable = _SECONDS_FOR_A_CLOSER_LOOK * 1e9 / (sampler.nanoseconds + self.nanoseconds)
-        decks = self.effort * min(_CLOSER_DECKS * to_certify, affordable)
+        decks = self.effort * min(
+            _CLOSER_DECKS * to_certify, _stretched(affordable, to_certify / 2)
+        )
         # With fewer than the second of these, even a fair shuffle would stay in doubt.
         if decks <= max(found.decks, _FAIR_SHARE**2 * to_certify):
             return found
@@ -306,10 +315,8 @@ _NEAR_STEPS_FOR_EACH_FAR = 0.7
 QUIET_STEPS = 3
 # A curve that falls more slowly than that gives up after this many times its budget.
 _OVERRUN = 3
-# A slow curve still gets this share of the decks that a main run wants, by stretching its budget up
-# to so many times.
+# A slow curve stretches its budget to get this share of the decks that a main run wants.
 _FEWEST_OF_A_MAIN_RUN = 0.25
-_MOST_STRETCH = 4
 # A very long curve goes on only if its second half took this share off the distance.
 _LEAST_FALL = 0.05
 # Shuffling decks from the start at every step may cost this many times as much as reading them.
@@ -437,10 +444,8 @@ class ReadingTrace(Trace):
         shuffling = (self.repeats + near_steps) * sampler.nanoseconds
         nanoseconds = shuffling + near_steps * meter.nanoseconds
         affordable = _SECONDS_FOR_A_CURVE * 1e9 / nanoseconds
-        # Too few decks would show nothing to be enough.
         fewest = _FEWEST_OF_A_MAIN_RUN * meter.main_decks(self._alpha, math.inf) / meter.effort
-        affordable = float(np.clip(fewest, affordable, _MOST_STRETCH * affordable))
-        decks = meter.main_decks(self._alpha, affordable)
+        decks = meter.main_decks(self._alpha, _stretched(affordable, fewest))
         self._budget = max(self._budget, decks * nanoseconds)
 
         room = meter.most_kept_bytes / sampler.bytes_a_deck / len(self._versions)
