@@ -74,5 +74,5 @@ def test_a_curve_says_that_fewer_repeats_than_it_shows_may_be_enough():
         changed = replace(curve, _curve=replace(curve._curve, assessments=made_up))
         return " ".join(str(changed).split())
 
-    assert "mash*2 may yet be enough" in text(0.01, 0.03)
-    assert "may yet" not in text(0.03, 0.04)
+    assert "; 2 is in doubt, which more --trials could narrow" in text(0.01, 0.03)
+    assert "in doubt" not in text(0.03, 0.04)

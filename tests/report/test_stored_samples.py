@@ -67,4 +67,6 @@ def test_its_plan_still_runs_and_gives_the_same_tables_by_name(name, tmp_path):
     ss.write_report(SAMPLES / f"{name}.toml", tmp_path)
     report = ss.load(tmp_path)
     assert report.metadata["plan"].items() >= stored(name)["metadata"]["plan"].items()
-    assert report.tables.keys() >= stored(name)["tables"].keys()
+    lost = stored(name)["tables"].keys() - report.tables.keys()
+    # Magic is judged by all pairs now, and has key_card only if a plan names it.
+    assert lost == {one for one in stored(name)["tables"] if name == "game" and "key-card" in one}

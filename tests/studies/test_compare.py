@@ -108,7 +108,8 @@ def test_a_threshold_needs_no_game():
     usual = ss.compare(routines, 50, rng=1)
     assert usual.threshold is None
     assert "- Enough, being within 0.5 of fair: riffle*8; riffle*7.\n" in str(usual)
-    assert strict.table.equals(usual.table)
+    assert strict.table["threshold_verdict"].tolist() == ["enough", "not enough", "not enough"]
+    assert strict.table.drop(columns="threshold_verdict").equals(usual.table)
 
 
 @pytest.mark.usefixtures("rough_upper_bounds")

@@ -242,7 +242,9 @@ def test_each_deck_is_shuffled_once_a_step():
 @pytest.mark.slow
 def test_a_seed_gives_one_table_everywhere():
     def table(workers=1):
-        return simulated("mash", 9, 12_000, workers=workers).to_dict()
+        # The whole result has the curve for the game any, which takes many times the trials.
+        whole = simulated("mash", 9, 400, workers=workers).to_dict()
+        return whole, simulated("mash", 9, 12_000, workers=workers).table.to_csv()
 
     assert all(one == table(3) for one in on_each_backend(table))
 
