@@ -59,6 +59,8 @@ class Search:
         It stops at a series that seems to be this near fair.
     time : float
         The most seconds that a series may take.
+    is_main_stuck : bool
+        Whether repeats of the main move alone gain nothing, so that it needs help from the start.
     """
 
     setting: Setting
@@ -70,6 +72,7 @@ class Search:
     aim: float
     time: float
     moves_kept: bool = False
+    is_main_stuck: bool = False
 
     def grown(self, series: Series) -> Series:
         """Make the change that gains most for its seconds, over and over; then drop idle steps."""
@@ -112,7 +115,8 @@ class Search:
     def _best_change(self, trial: _Trial, changes: list[Series]) -> Series | None:
         """Return the best of some changes to a series, or None if none is worth making."""
         series = trial.series
-        if trial.distance > FAR and (longer := self.longer(series)) is not None:
+        is_too_early = trial.distance > FAR and not self.is_main_stuck
+        if is_too_early and (longer := self.longer(series)) is not None:
             return longer
         rates = {}
         for changed in changes:

@@ -9,8 +9,9 @@ import pandas as pd
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import in_seconds
 from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
+from shufflestats.distance.interval import NEARLY_ONE
 from shufflestats.distance.ranking import Ranking
-from shufflestats.distance.reading_meter import MOST_KEPT_BYTES, ReadingMeter
+from shufflestats.distance.reading_meter import MOST_KEPT_BYTES, QUIET_STEPS, ReadingMeter
 from shufflestats.distance.standards import by_standard, standards_table
 from shufflestats.engine.runner import Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
@@ -223,6 +224,8 @@ class AdviseJob:
             self.setting, self.meter, self.moves, main, stride, self.in_use, aim, self.time
         )
         still_far = max((one.repeats for one in its_curve[:-1] if one.lower > FAR), default=1)
+        if _is_stuck(its_curve) and len(self.moves) > 1:
+            search, still_far = replace(search, is_main_stuck=True), 1
         if self.in_use:
             winner = self._improved(search, (main,) * still_far, finalists)
             curves.finish(seconds_of(winner))
@@ -312,6 +315,14 @@ class AdviseJob:
             tuple(str(move.sampler.written * times) for move, times in added.items()),
             moves_steps=not all(step in remaining for step in self.in_use),
         )
+
+
+def _is_stuck(curve: list[Assessment]) -> bool:
+    """Tell whether a move did some good at first, and then stayed far from fair."""
+    halfway, last = curve[len(curve) // 2], curve[-1]
+    has_stalled = len(curve) > QUIET_STEPS and last.upper >= halfway.lower
+    # Near 1 a curve looks flat even if it is about to fall.
+    return has_stalled and FAR < last.lower < NEARLY_ONE
 
 
 def _worth(mixed: Series) -> float:
