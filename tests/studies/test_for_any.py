@@ -74,9 +74,11 @@ def test_it_keeps_the_deck_the_start_and_the_seconds_and_survives_pickling():
 
 @pytest.mark.slow
 def test_a_deck_too_large_for_sharp_gets_the_casual_number():
-    curve = ss.mixing("mash", 2, deck=1_500, trials=4_000, rng=1)
+    curve = ss.mixing("mash", 2, deck=1_500, rng=1)
     assert curve.for_any.standard == "casual"
-    assert f"for the game any, {curve.for_any.enough()} are enough" in curve.answer()
+    assert (
+        f"one casual hand of the game any, {curve.for_any.enough():d} are enough" in curve.answer()
+    )
     assert "The sharp one was not measured, as the deck is so large." in words(curve)
 
 
@@ -86,7 +88,7 @@ def test_a_deck_with_hundreds_of_repeated_kinds_gets_an_answer():
     curve = ss.mixing("mash", 2, deck=deck, trials=300, rng=1)
     assert "kinds_upper" in curve.for_any.table
     assert curve.for_any.at_least() > 5
-    assert FOR_PLAY in words(curve)
+    assert "For one hand, and no more of the deck (the game any, " in words(curve)
 
 
 @pytest.mark.slow
