@@ -8,7 +8,7 @@ import pandas as pd
 
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import in_seconds
-from shufflestats.distance.assessment import CASUAL, SHARP, Assessment
+from shufflestats.distance.assessment import CASUAL, SHARP, Assessment, Verdict
 from shufflestats.distance.interval import NEARLY_ONE
 from shufflestats.distance.ranking import Ranking
 from shufflestats.distance.reading_meter import MOST_KEPT_BYTES, QUIET_STEPS, ReadingMeter
@@ -111,7 +111,7 @@ def advise(request: AdviseRequest) -> Advice:
     >>> import shufflestats as ss
     >>> advice = ss.advise("bridge", moves=["riffle", "cut"], rng=1)
     >>> advice.routine, advice.seconds, advice.is_enough
-    ('riffle*6', 30.0, True)
+    ('riffle*5, cut', 26.0, True)
     """
     return prepare(request)()
 
@@ -235,10 +235,12 @@ class AdviseJob:
             return finalists.first_enough(quicker) or winner
 
         # A mixed routine that takes much longer than the leader has so far would lose to it.
-        time = min(self.time, _PAST_THE_LEADER * main.seconds_of(its_curve[-1].repeats))
-        search = replace(search, time=time)
-        grown = search.grown((main,) * still_far)
-        mixed = self._certified(grown, search, finalists) if changes_in(grown) else None
+        so_far = main.seconds_of(its_curve[-1].repeats)
+        time = max(_PAST_THE_LEADER * so_far, so_far + 2 * main.seconds)
+        search = replace(search, time=min(self.time, time))
+        mixed = None
+        if len(self.moves) > 1:
+            mixed = self._certified(search.grown((main,) * still_far), search, finalists)
         is_enough = mixed is not None and finalists.assess(mixed).is_enough
         worth = min(_worth(mixed), self.time) if mixed and is_enough else self.time
         curves.finish(worth)
@@ -275,20 +277,25 @@ class AdviseJob:
         if not finalists.assess(series).is_enough:  # The time is up, but another order may do.
             return finalists.nearest([series, search.grown(series)]) if self.in_use else series
         for _ in range(_MOST_TRIES):
-            quicker = finalists.first_enough(self._quicker_than(series, search))
+            quicker = finalists.first_enough(self._quicker_than(series, search, finalists))
             if quicker is None:
                 break
             series = quicker
         return series
 
-    def _quicker_than(self, series: Series, search: Search) -> Iterator[Series]:
+    def _quicker_than(
+        self, series: Series, search: Search, finalists: Finalists
+    ) -> Iterator[Series]:
         """Yield quicker variants of a series: each drops a step, and may add quicker ones."""
         search = replace(search, time=seconds_of(series) - SHORTEST_MOVE)
         if (shorter := search.shorter(series)) is not None:
             yield shorter
             # Whoever has a routine in use asks for the fewest seconds, however it then looks.
             regrown = search.grown(shorter)
-            if self.in_use or _worth(regrown) < _worth(series):
+            if regrown == shorter and finalists.assess(shorter).verdict is Verdict.UNSURE:
+                # So near the threshold, the search cannot see a gain that would settle it.
+                regrown = min(((*shorter, move) for move in self.moves), key=seconds_of)
+            if search.fits(regrown) and (self.in_use or _worth(regrown) < _worth(series)):
                 yield regrown
         if (lighter := search.without_slowest_helper(series)) is not None:
             yield search.grown(lighter)
