@@ -89,15 +89,15 @@ FISHER_YATES = "`fisher_yates`"
 FISHER_YATES_RATE = 8
 WAITS = {
     FISHER_YATES: _simulating("fisher_yates", DECKS, FISHER_YATES_RATE, 1),
-    "`mash*7`": _simulating("mash*7", DECKS, 1.6, 2.44),
-    "`human_riffle*7`": _simulating("human_riffle*7", DECKS, 1.6, 2.71),
-    "`overhand*10`": _simulating("overhand*10", DECKS, 1.6, 1.78),
-    "`casino`": _simulating("casino", DECKS, 1.6, 0.619),
-    "`wash`": _simulating("wash", 10_000, 2, 60.3),
+    "`mash*7`": _simulating("mash*7", DECKS, 1.6, 1.16),
+    "`human_riffle*7`": _simulating("human_riffle*7", DECKS, 1.6, 1.77),
+    "`overhand*10`": _simulating("overhand*10", DECKS, 1.6, 1.05),
+    "`casino`": _simulating("casino", DECKS, 1.6, 0.299),
+    "`wash`": _simulating("wash", 10_000, 2, 40.7),
     "`analyze` riffle\\*7, a million decks": Wait(
-        partial(_analyze, decks=MILLION), MILLION, 1.3, 0.58
+        partial(_analyze, decks=MILLION), MILLION, 1.3, 0.356
     ),
-    "the same, its default 10,000": Wait(partial(_analyze, decks=10_000), 10_000, 1.3, 11.8),
+    "the same, its default 10,000": Wait(partial(_analyze, decks=10_000), 10_000, 1.3, 10.3),
     "with `bridge` alone": _analyzing("bridge"),
     "`zones`": _analyzing("zones"),
     "`guessing`": _analyzing("guessing"),
@@ -109,8 +109,8 @@ WAITS = {
     "`draws`, 60 cards": _analyzing("draws", MAGIC),
     "the annealer: `distance` human_riffle\\*7": Wait(_anneal),
     "`fit` to 100 riffles, with its curves": Wait(_fit),
-    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 31e6),
-    "the report of today's demo": Wait(_report, 1, 2, 41.5e6),
+    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 29.7e6),
+    "the report of today's demo": Wait(_report, 1, 2, 30.3e6),
 }
 
 
