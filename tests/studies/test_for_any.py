@@ -44,7 +44,10 @@ def test_a_routine_with_no_upper_bound_still_gets_a_number(routine):
     assert for_any.table.equals(ss.mixing(routine, game="any", **asked).table)
     enough = for_any.enough()
     assert enough >= for_any.standards.loc["casual", "enough"] > 1
-    assert f"for the whole deck; for the game any, {enough} are enough" in curve.answer()
+    assert (
+        f"for the whole deck; for the game any (to within 0.02), {enough} are enough"
+        in curve.answer()
+    )
     assert f"{FOR_PLAY} {curve.routine}*{enough}" in words(curve)
     assert "(casual)" in words(curve)
     data = json.loads(json.dumps(curve.to_dict(), allow_nan=False))
@@ -77,7 +80,8 @@ def test_a_deck_too_large_for_sharp_gets_the_casual_number():
     curve = ss.mixing("mash", 2, deck=1_500, rng=1)
     assert curve.for_any.standard == "casual"
     assert (
-        f"one casual hand of the game any, {curve.for_any.enough():d} are enough" in curve.answer()
+        f"one casual hand of the game any (to within 0.02), {curve.for_any.enough():d} are enough"
+        in curve.answer()
     )
     assert "The sharp one was not measured, as the deck is so large." in words(curve)
 
@@ -109,4 +113,6 @@ def test_several_curves_in_a_report_each_get_a_number(tmp_path, monkeypatch):
     page = ss.write_report({"seed": 1, "mixing": table}, tmp_path).with_name("report.md")
     text = words(page.read_text("utf-8"))
     for routine in table["routines"]:
-        assert re.search(rf"{routine}: at least \d+ [^.]*the game any, \d+ are enough", text)
+        assert re.search(
+            rf"{routine}: at least \d+ [^.]*the game any \(to within 0.02\), \d+ are enough", text
+        )

@@ -54,7 +54,9 @@ def test_a_fair_shuffle_has_a_bound_of_0_in_99_runs_of_100(deck, trials, runs):
 def test_eight_thorp_shuffles_are_convicted_by_counting():
     curve = simulated("thorp", 9, 2_000)
     assert curve.table.loc[8, "lower"] > 0.99
-    assert curve.answer().startswith("at least 9 for the whole deck; for the game any, ")
+    assert curve.answer().startswith(
+        "at least 9 for the whole deck; for the game any (to within 0.02), "
+    )
     assert curve.enough() is None
     assert (curve.table["upper"] == 1).all()
     assert "What still shows after 8: too few outcomes to reach every order." in words(curve)
@@ -152,7 +154,10 @@ def test_the_answer_in_words(routine, options, needed, answer):
 )
 def test_the_answer_in_words_where_no_number_is_enough(routine, options, least, for_any):
     curve = ss.mixing(routine, **{"trials": 4_000, "rng": 1, **options})
-    assert curve.answer() == f"{least} for the whole deck; for the game any, {for_any}"
+    assert (
+        curve.answer()
+        == f"{least} for the whole deck; for the game any (to within 0.02), {for_any}"
+    )
     assert curve.needed() is curve.enough() is None
     assert f"{least}; for the whole deck, no number is shown to be enough" in words(curve)
     assert "For play (the game any, " in words(curve)

@@ -102,7 +102,9 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             if mixing.for_any.standard == SHARP
             else "one casual hand of the game any"
         )
-        return f"{finding}; for {game}, {MixingPresenter(mixing.for_any).answer()}"
+        # The game has its own threshold, and this line may stand under the whole deck's.
+        aim = f"to within {mixing.for_any._curve.criterion.threshold:g}"
+        return f"{finding}; for {game} ({aim}), {MixingPresenter(mixing.for_any).answer()}"
 
     def whole_deck_answer(self) -> str:
         """Return the `full_answer`, less any part that would take a curve for the game ``any``."""
