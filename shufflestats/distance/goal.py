@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from shufflestats.core.arrays import Floats
+from shufflestats.core.named import BUILT_IN_PREFIX
 from shufflestats.distance.interval import Interval
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.runner import Chunk, Runner
@@ -78,7 +79,9 @@ class Goal:
 
 def independent_run(runner: Runner, name: str, trials: int) -> Runner:
     """Return a run whose decks are independent of those of `runner`, and of any other `name`."""
-    seed = resolve_seed(stream(runner.seed, Purpose.BOUNDING, zlib.crc32(name.encode())))
+    # A routine in the name keeps its decks when a user's class takes a model's name.
+    key = zlib.crc32(name.replace(BUILT_IN_PREFIX, "").encode())
+    seed = resolve_seed(stream(runner.seed, Purpose.BOUNDING, key))
     return replace(runner, trials=trials, seed=seed)
 
 
