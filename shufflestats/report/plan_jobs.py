@@ -142,9 +142,8 @@ class JobMaker:
             elif self._holder(table, key) is self.top and _FROM_THE_TOP.get(key) in self.top.values:
                 options[key] = self.top.values[_FROM_THE_TOP[key]]
         if "standard" not in table.values and "analyzer" in options:
-            options.pop(
-                "standard", None
-            )  # Its own analyzer takes the place of the plan's standard.
+            # Its own analyzer takes the place of the plan's standard.
+            options.pop("standard", None)
         if study.request is MixingRequest:
             trials = self.top.values.get("trials", CompareRequest.trials)
             # Readings need twice the decks of a comparison to show anything to be enough.

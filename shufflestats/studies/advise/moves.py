@@ -108,10 +108,11 @@ def checked_moves(moves: MovesLike, setting: Setting, hold: int) -> list[Move]:
 
 def steps_of(routine: str | Shuffle, moves: Sequence[Move], setting: Setting, hold: int) -> Series:
     """Return the steps of a routine that is in use, as the same objects as any equal `moves`."""
-    steps = list(islice(single_steps(parse(routine)), _MOST_STEPS_TO_IMPROVE + 1))
+    routine = parse(routine)
+    steps = list(islice(single_steps(routine), _MOST_STEPS_TO_IMPROVE + 1))
     if not 1 <= len(steps) <= _MOST_STEPS_TO_IMPROVE:
         raise ShuffleStatsError(f"a routine to improve has 1 to {_MOST_STEPS_TO_IMPROVE} steps")
-    if (held := most_held(parse(routine), len(setting.spec))) > hold:
+    if (held := most_held(routine, len(setting.spec))) > hold:
         raise ShuffleStatsError(
             f"the routine to improve shuffles {held:,} cards at once, and hold is {hold:,}. If "
             f"you can do that, give --hold {held} (in Python, hold={held})"

@@ -45,15 +45,15 @@ def _mashes_in(routine: Shuffle, n: int) -> list[bool]:
 def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str | None]:
     """Return what a checkpoint must agree on, besides the seed."""
     names = battery.spec.names.tolist()
-    n = len(names)
+    mashes = _mashes_in(routine, len(names))
     groups = dict(battery.spec.groups)
     # Starts sort by the groups in turn, so with one their order counts too.
     groups_digest = digest(groups if start == FIXED else list(groups.items()))
     analyzers = ", ".join(map(str, battery.analyzers.values()))
     return {
-        "routine": _MEASURED_LEAD.sub("", str(routine)) if _mashes_in(routine, n) else str(routine),
+        "routine": _MEASURED_LEAD.sub("", str(routine)) if mashes else str(routine),
         "default lead of human_mash (write lead=4.8 for that of 0.1.0)": (
-            "scaled to the deck" if any(_mashes_in(routine, n)) else None
+            "scaled to the deck" if any(mashes) else None
         ),
         "deck": f"{counted(len(names), 'card')} from {names[0][:9]} (order {digest(names)[:12]})",
         "start": None if start == FIXED else str(start),
