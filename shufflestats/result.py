@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import html
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from importlib import import_module
@@ -9,7 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from shufflestats.core.document import Document
 from shufflestats.core.exhibits import Exhibit, Picture, pictures_among
-from shufflestats.core.layout import Block, Displayable
+from shufflestats.core.interface import Interface
+from shufflestats.core.layout import as_html, as_text
 from shufflestats.core.named import is_built_in
 from shufflestats.core.plain import public_fields
 from shufflestats.plots import draw
@@ -18,14 +21,36 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Result(Displayable):
+class Result:
     """The base of the frozen dataclasses that studies and analyzers return.
 
     A result holds figures. Its `Presenter` does the wording and chooses the pictures.
     """
 
-    def _blocks(self) -> list[Block]:
-        return presenter_of(self).blocks()
+    def __repr__(self) -> str:
+        return as_text(_document_of(self).first_screen(".explain()"))
+
+    def _repr_html_(self) -> str:
+        document = _document_of(self)
+        pieces = [as_html(document.first_screen())]
+        if document.picture is not None:
+            pieces.append(_image(document.picture))
+        if rest := document.rest():
+            pieces.append(f"<details>\n<summary>More</summary>\n{as_html(rest)}\n</details>")
+        return "\n".join(pieces)
+
+    def explain(self) -> str:
+        """Return the answer as `str` gives it, and then all the evidence, terms and method.
+
+        Examples
+        --------
+        >>> import shufflestats as ss
+        >>> result = ss.distance("riffle*7")
+        >>> "total variation" in str(result), "total variation" in result.explain()
+        (False, True)
+        """
+        document = _document_of(self)
+        return as_text([*document.first_screen(), *document.rest()])
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the result on `ax`, or on a new figure, and return the axes."""
@@ -37,6 +62,19 @@ class Result(Displayable):
         A table becomes a list of rows, and NaN becomes None.
         """
         return public_fields(self)
+
+
+def _document_of(result: Result) -> Document:
+    return presenter_of(result).document().worded_for(Interface.PYTHON)
+
+
+def _image(picture: Picture) -> str:
+    """Return a picture as HTML that holds its own pixels, and so is saved with a notebook."""
+    from shufflestats.plots.png import png_of  # It loads matplotlib.
+
+    png = png_of(picture.kind, [table.frame for table in picture.tables], picture.options)
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<img alt="{html.escape(picture.caption)}" src="{source}">'
 
 
 R = TypeVar("R", bound=Result)
@@ -76,10 +114,6 @@ class Presenter(ABC, Generic[R]):
     @abstractmethod
     def document(self) -> Document:
         """Return all that is said of the result, for the terminal, a notebook and a report."""
-
-    def blocks(self) -> list[Block]:
-        """Return what the terminal and a notebook show."""
-        return self.document().blocks()
 
     @abstractmethod
     def exhibits(self, name: str = "") -> list[Exhibit]:

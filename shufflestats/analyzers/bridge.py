@@ -15,7 +15,7 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading
+from shufflestats.core.layout import Grid
 from shufflestats.core.values import choice
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
@@ -100,14 +100,13 @@ class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
 
     picture_order = 3
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         result = self.result
-        return [
-            Heading(f"Bridge hands, dealt {_WAYS[result.deal]}"),
+        return f"Bridge hands, dealt {_WAYS[result.deal]}", [
             self._patterns_grid(),
             self._seats_grid(),
             Glosses(terms.PVALUE),
-            f"Hands with a void: {result.headline}.\n{finding}",
+            f"Hands with a void: {result.headline}.",
         ]
 
     def _patterns_grid(self) -> Grid:

@@ -15,7 +15,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit
-from shufflestats.core.layout import Grid, Heading
+from shufflestats.core.layout import Grid
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features import games
@@ -67,13 +67,13 @@ class DrawsPresenter(AnalyzerPresenter[DrawsResult], of=DrawsResult):
 
     picture_order = HistogramPresenter.picture_order
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         rows = [
             [str(event), f"{share:.2%}", f"{low:.2%} to {high:.2%}", f"{fair:.2%}"]
             for event, share, low, high, fair in self.result.chances.itertuples()
         ]
         grid = Grid(["event", "share", "95% interval", "fair"], rows)
-        return [Heading("The opening hand and the next draws"), grid, finding]
+        return "The opening hand and the next draws", [grid]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         return HistogramPresenter(self.result).exhibits(name)

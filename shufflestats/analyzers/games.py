@@ -12,7 +12,6 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Heading
 from shufflestats.core.values import choice
 from shufflestats.features import games
 from shufflestats.features.feature import Feature
@@ -72,8 +71,8 @@ class NewAgeResult(HistogramResult):
 class NewAgePresenter(HistogramPresenter, of=NewAgeResult):
     """Gives and draws the share of games won."""
 
-    def parts(self, finding: str) -> list[Part]:
-        return [Heading("New Age solitaire"), f"Games won: {self.result.headline}.\n{finding}"]
+    def parts(self) -> tuple[str, list[Part]]:
+        return "New Age solitaire", [f"Games won: {self.result.headline}."]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         caption = "games of New Age solitaire lost and won"

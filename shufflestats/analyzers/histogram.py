@@ -17,7 +17,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Heading, counted
+from shufflestats.core.layout import counted
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
@@ -67,13 +67,12 @@ class HistogramPresenter(AnalyzerPresenter[HistogramResult], of=HistogramResult)
 
     picture_order = 1
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         table = self.result.table
         label = str(table.index.name)
         seen = table.index[table["observed"] > 0]
-        return [
-            Heading(label[0].upper() + label[1:]),
-            f"Mean {self.result.headline}. Seen from {seen.min()} to {seen.max()}.\n{finding}",
+        return label[0].upper() + label[1:], [
+            f"Mean {self.result.headline}. Seen from {seen.min()} to {seen.max()}.",
         ]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:

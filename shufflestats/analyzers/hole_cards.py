@@ -16,7 +16,7 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading
+from shufflestats.core.layout import Grid
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
@@ -70,7 +70,7 @@ class HoleCardsPresenter(AnalyzerPresenter[HoleCardsResult], of=HoleCardsResult)
 
     picture_order = 2
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         rows = [
             [
                 str(seat + 1),
@@ -83,7 +83,7 @@ class HoleCardsPresenter(AnalyzerPresenter[HoleCardsResult], of=HoleCardsResult)
         ]
         header = ["seat", "a pair", "95% interval", "fair", "test of all 169 classes"]
         glosses = Glosses(terms.PVALUE, terms.HOLE_CARD_CLASSES)
-        return [Heading("Hole cards"), Grid(header, rows), glosses, finding]
+        return "Hole cards", [Grid(header, rows), glosses]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         result = self.result

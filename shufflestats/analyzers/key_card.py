@@ -17,7 +17,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading, counted
+from shufflestats.core.layout import Grid, counted
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.core.values import Span, SpanLike, span, whole_number
 from shufflestats.engine.batch import Decks, card_positions, checked_decks
@@ -76,9 +76,9 @@ class KeyCardResult(AnalyzerResult):
 class KeyCardPresenter(AnalyzerPresenter[KeyCardResult], of=KeyCardResult):
     """Gives the share of cards that follow their key, and draws the gaps."""
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         result = self.result
-        parts: list[Part] = [Heading("Key cards")]
+        parts: list[Part] = []
         if len(result.chances) > 1:
             rows = []
             for apart, share, margin, fair in result.chances.itertuples():
@@ -96,7 +96,7 @@ class KeyCardPresenter(AnalyzerPresenter[KeyCardResult], of=KeyCardResult):
         following = (
             f"A card within {counted(result.within, 'place')} after {key_in_words(result.apart)}"
         )
-        return [*parts, f"{following}: {result.headline}.\n{finding}", Glosses(terms.KEY_CARD)]
+        return "Key cards", [*parts, f"{following}: {result.headline}.", Glosses(terms.KEY_CARD)]
 
     def terms_of_name(self) -> tuple[terms.Term, ...]:
         return KeyCard._name_terms

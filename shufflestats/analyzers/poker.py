@@ -17,7 +17,7 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading, counted
+from shufflestats.core.layout import Grid, counted
 from shufflestats.core.values import choice, whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
@@ -86,17 +86,16 @@ class PokerPresenter(AnalyzerPresenter[PokerResult], of=PokerResult):
 
     picture_order = 2
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         result = self.result
         hands = [
             [str(name), f"{int(row.observed):,}", f"{row.expected:,.1f}", *_share_cells(row, 3)]
             for name, row in result.table.join(result.shares).iterrows()
         ]
-        return [
-            Heading(f"Poker hands: {result.game}"),
+        return f"Poker hands: {result.game}", [
             Grid(["hand", "observed", "expected", "share", "95% interval", "fair"], hands),
             *self.summary_grids(),
-            f"A pair or better: {result.headline}.\n{finding}",
+            f"A pair or better: {result.headline}.",
         ]
 
     def summary_grids(self) -> list[Part]:

@@ -18,7 +18,6 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Heading
 from shufflestats.core.terms import Term
 from shufflestats.engine.backend import with_kernel
 from shufflestats.engine.batch import Decks, checked_decks
@@ -127,7 +126,7 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
 
     picture_order = 0
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         result = self.result
         n, bins = result.counts.shape
         card = int(result.entropy.argmin())
@@ -137,13 +136,12 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
             f"Mean bits per card {result.headline}.",
             f"Lowest: {result.entropy[card]:.3f} for {name}, from position {card + 1}. "
             f"In a fair deck, 95% of cards give {low:.3f} to {high:.3f}.",
-            finding,
         ]
         if bins < n:
             lines.insert(0, f"The {n:,} positions are binned into {bins} groups.")
         if result.headline.caveat:
             lines.append(result.headline.caveat)
-        return [Heading("Position entropy"), "\n".join(lines)]
+        return "Position entropy", ["\n".join(lines)]
 
     def terms_of_name(self) -> tuple[Term, ...]:
         return ()  # "position" needs no word on entropy.

@@ -11,6 +11,7 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.layout import Answer, Grid, Heading, Tone
 from shufflestats.core.terms import Term
 from shufflestats.result import Presenter, Result
 from shufflestats.stats.estimate import Estimate
@@ -49,8 +50,8 @@ class AnalyzerPresenter(Presenter[R]):
     picture_order: ClassVar[int] = 9
 
     @abstractmethod
-    def parts(self, finding: str) -> list[Part]:
-        """Return a heading and what comes under it, ending on the test's `finding`."""
+    def parts(self) -> tuple[str, list[Part]]:
+        """Return a heading, and the figures that come under it."""
 
     def summary_grids(self) -> list[Part]:
         """Return the grids that even a summary should show beside the headline."""
@@ -61,16 +62,39 @@ class AnalyzerPresenter(Presenter[R]):
         return self.result.headline._terms
 
     def document(self) -> Document:
-        return Document([], sections=[Section("", self.among_tests(self.result.pvalue))])
+        result = self.result
+        heading, parts = self.parts()
+        table = self.main_grid()
+        finding = self._finding(result.pvalue, "Biased")
+        return Document(
+            Answer(f"{heading}. {finding}", [self.headline_text()], tone_of(result.pvalue)),
+            table,
+            picture=self.pictures()[0],
+            terms=self._terms().terms,
+            sections=[Section("", [part for part in parts if part != table])],
+        )
+
+    def main_grid(self) -> Grid | None:
+        """Return the first grid of the `parts`, if they have one."""
+        _, parts = self.parts()
+        return next((part for part in parts if isinstance(part, Grid)), None)
+
+    def headline_text(self) -> str:
+        """Return a sentence that sets the headline figure beside a fair deck's."""
+        figure = self.result.headline
+        return f"The {figure.meaning or figure.label} is {figure}. {figure.caveat}".strip()
 
     def among_tests(self, adjusted: float, biased: str = "Biased") -> list[Part]:
         """Return the `parts`, judged by a p-value that is `adjusted` for the other analyzers.
 
         `biased` is what to call the deck if the test rejects it.
         """
+        heading, parts = self.parts()
+        return [Heading(heading), *parts, self._finding(adjusted, biased), self._terms()]
+
+    def _terms(self) -> Glosses:
         tested = [] if math.isnan(self.result.pvalue) else [terms.PVALUE]
-        glosses = Glosses(*tested, *self.result.headline._terms)
-        return [*self.parts(self._finding(adjusted, biased)), glosses]
+        return Glosses(*tested, *self.result.headline._terms)
 
     def _finding(self, adjusted: float, biased: str) -> str:
         result = self.result
@@ -82,3 +106,10 @@ class AnalyzerPresenter(Presenter[R]):
         if result.pvalue <= ALPHA:
             return f"Odd ({pvalue}), but among several tests it may be chance."
         return f"No bias found ({pvalue}). {result.note}"
+
+
+def tone_of(pvalue: float) -> Tone:
+    """Return the tone of a test's verdict. With no test, `pvalue` is NaN."""
+    if math.isnan(pvalue):
+        return Tone.NEUTRAL
+    return Tone.BAD if pvalue <= ALPHA else Tone.GOOD

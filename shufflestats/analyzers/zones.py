@@ -17,7 +17,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading
+from shufflestats.core.layout import Grid
 from shufflestats.core.values import whole_number
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.fair import hypergeometric_law
@@ -81,18 +81,17 @@ class ZonesPresenter(AnalyzerPresenter[ZonesResult], of=ZonesResult):
 
     picture_order = 4
 
-    def parts(self, finding: str) -> list[Part]:
+    def parts(self) -> tuple[str, list[Part]]:
         result = self.result
         labels = [str(zone + 1) for zone in result.table.index]
         shares = [*result.table.to_numpy(), result.fair]
         rows = []
         for label, row in zip([*labels, "fair"], shares, strict=True):
             rows.append([label, *(f"{share:.1%}" for share in row)])
-        summary = f"Cards of the worst zone that are out of place: {result.headline}.\n{finding}"
+        summary = f"Cards of the worst zone that are out of place: {result.headline}."
         if margin := result.headline.written(result.margins.to_numpy().max()):
             summary = f"Each share is within {margin} (95%).\n{summary}"
-        return [
-            Heading("Where each zone ends up (1 is the top)"),
+        return "Where each zone ends up (1 is the top)", [
             Grid(["from zone", *(f"to {label}" for label in labels)], rows),
             Glosses(terms.ZONE),
             summary,

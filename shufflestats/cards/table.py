@@ -12,7 +12,7 @@ from shufflestats.cards.names import JOKER, card_code
 from shufflestats.cards.scoring import game_scoring
 from shufflestats.cards.spec import DeckLike, DeckSpec, cards_of
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
-from shufflestats.core.layout import Block, Displayable, as_text, counted
+from shufflestats.core.layout import Block, as_html, as_text, counted
 from shufflestats.core.limits import MAX_CARDS, MAX_PEOPLE
 from shufflestats.core.values import flattened, plain_name, whole_number
 from shufflestats.engine.streams import Purpose, RandomSource, resolve_seed, stream
@@ -21,7 +21,7 @@ from shufflestats.shuffles import Shuffle
 _EVERYBODY = ("everybody", "everyone", "all")
 
 
-class Table(Displayable):
+class Table:
     """A deck, some people, their hands, and the cards they have laid down.
 
     Whatever is refused changes nothing. Names can be in any script; their case is ignored.
@@ -287,6 +287,12 @@ class Table(Displayable):
         value  25
         """
         return as_text([self._hands_grid(self._whom(name))])
+
+    def __repr__(self) -> str:
+        return as_text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks())
 
     def _blocks(self) -> list[Block]:
         left = f"{counted(len(self._deck), 'card')} in the deck. Values: {self._scoring.name}."

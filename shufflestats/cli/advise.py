@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option, report_option
+from shufflestats.cli.options import (
+    explain_option,
+    json_option,
+    load_option,
+    plot_option,
+    report_option,
+)
 from shufflestats.cli.output import show
 from shufflestats.cli.study import study_command
 from shufflestats.studies.advise.request import AdviseRequest
@@ -22,6 +28,7 @@ Example: shufflestats advise holdem --improve casino
 @study_command(AdviseRequest, deck=None, help=_HELP)
 @click.argument("game")
 @load_option
+@explain_option
 @json_option
 @plot_option
 @report_option

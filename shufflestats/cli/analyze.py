@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option, report_option
+from shufflestats.cli.options import (
+    explain_option,
+    json_option,
+    load_option,
+    plot_option,
+    report_option,
+)
 from shufflestats.cli.output import show
 from shufflestats.cli.study import call, study_command
 from shufflestats.studies.analyze.request import AnalyzeRequest
@@ -14,6 +20,7 @@ from shufflestats.studies.analyze.request import AnalyzeRequest
 @study_command(AnalyzeRequest)
 @click.argument("routine")
 @load_option
+@explain_option
 @json_option
 @plot_option
 @report_option

@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option, report_option
+from shufflestats.cli.options import (
+    explain_option,
+    json_option,
+    load_option,
+    plot_option,
+    report_option,
+)
 from shufflestats.cli.output import show
 from shufflestats.cli.study import call, study_command
 from shufflestats.studies.compare.request import CompareRequest
@@ -14,6 +20,7 @@ from shufflestats.studies.compare.request import CompareRequest
 @study_command(CompareRequest)
 @click.argument("routines", nargs=-1)
 @load_option
+@explain_option
 @json_option
 @plot_option
 @report_option

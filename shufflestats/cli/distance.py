@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option, report_option
+from shufflestats.cli.options import (
+    explain_option,
+    json_option,
+    load_option,
+    plot_option,
+    report_option,
+)
 from shufflestats.cli.output import show
 from shufflestats.cli.study import call, study_command
 from shufflestats.studies.distance.request import DistanceRequest
@@ -14,6 +20,7 @@ from shufflestats.studies.distance.request import DistanceRequest
 @study_command(DistanceRequest)
 @click.argument("routine")
 @load_option
+@explain_option
 @json_option
 @plot_option
 @report_option

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, plot_option, report_option
+from shufflestats.cli.options import explain_option, json_option, plot_option, report_option
 from shufflestats.cli.output import show
 from shufflestats.cli.sources import named_files
 from shufflestats.cli.study import study_command
@@ -15,6 +15,7 @@ from shufflestats.studies.fit.request import FitRequest
 @study_command(FitRequest, deck=None)
 @click.argument("file")
 @click.argument("more_files", metavar="[FILE]...", nargs=-1)
+@explain_option
 @json_option
 @plot_option
 @report_option

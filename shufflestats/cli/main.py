@@ -32,10 +32,43 @@ from shufflestats.core.version import __version__
 BAD_INPUT = 2
 CRASH = 70
 INTERRUPTED = 130
+_BY_QUESTION = {
+    "How random is it?": [
+        (compare, "Set several routines side by side."),
+        (distance, "Measure how far from fair one routine is."),
+        (analyze, "Count poker hands and other signs of order."),
+        (track, "Follow some cards through a routine."),
+        (stripes, "Follow one deck, step by step."),
+    ],
+    "What is enough?": [
+        (advise, "Find the quickest routine for your game."),
+        (mixing, "Find how many repeats of a routine it takes."),
+        (fit, "Find how many of your own recorded shuffles it takes."),
+    ],
+    "Is this real shuffler fair?": [
+        (audit, "Test its decks, and name its fault."),
+        (odds, "Tell whether a bad draw was just bad luck."),
+    ],
+    "Other commands:": [
+        (report, "Write a report to share or print."),
+        (simulate, "Print shuffled decks."),
+        (models, "List the shuffles, measurements, starts and games."),
+        (play, "Shuffle and deal at a card table."),
+        (poker_test, "Count poker hands, dealt from one deck at a time."),
+    ],
+}
 
 
 class _Commands(click.Group):
-    """Turns each way that a command can end into one message and a status."""
+    """Lists the commands by question, and turns each way of ending into a message and a status."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        widest = max(map(len, self.commands))
+        for question, commands in _BY_QUESTION.items():
+            formatter.write_paragraph()
+            formatter.write_text(question)
+            with formatter.indentation():
+                formatter.write_dl([(str(one.name).ljust(widest), use) for one, use in commands])
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         # Left to itself, click on Windows takes the routine "riffle*7" for a pattern of file
@@ -95,23 +128,7 @@ def _fail(status: int, message: str) -> NoReturn:
 
 @click.group(
     cls=_Commands,
-    commands=[
-        advise,
-        analyze,
-        audit,
-        compare,
-        distance,
-        fit,
-        mixing,
-        models,
-        odds,
-        play,
-        poker_test,
-        report,
-        simulate,
-        stripes,
-        track,
-    ],
+    commands=[command for commands in _BY_QUESTION.values() for command, _ in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="shufflestats")
@@ -119,6 +136,5 @@ def main() -> None:
     """The statistics of card shuffling. Start with `shufflestats compare`.
 
     A routine is a way of shuffling, written like "riffle*2, strip, riffle, cut". Quote it, or the
-    shell will read its * and brackets. Its distance from fair is the most that it changes any
-    chance, from 0 to 1.
+    shell will read its * and brackets.
     """

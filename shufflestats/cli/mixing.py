@@ -1,14 +1,19 @@
 """``shufflestats mixing``."""
 
-import json
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option, report_option
-from shufflestats.cli.output import save_report
+from shufflestats.cli.options import (
+    explain_option,
+    json_option,
+    load_option,
+    plot_option,
+    report_option,
+)
+from shufflestats.cli.output import print_answer, print_json, save_report
 from shufflestats.cli.pictures import save_picture
 from shufflestats.cli.streams import going_on_unread
 from shufflestats.cli.study import call, study_command
@@ -18,6 +23,7 @@ from shufflestats.studies.mixing.request import MixingRequest
 @study_command(MixingRequest)
 @click.argument("routines", nargs=-1, required=True)
 @load_option
+@explain_option
 @json_option
 @plot_option
 @report_option
@@ -30,7 +36,7 @@ def mixing(
 ) -> None:
     """Find how many repeats of a routine it takes to mix the deck.
 
-    With several routines, their curves share one picture, and --json prints a line for each.
+    Several routines share one table and one picture, and --json prints a line for each.
 
     Example: shufflestats mixing riffle mash overhand --plot mixing.png
     """
@@ -41,15 +47,17 @@ def mixing(
     options["rng"] = resolve_seed(options["rng"])
     # All are checked first, so that a mistake in the last does not wait for the others to run.
     jobs = [prepare(call(MixingRequest, routine, **options)) for routine in routines]
+    unread = going_on_unread if plot or report else nullcontext
     curves: list[Mixing] = []
     for job in jobs:
         curve = job()
-        with going_on_unread() if plot or report else nullcontext():
-            if as_json:
-                click.echo(json.dumps(curve.to_dict(), allow_nan=False))
-            else:
-                click.echo(f"\n{curve}" if curves else str(curve))
+        if as_json:
+            with unread():
+                print_json(curve)
         curves.append(curve)
+    if not as_json:
+        with unread():
+            print_answer(curves)
     if plot is not None:
         save_picture(curves, plot)
     if report is not None:

@@ -9,15 +9,13 @@ from typing import Any
 import click
 
 from shufflestats.cli.options import json_option, load_option
-from shufflestats.cli.study import glossary_of
-from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
 from shufflestats.core.layout import WIDTH
 from shufflestats.core.named import summary, usage
 from shufflestats.core.values import canonical_name
 
 
-@click.command(epilog=glossary_of(terms.ANALYZER))
+@click.command()
 @click.argument("name", required=False)
 @load_option
 @json_option

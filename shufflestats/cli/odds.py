@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import finished_deck, group_option, json_option, plot_option
+from shufflestats.cli.options import (
+    explain_option,
+    finished_deck,
+    group_option,
+    json_option,
+    plot_option,
+)
 from shufflestats.cli.output import show
 from shufflestats.cli.study import study_command
 from shufflestats.core.errors import ShuffleStatsError
@@ -17,6 +23,7 @@ from shufflestats.studies.odds.request import OddsRequest
 @click.option("--deck", help="The deck, instead of DECK.")
 @group_option
 @click.option("--kind", help="The kind, instead of KIND.")
+@explain_option
 @json_option
 @plot_option
 def odds(

@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from shufflestats.cli.loading import load_module
-from shufflestats.cli.output import check_report_folder
+from shufflestats.cli.output import EXPLAIN, check_report_folder
 from shufflestats.cli.pictures import check_plot_file
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.studies.common.arguments import DECKS, SEED, WORKERS
@@ -56,6 +56,13 @@ load_option = click.option(
     help="Run a Python file, or import a module, that defines your own models or analyzers.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+explain_option = click.option(
+    "--explain",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda ctx, param, is_given: ctx.meta.update({EXPLAIN: is_given}),
+    help="Also print all the evidence, the meaning of each term, and the method.",
+)
 seed_option = click.option("--seed", "rng", type=int, help=SEED.help)
 workers_option = click.option("--workers", type=int, help=WORKERS.help)
 plot_option = click.option(

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
+import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +14,15 @@ import click
 
 from shufflestats.cli.pictures import save_picture
 from shufflestats.cli.streams import going_on_unread
+from shufflestats.core.interface import Interface
+from shufflestats.core.layout import WIDTH, Block, Tone, as_text
 
 if TYPE_CHECKING:
     from shufflestats.result import Result
+
+# The key in click's context of whether ``--explain`` was given.
+EXPLAIN = "shufflestats.explain"
+_NARROWEST = 40
 
 
 def show(
@@ -25,13 +34,45 @@ def show(
 ) -> None:
     """Print a result, save its picture and report if asked, and end with any `status`."""
     with going_on_unread():
-        click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else str(result))
+        if as_json:
+            print_json(result)
+        else:
+            print_answer([result])
     if plot is not None:
         save_picture([result], plot)
     if report is not None:
         save_report([result], report)
     if status:
         raise click.exceptions.Exit(status)
+
+
+def print_json(result: Result) -> None:
+    """Print all of a result as one line of JSON."""
+    click.echo(json.dumps(result.to_dict(), allow_nan=False))
+
+
+def print_answer(results: Sequence[Result]) -> None:
+    """Print the first screen that some results share; with ``--explain``, the rest too."""
+    from shufflestats.result import presenter_of
+
+    document = presenter_of(results[0], results[1:]).document().worded_for(Interface.TERMINAL)
+    if click.get_current_context().meta.get(EXPLAIN):
+        print_blocks([*document.first_screen(), *document.rest()])
+    else:
+        print_blocks(document.first_screen("--explain"))
+
+
+def print_blocks(blocks: Sequence[Block]) -> None:
+    """Print blocks. A terminal gets them at its own width, with the verdict in colour."""
+    if not sys.stdout.isatty():
+        click.echo(as_text(blocks))
+        return
+    width = min(max(shutil.get_terminal_size().columns, _NARROWEST), WIDTH)
+    click.echo(as_text(blocks, width, None if os.environ.get("NO_COLOR") else _painted))
+
+
+def _painted(text: str, tone: Tone) -> str:
+    return click.style(text, fg=tone.value, bold=True)
 
 
 def check_report_folder(folder: Path) -> Path:

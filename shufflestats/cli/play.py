@@ -8,14 +8,12 @@ from typing import Any
 import click
 
 from shufflestats.cli.options import deck_option, load_option, seed_option
-from shufflestats.cli.study import glossary_of
-from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 
 _BYTE_ORDER_MARKS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16", b"\xef\xbb": "utf-8-sig"}
 
 
-@click.command(epilog=glossary_of(terms.ANALYZER, terms.KINDS))
+@click.command()
 @deck_option("new")
 @click.option("--decks", type=int, default=1, show_default=True, help="Packs to use together.")
 @click.option("--jokers", type=int, default=0, show_default=True, help="Jokers to add, in all.")

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from shufflestats.cli.options import json_option, load_option, plot_option
+from shufflestats.cli.options import explain_option, json_option, load_option, plot_option
 from shufflestats.cli.output import show
 from shufflestats.cli.study import study_command
-from shufflestats.core import terms
 from shufflestats.studies.analyze.request import PokerTestRequest
 
 
-@study_command(PokerTestRequest, terms.ANALYZER, deck="sorted", name="poker-test")
+@study_command(PokerTestRequest, deck="sorted", name="poker-test")
 @load_option
+@explain_option
 @json_option
 @plot_option
 def poker_test(as_json: bool, plot: Path | None, **run: Any) -> None:

@@ -6,11 +6,9 @@ from typing import Any
 import click
 
 from shufflestats.cli.options import count, deck_option, load_option, workers_option
-from shufflestats.cli.study import glossary_of
-from shufflestats.core import terms
 
 
-@click.command(epilog=glossary_of(terms.ANALYZER))
+@click.command()
 @click.argument("plan", required=False, type=click.Path(path_type=Path))
 @click.option(
     "--out",

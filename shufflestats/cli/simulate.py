@@ -12,7 +12,6 @@ import click
 
 from shufflestats.cli.options import json_option, load_option
 from shufflestats.cli.study import study_command
-from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
 from shufflestats.core.version import __version__
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 _CARDS_PER_WRITE = 200_000
 
 
-@study_command(SimulateRequest, terms.ANALYZER)
+@study_command(SimulateRequest)
 @click.argument("routine")
 @load_option
 @json_option

@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option
+from shufflestats.cli.options import explain_option, json_option, load_option
 from shufflestats.cli.output import show
 from shufflestats.cli.pictures import ANIMATION_SUFFIX, check_plot_file
 from shufflestats.cli.study import study_command
-from shufflestats.core import terms
 from shufflestats.studies.stripes.request import StripesRequest
 
 
-@study_command(StripesRequest, terms.ANALYZER)
+@study_command(StripesRequest)
 @click.argument("routine")
 @load_option
+@explain_option
 @json_option
 @click.option(
     "--plot",

@@ -11,9 +11,7 @@ from click.core import ParameterSource
 
 from shufflestats.cli.cluster import executor_at
 from shufflestats.cli.options import count, deck_option, has_groups, together
-from shufflestats.core.document import Glossary, Glosses
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.terms import Term
 from shufflestats.studies.common.request import Argument, Form, Request
 
 R = TypeVar("R")
@@ -23,23 +21,14 @@ _TIMED = re.compile(r"(?P<move>.*?)(?:=(?P<seconds>[^=()]*))?", re.DOTALL)
 
 
 def study_command(
-    request: type[Request], *terms: Term, deck: str | None = "new", **attributes: Any
+    request: type[Request], *, deck: str | None = "new", **attributes: Any
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Return a decorator that makes a command, with a flag for each option of `request`.
 
-    Its help ends with the meaning of the `terms` that it uses, and of those of its flags. `deck` is
-    the default of ``--deck``, and the `attributes` go to `click.command`.
+    `deck` is the default of ``--deck``, and the `attributes` go to `click.command`.
     """
-    declared = request.options()
-    options = [_option(name, argument, default, deck) for name, argument, default in declared]
-    of_flags = [term for _, argument, _ in declared for term in argument.terms]
-    command = click.command(epilog=glossary_of(*terms, *of_flags), **attributes)
-    return lambda function: command(together(*options)(function))
-
-
-def glossary_of(*terms: Term) -> str:
-    """Return a paragraph on each of some terms, to end a command's help."""
-    return "".join(map(str, Glossary().explained([Glosses(*terms)]))).replace("\n", "\n\n")
+    options = [_option(name, one, default, deck) for name, one, default in request.options()]
+    return lambda function: click.command(**attributes)(together(*options)(function))
 
 
 def call(study: Callable[..., R], *arguments: Any, **options: Any) -> R:

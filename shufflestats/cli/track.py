@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
-from shufflestats.cli.options import json_option, load_option, plot_option
+from shufflestats.cli.options import explain_option, json_option, load_option, plot_option
 from shufflestats.cli.output import show
 from shufflestats.cli.study import study_command
-from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.studies.track.request import TrackRequest
 
 
-@study_command(TrackRequest, terms.ANALYZER, terms.KEY_CARD, terms.SLUG)
+@study_command(TrackRequest)
 @click.argument("words", nargs=-1, required=True, metavar="CARD [KEY] [TARGET] [ROUTINE]")
 @load_option
+@explain_option
 @json_option
 @plot_option
 def track(

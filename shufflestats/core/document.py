@@ -3,12 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self, TypeAlias
 
-from shufflestats.core.exhibits import Gallery
-from shufflestats.core.layout import Block, Note
+from shufflestats.core.exhibits import Gallery, Picture
+from shufflestats.core.interface import Interface
+from shufflestats.core.layout import Answer, Block, Bullets, Grid, Heading, Note
 from shufflestats.core.terms import Term
+
+
+class Remark(str):
+    """A note on a result that is too long for the first screen, where its `brief` stands, if any.
+
+    Any other note may change how the answer is read, and so stands there whole.
+    """
+
+    brief: str
+
+    def __new__(cls, text: str, brief: str = "") -> Self:
+        """Return `text`, with what stands for it on the first screen."""
+        remark = super().__new__(cls, text)
+        remark.brief = brief
+        return remark
+
+
+def briefly(notes: Iterable[str]) -> list[str]:
+    """Return what the first screen says of some notes."""
+    return [note.brief if isinstance(note, Remark) else note for note in notes]
+
+
+def in_full(notes: Iterable[str]) -> Note:
+    """Return those of some notes that `briefly` cuts short or leaves out."""
+    return Note("\n".join(note for note in notes if isinstance(note, Remark)))
 
 
 class Glosses:
@@ -23,57 +50,85 @@ Part: TypeAlias = Block | Gallery | Glosses
 
 @dataclass(frozen=True)
 class Section:
-    """A heading of a report, and what comes under it. The report's title is level 1.
+    """A heading, and the details that come under it. A report's title is level 1.
 
-    With a `summary`, the parts are folded away behind that and the heading. A ranking's row for
-    the routine of that heading links to it.
+    A report folds the parts away behind the heading and any `summary`. A ranking's row for the
+    routine of that heading links to it.
     """
 
     heading: str
     parts: Sequence[Part] = ()
     level: int = 2
-    summary: str | None = None
+    summary: str = ""
 
 
 @dataclass(frozen=True)
 class Document:
     """All that is said of a result.
 
-    The terminal and a notebook show the `answer`, and then the words and grids of the `sections`.
-    A report has room for the headings, the pictures, the `overview` and the `method` too.
+    The first screen has the `answer`, one `table` and the `closing`, in about 150 words. A notebook
+    and a report add the `picture`. The rest is one step away.
 
     Attributes
     ----------
-    answer : sequence of blocks
-        What comes first. A report gathers every result's under "The answer".
-    fine_print : sequence of str
-        What the answer must be read with, such as what "enough" means.
+    answer : Answer
+        What to do or to believe, in the reader's own words.
+    table : Grid or Bullets, optional
+    closing : sequence of str
+        Short sentences on what was run and assumed.
+    picture : Picture, optional
+        The main one. A report shows it once, even if a section has it too.
     terms : sequence of Term
-        The terms that those two use.
-    overview : Section, optional
-        A short ranking, which a report sets beside the answer.
+        The terms that the first screen uses.
     sections : sequence of Section
         The details.
-    method : sequence of blocks
-        Paragraphs for a report's "Method". One that several results give is printed once.
+    method : sequence of paragraphs
+        How the figures were made. A report prints one that several results give only once.
+    source : str
+        The file, function or command that it is about, if any. It is never reworded.
     """
 
-    answer: Sequence[Block]
-    fine_print: Sequence[str] = ()
+    answer: Answer
+    table: Grid | Bullets | None = None
+    closing: Sequence[str] = ()
+    picture: Picture | None = None
     terms: Sequence[Term] = ()
-    overview: Section | None = None
     sections: Sequence[Section] = ()
     method: Sequence[str | Glosses] = ()
+    source: str = ""
 
-    @property
-    def opening(self) -> list[Part]:
-        """The answer, over its fine print."""
-        return [*self.answer, Note("\n".join(self.fine_print)), Glosses(*self.terms)]
+    def first_screen(self, way_to_more: str = "") -> list[Block]:
+        """Return the answer, the table and the closing, which ends on any `way_to_more`."""
+        more = f"More: {way_to_more}" if way_to_more and self.rest() else ""
+        closing = Note(f"{' '.join(filter(None, self.closing))}\n{more}".strip())
+        answer = replace(self.answer, lines=list(filter(None, self.answer.lines)))
+        return [block for block in (answer, self.table, closing) if block]
 
-    def blocks(self) -> list[Block]:
-        """Return what the terminal and a notebook show."""
-        details = [part for section in self.sections for part in section.parts]
-        return Glossary().blocks([*self.opening, *details])
+    def rest(self) -> list[Block]:
+        """Return all the words that the first screen leaves out, with each term explained once."""
+        parts: list[Part] = [Glosses(*self.terms)]
+        for section in [*self.sections, Section("Method", self.method)]:
+            if any(part and not isinstance(part, Gallery) for part in section.parts):
+                parts += [section.heading and Heading(section.heading), *section.parts]
+        return Glossary().blocks(parts)
+
+    def worded_for(self, interface: Interface) -> Document:
+        """Return this document with every option named as in the reader's `interface`."""
+        worded = partial(interface.worded, verbatim=self.source)
+
+        def reworded(part: Part) -> Part:
+            if isinstance(part, Note):
+                return Note(worded(part))
+            return worded(part) if isinstance(part, str) else part
+
+        return replace(
+            self,
+            answer=Answer(
+                worded(self.answer.verdict), list(map(worded, self.answer.lines)), self.answer.tone
+            ),
+            closing=list(map(worded, self.closing)),
+            sections=[replace(one, parts=list(map(reworded, one.parts))) for one in self.sections],
+        )
 
 
 class Glossary:

@@ -2,16 +2,34 @@
 
 import html
 import textwrap
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from enum import Enum
+from typing import Self, TypeAlias
 
 WIDTH = 100
 _GAP = "  "
 _NARROWEST_LABELS = 14
 _MOST_LISTED = 8
 _ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
+
+
+class Tone(Enum):
+    """Whether a verdict is good news. The values are colours that a terminal knows."""
+
+    GOOD = "green"
+    BAD = "red"
+    UNSURE = "yellow"
+    NEUTRAL = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A `verdict`, which stands out in the colour of its `tone`, and any `lines` under it."""
+
+    verdict: str
+    lines: Sequence[str] = ()
+    tone: Tone = Tone.NEUTRAL
 
 
 class Note(str):
@@ -33,44 +51,32 @@ class Grid:
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
 
+    @classmethod
+    def of(cls, words: Mapping[str, Sequence[str]], numbers: Mapping[str, Sequence[str]]) -> Self:
+        """Return a grid of columns of words and then of numbers, less any that are empty."""
+        columns = {name: cells for name, cells in {**words, **numbers}.items() if any(cells)}
+        rows = list(zip(*columns.values(), strict=True))
+        return cls(list(columns), rows, len(columns.keys() & words.keys()))
+
 
 @dataclass(frozen=True)
 class RankingGrid(Grid):
-    """A grid of routines. A report draws each row's interval beside it, as one of the `spans`.
+    """A grid of routines. A report links each row to the routine's own section."""
 
-    A span is a lower and an upper end, as shares of the bar. `mark` is the share that is enough.
-    """
-
-    spans: Sequence[tuple[float, float]] = ()
-    mark: float = 0.0
+    is_ranking: bool = True
 
 
 @dataclass(frozen=True)
 class Bullets:
-    """A line that leads in to a list."""
+    """A list, after any line that leads in to it."""
 
     lead: str
     items: Sequence[str]
 
 
-Block: TypeAlias = str | Heading | Grid | Bullets
-
-
-class Displayable(ABC):
-    """Something that prints as text, and shows as HTML in a notebook, from one list of blocks."""
-
-    @abstractmethod
-    def _blocks(self) -> list[Block]:
-        """Return the paragraphs and tables that present this object."""
-
-    def __str__(self) -> str:
-        return as_text(self._blocks())
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        return as_html(self._blocks())
+Block: TypeAlias = str | Answer | Heading | Grid | Bullets
+# Gives a verdict's text the colour of its tone.
+Paint: TypeAlias = Callable[[str, Tone], str]
 
 
 def listing(items: Sequence[object], total: int | None = None) -> str:
@@ -113,9 +119,9 @@ def display_width(text: str) -> int:
     return len(text) if width < 0 else width
 
 
-def as_text(blocks: Iterable[Block]) -> str:
-    """Return `blocks` as plain text, at most `WIDTH` columns wide."""
-    return "\n\n".join(_block_text(block) for block in blocks)
+def as_text(blocks: Iterable[Block], width: int = WIDTH, paint: Paint | None = None) -> str:
+    """Return `blocks` as text, at most `width` columns wide. Without `paint` it has no colour."""
+    return "\n\n".join(_block_text(block, width, paint) for block in blocks)
 
 
 def as_html(blocks: Iterable[Block]) -> str:
@@ -128,51 +134,55 @@ def html_box(body: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
 
 
-def _block_text(block: Block) -> str:
-    if isinstance(block, Grid):
-        return "\n\n".join(_grid_text(block, columns) for columns in _column_groups(block))
-    if isinstance(block, Heading):
-        rule = "-" * min(display_width(block.text), WIDTH)
-        return f"{textwrap.fill(block.text, WIDTH)}\n{rule}"
-    if isinstance(block, Bullets):
-        items = [_filled(item, "- ", "  ") for item in block.items]
-        return "\n".join([_filled(block.lead), *items])
-    return "\n".join(map(_filled, block.splitlines()))
+def _block_text(block: Block, width: int, paint: Paint | None) -> str:
+    def filled(line: str, first: str = "", later: str = "") -> str:
+        # A flag such as --skip-bad must stay in one piece.
+        return textwrap.fill(
+            line, width, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
+        )
+
+    match block:
+        case Answer(verdict, lines, tone):
+            top = filled(verdict) if paint is None else paint(filled(verdict), tone)
+            return "\n".join([top, *map(filled, lines)])
+        case Grid():
+            groups = _column_groups(block, width)
+            return "\n\n".join(_grid_text(block, columns, width) for columns in groups)
+        case Heading(text):
+            return f"{filled(text)}\n{'-' * min(display_width(text), width)}"
+        case Bullets(lead, items):
+            lines = [filled(lead), *(filled(item, "- ", "  ") for item in items)]
+            return "\n".join(filter(None, lines))
+        case _:
+            return "\n".join(map(filled, block.splitlines()))
 
 
-def _filled(line: str, first: str = "", later: str = "") -> str:
-    # A flag such as --skip-bad must stay in one piece.
-    return textwrap.fill(
-        line, WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False
-    )
-
-
-def _widths(grid: Grid) -> list[int]:
+def _widths(grid: Grid, width: int) -> list[int]:
     columns = zip(grid.header, *grid.rows, strict=True)
     widths = [max(map(display_width, column)) for column in columns]
-    room_for_labels = WIDTH - sum(width + len(_GAP) for width in widths[1:])
+    room_for_labels = width - sum(one + len(_GAP) for one in widths[1:])
     widths[0] = min(widths[0], max(room_for_labels, _NARROWEST_LABELS))
     return widths
 
 
-def _column_groups(grid: Grid) -> list[list[int]]:
+def _column_groups(grid: Grid, width: int) -> list[list[int]]:
     """Share the columns among as many tables as it takes to fit, each led by the labels."""
-    widths = _widths(grid)
+    widths = _widths(grid, width)
     groups = [[0]]
     for column in range(1, len(widths)):
         used = sum(widths[earlier] + len(_GAP) for earlier in groups[-1])
-        if len(groups[-1]) > 1 and used + widths[column] > WIDTH:
+        if len(groups[-1]) > 1 and used + widths[column] > width:
             groups.append([0])
         groups[-1].append(column)
     return groups
 
 
-def _grid_text(grid: Grid, columns: list[int]) -> str:
-    widths = _widths(grid)
+def _grid_text(grid: Grid, columns: list[int], width: int) -> str:
+    widths = _widths(grid, width)
     lines = []
     for label, *cells in (grid.header, *grid.rows):
         if display_width(label) > widths[0]:
-            *earlier, label = textwrap.wrap(label, WIDTH)
+            *earlier, label = textwrap.wrap(label, width)
             lines += earlier
         if display_width(label) > widths[0]:
             lines.append(label)
@@ -188,11 +198,14 @@ def _grid_text(grid: Grid, columns: list[int]) -> str:
 
 
 def _block_html(block: Block) -> str:
+    if isinstance(block, Answer):
+        lines = [f"<strong>{html.escape(block.verdict)}</strong>", *map(html.escape, block.lines)]
+        return f"<p>{'<br>'.join(lines)}</p>"
     if isinstance(block, Heading):
         return f"<h4>{html.escape(block.text)}</h4>"
     if isinstance(block, Bullets):
         items = "".join(f"<li>{html.escape(item)}</li>" for item in block.items)
-        return f"{_block_html(block.lead)}\n<ul>{items}</ul>"
+        return f"{block.lead and _block_html(block.lead)}\n<ul>{items}</ul>"
     if isinstance(block, str):
         return f"<p>{'<br>'.join(map(html.escape, block.splitlines()))}</p>"
     header = _row_html(block.header, "th", block.text_columns)

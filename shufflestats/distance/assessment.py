@@ -12,10 +12,10 @@ from shufflestats.core.terms import Term
 from shufflestats.distance.interval import NEARLY_ONE, Interval
 from shufflestats.distance.readings import Chance, Readings
 
-# For the whole deck: the classic standard, by which seven riffles are enough.
-CLASSIC_THRESHOLD = 0.5
-# For a game or an analyzer: no chance that it sees is off by more than 2 in 100.
-READING_THRESHOLD = 0.02
+# What "enough" means, unless a user says otherwise: no chance is off by 2 in 100.
+USUAL_THRESHOLD = 0.02
+# The distance that seven riffles get below. It is famous, but leaves a plain bias.
+CLASSIC_MARK = 0.5
 # A distance of exactly a half must not pass for less by rounding.
 BELOW = 1 - 1e-10
 # A smaller gap between two intervals would not show in their printed ends.
@@ -47,16 +47,20 @@ class Criterion:
         A routine with fewer than ``2**log2_deals`` outcomes is not enough, whatever its distance.
     beside : Criterion or None
         The game's other standard, which is measured too.
+    is_classic_mark : bool
+        Whether `threshold` is the classic mark, which nobody chose. A curve is then measured for
+        that mark, but only `USUAL_THRESHOLD` may be called enough.
     """
 
     readings: Mapping[str, Readings] = field(default_factory=dict)
-    threshold: float = CLASSIC_THRESHOLD
+    threshold: float = USUAL_THRESHOLD
     title: str = ""
     terms: tuple[Term, ...] = ()
     follows_marked_cards: bool = False
     standard: str = ""
     log2_deals: float = 0.0
     beside: Criterion | None = None
+    is_classic_mark: bool = False
 
     @property
     def both(self) -> list[Criterion]:
@@ -67,6 +71,9 @@ class Criterion:
     def is_whole_deck(self) -> bool:
         """Whether every difference between two orders counts."""
         return not self.readings
+
+
+CLASSIC = Criterion(threshold=CLASSIC_MARK, is_classic_mark=True)
 
 
 class Verdict(StrEnum):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 
-from shufflestats.distance.assessment import BELOW, Assessment, Criterion, Verdict
+from shufflestats.distance.assessment import BELOW, USUAL_THRESHOLD, Assessment, Criterion, Verdict
 from shufflestats.exact.repeats import Repeats
 
 
@@ -51,9 +51,14 @@ class Curve:
     def with_threshold(self, threshold: float) -> Curve:
         """Return the same intervals, judged by another threshold."""
         assessments = tuple(replace(one, threshold=threshold) for one in self.assessments)
-        criterion = replace(self.criterion, threshold=threshold)
+        criterion = replace(self.criterion, threshold=threshold, is_classic_mark=False)
         beside = None if self.beside is None else self.beside.with_threshold(threshold)
         return replace(self, criterion=criterion, assessments=assessments, beside=beside)
+
+    @cached_property
+    def in_earnest(self) -> Curve:
+        """The curve that says what is enough: itself, unless it is judged by the classic mark."""
+        return self.with_threshold(USUAL_THRESHOLD) if self.criterion.is_classic_mark else self
 
     def after(self, repeats: int) -> Assessment:
         """Return the assessment of so many repeats, which must have been measured."""
@@ -98,10 +103,18 @@ class Curve:
             return self.needed
         if self.unshuffled < self._bar:
             return 0
-        if self.enough_from is not None or self.marked is None or self.is_fixed:
+        if self.enough_from is not None:
             return self.enough_from
+        repeats = self.needed_if_marked
+        return repeats if repeats is not None and repeats > self.last.repeats else None
+
+    @cached_property
+    def needed_if_marked(self) -> int | None:
+        """The exact repeats that are enough for the whole order of marked cards, if known."""
+        if self.marked is None or self.is_fixed:
+            return None
         repeats, distance = self.marked.first_not_above(self._bar)
-        return repeats if repeats > self.last.repeats and distance < self._bar else None
+        return repeats if distance < self._bar else None
 
     def verdict(self, repeats: int) -> Verdict:
         """Return what the whole curve shows of so many repeats."""

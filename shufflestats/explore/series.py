@@ -142,7 +142,7 @@ class Series:
     def measure_distance(self) -> None:
         """Work out the `curve`, and its `answer` in words."""
         curve = self.calls(1)["curve"].run()
-        self.answer = MixingPresenter(curve).full_answer()  # It may need a curve of its own.
+        self.answer = MixingPresenter(curve).answer()  # It may need a curve of its own.
         self.curve = curve
 
     def calls(self, repeats: int) -> dict[str, Call]:

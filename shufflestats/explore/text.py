@@ -17,7 +17,7 @@ from shufflestats.studies.common.assessment_wording import (
     other_standard,
     standard_text,
 )
-from shufflestats.studies.common.wording import assumed_note, caveats_among
+from shufflestats.studies.common.wording import assumptions
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "
@@ -48,14 +48,14 @@ def _summary(routines: Sequence[Series], repeats: int) -> list[Part]:
         used.append(terms.KINDS)
     lines.append(f"{standard} {RANGES_NOTE if setting.game is None else GAME_SCOPE}")
     analyses = [unshadowed(series.analyses[repeats]) for series in routines]
-    return ["\n".join([*lines, *caveats_among(analyses), *assumed_note(analyses)]), Glosses(*used)]
+    return ["\n".join([*lines, *assumptions(analyses)]), Glosses(*used)]
 
 
 def _distance_line(series: Series, repeats: int) -> str:
     name = series.routine * repeats
     if series.curve is None:
         return f"{name}: its distance from fair is not measured yet."
-    curve = series.curve._curve
+    curve = series.curve._curve.in_earnest
     assessment = curve.after(repeats)
     distance = interval_text(assessment.lower, assessment.upper)
     if assessment.lower == assessment.upper:
@@ -89,5 +89,5 @@ def _details(routines: Sequence[Series], repeats: int) -> list[Part]:
         blocks.append(Heading(str(series.routine)))
         if series.curve is not None:
             blocks.append(f"Repeats{_purpose(series)}: {series.answer}.")
-        blocks += [*analysis.opening(), *analysis.headlines()]
+        blocks += [*analysis.headlines()]
     return blocks

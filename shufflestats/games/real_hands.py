@@ -12,7 +12,7 @@ from shufflestats.shuffles.grabs import ShoePass
 USUAL_HOLD = 110
 
 # Each ideal or assumed move, and the model that was fitted to real ones.
-_MEASURED = ((shuffles.Riffle(), shuffles.HumanRiffle()), (shuffles.Mash(), shuffles.HumanMash()))
+MEASURED = ((shuffles.Riffle(), shuffles.HumanRiffle()), (shuffles.Mash(), shuffles.HumanMash()))
 # The moves that work on all their cards at once. Cuts and deals can be done on the table.
 _IN_THE_HANDS = (
     shuffles.Riffle,
@@ -49,7 +49,7 @@ def as_measured(routine: Shuffle) -> Shuffle:
         return replace(routine, routine=as_measured(parse(routine.routine)))
     if isinstance(routine, shuffles.Marry | shuffles.Stepladder) and routine.then is not None:
         return replace(routine, then=as_measured(parse(routine.then)))
-    return next((real for ideal, real in _MEASURED if routine == ideal), routine)
+    return next((real for ideal, real in MEASURED if routine == ideal), routine)
 
 
 def most_held(routine: Shuffle, n: int) -> int:

@@ -1,6 +1,7 @@
 """Curves over the number of repeats. Each call adds one routine to the axes."""
 
 import textwrap
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ def distance_curve(
     ax: Axes | None = None,
     threshold: float | None = None,
     title: str = "Distance from fair",
+    classic_mark: float | None = None,
 ) -> Axes:
     """Draw the ``exact`` column as a line, and elsewhere the band from ``lower`` to ``upper``."""
     ax = axes_or_new(ax)
@@ -38,7 +40,7 @@ def distance_curve(
     if table["exact"].isna().any():
         _draw_band(ax, table.assign(lower=table["exact"].fillna(table["lower"])), f" {name}", style)
     if len(_routines(ax)) == 1:
-        _draw_scale(ax, threshold)
+        _draw_scale(ax, threshold, classic_mark)
     return _finish(ax, title, "distance from fair")
 
 
@@ -54,11 +56,14 @@ def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) 
         ax.plot(upper, color=style["color"], lw=1, label=f"{name}, at most")
 
 
-def _draw_scale(ax: Axes, threshold: float | None) -> None:
+def _draw_scale(ax: Axes, threshold: float | None, classic_mark: float | None = None) -> None:
     """Draw the fair line and any threshold. A small threshold gets a square-root scale."""
     ax.axhline(0, color=ink(ax), lw=1, label="fair deck")
     ax.set_ylim(-0.03, 1.03)
     ax.grid(axis="y", color=tint(ax, 0.1))
+    if classic_mark is not None:
+        label = f"the classic mark, {classic_mark:g}"
+        ax.axhline(classic_mark, color=tint(ax, 0.55), lw=1, ls="--", label=label)
     if threshold is None:
         return
     ax.axhline(threshold, color=ink(ax), lw=1, ls="-.", label=f"enough: below {threshold:g}")
@@ -69,14 +74,22 @@ def _draw_scale(ax: Axes, threshold: float | None) -> None:
 
 
 def distance_by_seconds(
-    ax: Axes, curves: pd.DataFrame, routines: pd.DataFrame, title: str, threshold: float
+    ax: Axes,
+    curves: pd.DataFrame,
+    routines: pd.DataFrame,
+    title: str,
+    threshold: float,
+    left_out: Container[str] = (),
 ) -> Axes:
     """Draw each move's distance from fair against the seconds it takes, and star the advice.
 
     The distance is a band from ``lower`` to ``upper``, and the advice is the first of `routines`.
     Where a routine repeats a ``move`` beyond the end of its curve, a dotted line leads on to it.
+    Some moves may be `left_out`.
     """
     for move, curve in curves.groupby(level=0, sort=False):
+        if str(move) in left_out:
+            continue
         style = _next_style(ax, len(curve))
         ax.plot(
             curve["seconds"],
@@ -154,7 +167,11 @@ def figure_curve(
 
 
 def fitted_curve(
-    table: pd.DataFrame, title: str, ax: Axes | None = None, threshold: float | None = None
+    table: pd.DataFrame,
+    title: str,
+    ax: Axes | None = None,
+    threshold: float | None = None,
+    classic_mark: float | None = None,
 ) -> Axes:
     """Draw a fitted model's distance from fair, as a band from ``lower`` to ``upper``.
 
@@ -168,7 +185,7 @@ def fitted_curve(
     ax.vlines(table.index, table["low"], table["high"], color=style["color"], lw=2, label=label)
     if "ideal" in table:
         ax.plot(table["ideal"], label="ideal riffle, exact", **_next_style(ax, len(table)))
-    _draw_scale(ax, threshold)
+    _draw_scale(ax, threshold, classic_mark)
     return _finish(ax, title, "distance from fair")
 
 

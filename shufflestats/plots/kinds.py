@@ -51,9 +51,9 @@ def _figure_curves(
 
 
 def _fitted_curve(
-    ax: Axes, table: pd.DataFrame, title: str = "The fitted model", threshold: float | None = None
+    ax: Axes, table: pd.DataFrame, title: str = "The fitted model", **lines: float
 ) -> None:
-    curves.fitted_curve(table, title, ax, threshold)
+    curves.fitted_curve(table, title, ax, **lines)
 
 
 def _heat_map(ax: Axes, counts: pd.DataFrame, cards: int) -> None:

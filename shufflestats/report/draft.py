@@ -8,7 +8,7 @@ import pandas as pd
 
 from shufflestats.core.document import Glossary, Section
 from shufflestats.core.exhibits import CUSTOM, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Block, Bullets, Grid, Heading, Note
+from shufflestats.core.layout import Answer, Block, Bullets, Grid, Heading, Note
 from shufflestats.core.plain import plain
 from shufflestats.report.pictures import BlankPictureError, frozen
 
@@ -23,17 +23,21 @@ class Draft:
         self.tables: dict[str, pd.DataFrame] = {}
         self._table_names: dict[StoredTable, str] = {}
         self._picture_names: set[str] = set()
+        self._shown: set[Picture] = set()
         self._glossary = Glossary()
 
-    def add_section(self, section: Section) -> None:
-        """Add a heading and all that comes under it, with each new term explained."""
+    def add_first_page(self, section: Section) -> None:
+        """Add a heading and all that comes under it, with each term explained."""
         self._add_heading(section.heading, section.level)
-        glossary = self._glossary
-        if section.summary is not None:
-            self.body[-1]["summary"] = section.summary
-            # What is explained in a fold stays unread by whoever leaves it closed.
-            glossary = glossary.copy()
-        for part in glossary.explained(section.parts):
+        for part in self._glossary.explained(section.parts):
+            self.add(part)
+
+    def add_fold(self, section: Section) -> None:
+        """Add a section folded away, with the terms explained that the first page lacks."""
+        self._add_heading(section.heading, section.level)
+        self.body[-1]["summary"] = section.summary
+        # What is explained in a fold stays unread by whoever leaves it closed.
+        for part in self._glossary.copy().explained(section.parts):
             self.add(part)
 
     def add(self, part: Block | Gallery) -> None:
@@ -41,8 +45,13 @@ class Draft:
         match part:
             case Gallery():
                 self._add_gallery(part)
-            case Heading():
-                self._add_heading(part.text, 3)
+            case Answer():
+                self.body.append(
+                    {"type": "text", "text": part.verdict, "tone": part.tone.name.lower()}
+                )
+                self.add("\n".join(part.lines))
+            case Heading():  # A real heading would end the fold that it is in.
+                self.body.append({"type": "text", "text": part.text, "is_title": True})
             case Bullets():
                 self.body.append({"type": "bullets", **plain(part)})
             case Grid():
@@ -64,6 +73,9 @@ class Draft:
             if isinstance(exhibit, StoredTable):
                 self._store(exhibit)
                 continue
+            if exhibit in self._shown:
+                continue
+            self._shown.add(exhibit)
             if exhibit.kind == CUSTOM:
                 try:
                     exhibit = frozen(exhibit)

@@ -29,7 +29,9 @@ class Passage:
     @property
     def ranked(self) -> list[str]:
         """The routines of its ranking, if it has one."""
-        return [row[0] for block in self.blocks if "spans" in block for row in block["rows"]]
+        # The stored rankings of an earlier release have bars, as "spans".
+        grids = [block for block in self.blocks if "is_ranking" in block or "spans" in block]
+        return [row[0] for grid in grids for row in grid["rows"]]
 
 
 def outline(body: Iterable[Mapping[str, Any]]) -> list[Passage]:
@@ -46,13 +48,10 @@ def outline(body: Iterable[Mapping[str, Any]]) -> list[Passage]:
 
 
 def _link_rankings(passages: list[Passage]) -> None:
-    """Give each ranking the first unclaimed run of folds that has just its routines, in order."""
+    """Link each routine of a ranking to the first unclaimed fold of that heading."""
     folds = [passage for passage in passages if passage.summary is not None]
     for passage in passages:
-        routines = passage.ranked
-        for start in range(len(folds)):
-            run = folds[start : start + len(routines)]
-            if [fold.heading for fold in run] == routines:
-                passage.links = dict(zip(routines, (fold.anchor for fold in run), strict=True))
-                del folds[start : start + len(routines)]
-                break
+        for routine in passage.ranked:
+            if fold := next((one for one in folds if one.heading == routine), None):
+                passage.links[routine] = fold.anchor
+                folds.remove(fold)

@@ -69,7 +69,8 @@ def _markdown_blocks(block: Mapping[str, Any]) -> Iterator[str]:
     elif block["type"] == "pictures":
         yield from _markdown_pictures(block["pictures"])
     else:
-        yield from map(_escaped, block["text"].splitlines())
+        stress = "**" if "tone" in block or "is_title" in block else ""
+        yield from (f"{stress}{_escaped(line)}{stress}" for line in block["text"].splitlines())
 
 
 def _markdown_passage(passage: Passage) -> list[str]:
@@ -79,7 +80,8 @@ def _markdown_passage(passage: Passage) -> list[str]:
     if passage.summary is None:
         return [f"{'#' * min(passage.level, 4)} {_escaped(passage.heading)}", *blocks]
     # Markdown is not read within this HTML, which a blank line would end.
-    summary = " ".join(html.escape(f"{passage.heading} — {passage.summary}").split())
+    summary = " — ".join(filter(None, [passage.heading, passage.summary]))
+    summary = " ".join(html.escape(summary).split())
     return [f"<details>\n<summary>{summary}</summary>", *blocks, "</details>"]
 
 

@@ -35,25 +35,27 @@ _PICTURES_GUIDE = (
 
 @dataclass(frozen=True)
 class _StepCurves:
-    """The `answer` of `mixing` for a step that routines repeat, and `pictures` of its curves."""
+    """The `pictures` of the curves of a step that routines repeat, over so many `steps`."""
 
-    answer: str
     steps: int
     pictures: list[Picture]
 
 
 def routine_sections(presenter: ComparisonPresenter, cache: CurveCache | None) -> list[Section]:
-    """Return a heading, and a folded section for each routine. With no `cache` it has no curves."""
+    """Return a guide, and a section for each routine. With no `cache` it has no curves."""
     comparison, name = presenter.result, presenter.table_prefix
     curves = {}
     # With a game, curves of the whole deck would answer a question that was not asked.
     if cache is not None and comparison.game is None:
         curves = _curves_by_step(comparison, cache, name)
-    sections = [Section(f"Each routine{presenter.where}", [_PICTURES_GUIDE, Glosses(terms.PVALUE)])]
-    for row, sentence in zip(comparison._rows, presenter.sentences(), strict=True):
+    heading = f"Each routine{presenter.where}"
+    sections = [
+        Section(heading, [_PICTURES_GUIDE, Glosses(terms.PVALUE)], summary="How to read them")
+    ]
+    for row in comparison._rows:
         step, _ = _step_and_times(row.routine)
         parts = _parts_of(row, comparison, curves.get(str(step)), name)
-        sections.append(Section(row.assessment.routine, parts, level=3, summary=sentence))
+        sections.append(Section(row.assessment.routine, parts, level=3))
     return sections
 
 
@@ -103,8 +105,7 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
         Picture("figure_curves", f"Position entropy by repeats of {label}", [entropy], options),
         replace(distance, caption=f"{distance.caption} of {label}"),
     ]
-    aim = f"Repeats of {label} to come within {job.meter.criterion.threshold:g} of fair"
-    return _StepCurves(f"{aim}: {presenter.whole_deck_answer()}.", steps, pictures)
+    return _StepCurves(steps, pictures)
 
 
 def _parts_of(
@@ -112,21 +113,19 @@ def _parts_of(
 ) -> list[Part]:
     text = row.assessment.routine
     analysis = AnalysisPresenter(row.analysis)
-    notes = list(analysis.result.caveats)
     exhibits = [
         _stripes_picture(row, comparison, f"{name} {text} stripes"),
         *analysis.exhibits(f"{name} {text}"),
     ]
-    used = [*row.witness.terms] if comparison.game is None else []
+    used = []
     if curves is not None:
         _, times = _step_and_times(row.routine)
         mark = [times, "this routine"] if 1 <= times <= curves.steps else None
         exhibits = _without_minor_pictures(exhibits)
         exhibits += [picture.with_options(mark=mark) for picture in curves.pictures]
-        notes.insert(0, curves.answer)
         used.append(terms.ENTROPY)
     models = Glosses(*_models_explained(row.routine), *used)
-    return [models, " ".join(notes), *analysis.grids(), Gallery(exhibits)]
+    return [models, *analysis.grids(), Gallery(exhibits)]
 
 
 def _models_explained(routine: Shuffle) -> list[Term]:

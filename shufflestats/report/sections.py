@@ -1,4 +1,4 @@
-"""Results into a `Report`: the answer first, then each result, then the method."""
+"""Results into a `Report`: a first page that stands alone, and then all else in folds."""
 
 import platform
 from collections import Counter
@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from shufflestats.core.document import Document, Section
-from shufflestats.core.layout import Note
+from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.exhibits import Gallery
+from shufflestats.core.interface import Interface
+from shufflestats.core.layout import Answer, Bullets, Note
 from shufflestats.core.version import __version__
 from shufflestats.report.curves import CurveCache
 from shufflestats.report.draft import Draft
@@ -26,7 +28,7 @@ def report_of(
 ) -> Report:
     """Return the report of some results, which get any further curves from `curves`."""
     presenters = _presenters(results)
-    documents = [presenter.document() for presenter in presenters]
+    documents = [presenter.document().worded_for(Interface.PLAN) for presenter in presenters]
     seeds = list(dict.fromkeys(vars(result)["seed"] for result in results))
     versions = {
         "shufflestats": __version__,
@@ -34,23 +36,21 @@ def report_of(
         "numpy": version("numpy"),
         "scipy": version("scipy"),
     }
-    sections = [
-        # Each answer has its own fine print, since their standards of enough may differ.
-        Section("The answer", [part for document in documents for part in document.opening]),
-        *(document.overview for document in documents if document.overview is not None),
-        *(section for document in documents for section in document.sections),
-        *(
-            section
-            for presenter in presenters
-            if isinstance(presenter, ComparisonPresenter)
-            for section in routine_sections(presenter, curves)
-        ),
-        _method(documents, seeds, versions),
-    ]
     draft = Draft()
     draft.add(description)
-    for section in sections:
-        draft.add_section(section)
+    draft.add_first_page(_first_page(documents))
+    for presenter, document in zip(presenters, documents, strict=True):
+        sections = list(document.sections)
+        if document is not documents[0]:
+            summary = document.source or next(
+                iter(document.closing), ""
+            )  # It tells like results apart.
+            sections.insert(0, Section(presenter.title, _under_the_verdict(document), 2, summary))
+        if isinstance(presenter, ComparisonPresenter):
+            sections += routine_sections(presenter, curves)
+        for section in sections:
+            draft.add_fold(section)
+    draft.add_fold(_method(documents, seeds, versions))
     metadata = {
         "seed": seeds[0],
         "seeds": seeds,
@@ -60,6 +60,27 @@ def report_of(
     }
     report = Report(title or presenters[0].title, draft.tables, metadata, FORMAT, tuple(draft.body))
     return from_data(report.to_dict())  # So that it is drawn just as it would be when loaded.
+
+
+def _first_page(documents: Sequence[Document]) -> Section:
+    """Return the first result's answer, table and picture, and the verdict of every other."""
+    first, *others = documents
+    parts = [Answer(first.answer.verdict, tone=first.answer.tone), *_under_the_verdict(first)]
+    if others:
+        verdicts = [": ".join(filter(None, [one.source, one.answer.verdict])) for one in others]
+        parts.append(Bullets("Also in this report:", verdicts))
+    return Section("The answer", parts)
+
+
+def _under_the_verdict(document: Document) -> list[Part]:
+    """Return a result's first screen with its picture, but for the verdict."""
+    return [
+        "\n".join(filter(None, document.answer.lines)),
+        document.table or "",
+        Gallery([] if document.picture is None else [document.picture]),
+        Note(" ".join(filter(None, document.closing))),
+        Glosses(*document.terms),
+    ]
 
 
 def _presenters(results: Sequence[Result]) -> list[Presenter[Any]]:

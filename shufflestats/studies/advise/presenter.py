@@ -1,33 +1,42 @@
 """The words and the picture of an `Advice`."""
 
+from dataclasses import replace
+from functools import cached_property
+
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Note, in_seconds
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
+from shufflestats.core.layout import Answer, Note, in_seconds
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import SHARP, Verdict
+from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
-from shufflestats.shuffles import Marry, Pile, Split, Stepladder
+from shufflestats.shuffles import Box, Cut, Marry, Pile, Plug, Split, Stepladder, Strip
 from shufflestats.shuffles.grabs import ShoePass
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.studies.advise.result import Advice, Change
 from shufflestats.studies.common.assessment_wording import (
     GAME_METHOD,
     GAME_SCOPE,
+    TONES,
     flaw_text,
-    ideal_hands_note,
     in_play,
+    instruction,
+    lead_text,
     other_standard,
-    other_verdict,
+    scale_text,
     standard_text,
     terms_in_play,
     timed,
+    verdict_text,
+    watched,
     with_seconds,
 )
-from shufflestats.studies.common.ranking_wording import game_evidence, overview
+from shufflestats.studies.common.ranking_wording import game_evidence, ranking_grid
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
-    assumed_note,
+    assumptions,
+    cards_text,
     conditions,
     start_glosses,
 )
@@ -37,8 +46,8 @@ _SEARCH_NOTE = (
     "in use. All were measured on fresh decks after a search, which may have missed a better "
     "routine."
 )
-
-
+# These moves only help others along, so that nobody would do one of them over and over instead.
+_HELPERS = {move.name for move in (Box, Cut, Plug, Strip)}
 _IN_PARTS: dict[type, Term] = {
     Split: Term(
         "split(k, moves)", "cut the deck into k even parts, do the moves to each, and restack them"
@@ -56,7 +65,7 @@ _IN_PARTS: dict[type, Term] = {
     ),
 }
 _REAL_HANDS = (
-    "Every figure here is the worse of two: with neat riffles and mashes, and with those that real "
+    "Every figure is the worse of two: with neat riffles and mashes, and with those that real "
     "hands were measured to do."
 )
 
@@ -66,103 +75,140 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
 
     title = "How should I shuffle?"
 
-    def document(self) -> Document:
+    @cached_property
+    def _ranking(self) -> Ranking:
+        """The advice, any routine in use, and the plain routines that somebody might do instead."""
         advice = self.result
-        ranking = advice._ranking
-        advised = ranking.assessments[0]
-        game = ranking.criterion.title
-        in_use = [] if advice._change is None else [advice._change.in_use]
-        notes = [_SEARCH_NOTE, f"For the advice, {conditions(advice, advised.decks)}."]
+        in_use = None if advice._change is None else advice._change.in_use.routine
+        advised, *others = advice._ranking.assessments
+        rivals = [
+            one
+            for one in others
+            if one.routine == in_use
+            or one.is_enough
+            or not _is_helper(advice.table["move"][one.routine])
+        ]
+        return replace(advice._ranking, assessments=(advised, *rivals))
+
+    def document(self) -> Document:
+        advice, ranking = self.result, self._ranking
+        criterion, advised = ranking.criterion, ranking.assessments[0]
+        exhibits = self.exhibits(f"advice {advice.game}")
+        notes = [
+            standard_text(criterion),
+            _SEARCH_NOTE,
+            *([_REAL_HANDS] if advice._is_for_real_hands else []),
+            f"For the advice, {conditions(advice, advised.decks)}.",
+            GAME_SCOPE,
+            SECONDS_NOTE,
+        ]
         evidence = [
-            Gallery(self.exhibits(f"advice {advice.game}")),
+            Gallery(exhibits),
             *game_evidence(ranking),
-            Note("\n".join([*notes, GAME_SCOPE, SECONDS_NOTE])),
+            Note("\n".join(notes)),
             start_glosses(advice),
         ]
+        verdict, *lines = self._advice() if advice.is_enough else self._failure()
+        lines += [self._by_the_other_standard(), *map(str, _moves_explained(advice))]
+        shown_in_play = [advice._change.in_use] if advice._change and advice.is_enough else []
         return Document(
-            [f"{self._answer()}\n{self._by_the_other_standard()}"],
+            Answer(verdict, lines, TONES[advised.verdict]),
+            ranking_grid(ranking),
             [
-                standard_text(ranking.criterion),
+                cards_text(advice),
+                scale_text(criterion, ranking.assessments),
                 *self._for_whose_hands(),
-                *advice.caveats,
-                *assumed_note([advice]),
+                *assumptions(
+                    [advice], True, [] if advice._is_for_real_hands else [advice._shuffle]
+                ),
+                f"Seed {advice.seed}.",
             ],
-            [terms.DISTANCE, *terms_in_play([advised, *in_use]), *_moves_explained(advice)],
-            Section(f"Advice for {game}, beside plain routines", overview(ranking)),
-            [Section(f"What lies behind the advice for {game}", evidence)],
-            method=GAME_METHOD,
+            pictures_among(exhibits)[0],
+            [terms.DISTANCE, *terms_in_play(shown_in_play if advice.is_enough else [advised])],
+            [Section(f"What lies behind the advice for {criterion.title}", evidence)],
+            GAME_METHOD,
         )
 
-    def _answer(self) -> str:
-        """Return what to do, and what that gives in chances that players know."""
-        advice = self.result
-        rows = advice._ranking.assessments
-        game = advice._ranking.criterion.title
-        routine, gives = timed(rows[0]), in_play(rows[0])
-        time = "" if advice.time_allowed is None else f" in {in_seconds(advice.time_allowed)}"
-        if rows[0].verdict is Verdict.UNSURE:
-            return (
-                f"For {game}, nothing that we found{time} is shown to be enough, though "
-                f"more --trials may settle it. {routine} gives {gives}."
-            )
-        if not advice.is_enough:
-            verdict = "enough" if all(one.is_too_little for one in rows) else "shown to be enough"
-            remedy = "other moves" if advice.time_allowed is None else "more time, or other moves"
-            return (
-                f"For {game}, nothing that we found{time} is {verdict}; try {remedy}. "
-                f"None is shown to do better than {routine}, which gives {gives}."
-            )
-        answer = f"For {game}{time}, do {routine}: it is enough, and gives {gives}."
-        if advice._change is not None:
-            answer = self._change(advice._change, f"For {game}{time},", routine)
+    def _advice(self) -> list[str]:
+        """Return what to do, and then why the routine in use will not do, or what else would."""
+        advice, change = self.result, self.result._change
+        criterion = self._ranking.criterion
+        lead, enough = lead_text(advice, criterion), verdict_text(criterion, Verdict.ENOUGH)
+        if change is not None and change.in_use.is_enough:
+            name = with_seconds(str(advice.improve), change.in_use.seconds)
+            return [f"{lead}, keep {name} as it is. That is {enough}."]
+        to_do = with_seconds(instruction(advice._shuffle), advice.seconds)
+        lines = [f"{lead}, {to_do}. That is {enough}."]
+        if change is not None:
+            lines.append(self._change(change))
         if advice._alternative is not None and advice._alternative.routine != advice.routine:
-            return f"{answer} {timed(advice._alternative)} is enough too."
-        return (
-            answer if advice._change else f"{answer} Nothing much quicker was shown to be enough."
-        )
+            lines.append(f"{timed(advice._alternative)} is enough too.")
+        return lines
 
-    def _change(self, change: Change, lead: str, routine: str) -> str:
-        """Return what to change of the routine in use, and why."""
+    def _failure(self) -> list[str]:
+        """Return that nothing was found, what to try, and the best that was found."""
+        advice, rows = self.result, self.result._ranking.assessments
+        criterion = self._ranking.criterion
+        time = "" if advice.time_allowed is None else f" in {in_seconds(advice.time_allowed)}"
+        found = "enough" if all(one.is_too_little for one in rows) else "shown to be enough"
+        remedy = "Allow more --seconds, or other --moves." if time else "Try other --moves."
+        if rows[0].verdict is Verdict.UNSURE:
+            remedy = "A larger --trials may settle it."
+        return [
+            f"{lead_text(advice, criterion)}, nothing that we found{time} is {found} "
+            f"{watched(criterion)}. {remedy}",
+            f"None is shown to do better than {timed(rows[0])}: {in_play(rows[0])}.",
+        ]
+
+    def _change(self, change: Change) -> str:
+        """Return what the advice changes of the routine in use, and why."""
         advice, in_use = self.result, change.in_use
-        name = with_seconds(str(advice.improve), in_use.seconds)
-        if in_use.is_enough:
-            return f"{lead} {name} is enough as it is: it gives {in_play(in_use)}."
         edits = [f"adds {' and '.join(change.added)}"] if change.added else []
         edits += ["puts the steps in another order"] if change.moves_steps else []
         more = advice.seconds - in_use.seconds
         cost = f"for {in_seconds(more)} more" if change.added else "in the same time"
         why = f": {flaw_text(in_use)}" if in_use.is_too_little else ""
         return (
-            f"{lead} do {routine}: it is enough. That {', and '.join(edits)}, {cost}. "
-            f"As it is, {name} is {in_use.verdict}{why}."
+            f"That {', and '.join(edits)}, {cost}. "
+            f"As it is, {advice.improve} is {in_use.verdict}{why}."
         )
 
     def _by_the_other_standard(self) -> str:
         advice = self.result
         criterion = advice._ranking.criterion
-        other = None if criterion.beside is None else advice._by_standard[criterion.beside.standard]
+        if criterion.beside is None:
+            return other_standard(criterion, "")
+        other = advice._by_standard[criterion.beside.standard]
         in_use = None if advice._change is None else advice._change.in_use.beside
         if in_use is not None and in_use.is_enough and criterion.standard == SHARP:
             return other_standard(criterion, f"{advice.improve} is enough as it is")
-        if other is None or other.routine == advice.routine:
-            return other_verdict(criterion, other)
-        return other_standard(criterion, f"{timed(other)} is enough")
+        if other.routine != advice.routine:
+            return other_standard(criterion, f"{timed(other)} is enough")
+        is_implied = advice.is_enough and criterion.standard == SHARP
+        return "" if is_implied else other_standard(criterion, f"it is {other.verdict}")
 
     def _for_whose_hands(self) -> list[str]:
         advice = self.result
-        lines = [_REAL_HANDS] if advice._is_for_real_hands else ideal_hands_note([advice._shuffle])
+        lines = ["Checked for neat and for real hands."] if advice._is_for_real_hands else []
         if any(isinstance(step, ShoePass) for step in single_steps(advice._shuffle)):
-            lines.append("The riffles within marry and stepladder are ideal: none was measured.")
+            lines.append("The riffles within marry and stepladder are ideal.")
         if advice.cards > advice.hold:
             lines.append(f"No move shuffles more than {advice.hold:,} cards at once (see --hold).")
         return lines
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         advice = self.result
-        tables = [StoredTable(f"{name} curves", advice.curves), StoredTable(name, advice.table)]
+        curves = StoredTable(f"{name} curves", advice.curves)
         title = f"Distance from fair, for {advice._ranking.criterion.title}"
-        options = {"title": title, "threshold": advice.within}
+        helpers = list(filter(_is_helper, advice.curves.index.unique(0)))
+        options = {"title": title, "threshold": advice.within, "left_out": helpers}
+        tables = [curves, StoredTable(name, advice.table)]
         return [Picture("advice", f"{title}, against the seconds spent", tables, options)]
+
+
+def _is_helper(move: str) -> bool:
+    """Tell whether a move, as written in the notation, only helps others along."""
+    return move.partition("(")[0] in _HELPERS
 
 
 def _moves_explained(advice: Advice) -> list[Term]:

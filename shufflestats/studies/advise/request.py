@@ -26,7 +26,7 @@ _SECONDS = Argument(
 )
 _WITHIN = replace(
     arguments.THRESHOLD,
-    help="The distance from fair that is enough.",
+    help="The most that any chance may change, for a routine to be enough.",
     flags=("--within", "--threshold"),
 )
 _MOVES = Argument(

@@ -21,7 +21,7 @@ from shufflestats.core.exhibits import (
     StoredTable,
     pictures_among,
 )
-from shufflestats.core.layout import Grid, Heading, counted, listing
+from shufflestats.core.layout import Answer, Grid, Heading, Note, Tone, counted, listing
 from shufflestats.core.terms import Term
 from shufflestats.games.start import FIXED
 from shufflestats.plots import draw, draw_panels
@@ -32,7 +32,8 @@ from shufflestats.studies.analyze.result import Analysis, unshadowed
 from shufflestats.studies.common.battery import adjusted_pvalues, headline_of
 from shufflestats.studies.common.wording import (
     SIMULATION_METHOD,
-    assumed_note,
+    assumptions,
+    cards_text,
     conditions,
     start_glosses,
 )
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BIASED_IF_MARKED = "Biased as marked cards"
+_AS_IF_MARKED = "Cards that look alike are followed one by one, as if marked."
 
 
 class AnalysisPresenter(Presenter[Analysis], of=Analysis):
@@ -63,52 +65,68 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         }
 
     def document(self) -> Document:
-        routine = self.result.routine
-        parts = [part for key in self.result for part in self._parts_of(key)]
-        parts.append(Gallery(self.exhibits(routine)))
-        summary = self._verdict()[0] if self.is_one_of_several else None
-        section = Section(routine, parts, summary=summary)
-        return replace(self._answer(), sections=[section], method=SIMULATION_METHOD)
-
-    def opening(self) -> list[Part]:
-        """Return what was run, the verdict and the notes on it, and their glosses."""
-        return self._answer().opening
-
-    def _answer(self) -> Document:
         analysis = self.result
-        verdict, its_terms = self._verdict()
-        notes = []
-        if analysis.repeated_cards:
-            notes.append("Cards that look alike are followed one by one, as if marked.")
-        notes += [*self.notes_on_start(), *analysis.caveats, *assumed_note([analysis])]
-        notes += self.notes_on_skipped()
-        answer = "\n".join([f"{self._what_was_run()}.", verdict, *notes])
-        return Document([answer], terms=[*its_terms, *start_glosses(analysis).terms])
+        exhibits = self.exhibits(analysis.routine)
+        answer, used = self._answer()
+        table, of_table = self._headline_grid()
+        details = [part for key in analysis for part in self._parts_of(key)]
+        if len(analysis) == 1 and self._presenters:
+            (presenter,) = self._presenters.values()
+            if (grid := presenter.main_grid()) is not None:
+                answer = replace(answer, lines=[presenter.headline_text(), *answer.lines])
+                table, details = grid, [part for part in details if part != grid]
+        notes = [f"{self._what_was_run()}.", *self.notes_on_start(), *self.notes_on_skipped()]
+        details += [Gallery(exhibits), Note("\n".join(notes)), start_glosses(analysis)]
+        return Document(
+            answer,
+            table,
+            [
+                f"{counted(analysis.trials, 'deck')} of {cards_text(analysis)}",
+                _AS_IF_MARKED if analysis.repeated_cards else "",
+                *assumptions([analysis]),
+                f"Seed {analysis.seed}.",
+            ],
+            self._main_picture(exhibits),
+            [*used, *of_table],
+            [Section(f"Each measurement of {analysis.routine}", details)],
+            SIMULATION_METHOD,
+        )
+
+    def _main_picture(self, exhibits: list[Exhibit]) -> Picture | None:
+        """Return the first picture of the built-in analyzer that shows the most bias."""
+        tested = [key for key in self._adjusted if key in self._presenters]
+        if not tested:
+            return None
+        key = min(tested, key=self._adjusted.__getitem__)
+        caption = f"{self.result.routine}: {self._presenters[key].pictures()[0].caption}"
+        return next(one for one in pictures_among(exhibits) if one.caption == caption)
 
     def _what_was_run(self) -> str:
         return f"{self.result.routine}: {conditions(self.result)}"
 
-    def _verdict(self) -> tuple[str, list[Term]]:
+    def _answer(self) -> tuple[Answer, list[Term]]:
         """Return the verdict of all the tests, and the terms that it uses."""
+        routine = self.result.routine
         if not self._adjusted:
-            return "Nothing was tested.", []
+            return Answer(f"{routine} was measured, but nothing was tested."), []
         overall = f"{pvalue_text(self.result.pvalue)} over {counted(len(self._adjusted), 'test')}"
         found = [key for key, pvalue in self._adjusted.items() if pvalue <= ALPHA]
         used = [terms.PVALUE]
+        if not found and self.result.verdict == "no_verdict":
+            why = "positions alone look fair even after a single random cut"
+            return Answer(f"No verdict on {routine}: {why}.", tone=Tone.UNSURE), []
+        if not found:
+            caution = "That is not proof: a test sees only what it measures."
+            return Answer(f"No bias found in {routine} ({overall}).", [caution], Tone.GOOD), used
         for key in found:
             used += self._presenters[key].terms_of_name() if key in self._presenters else ()
-        if found and self.result._of_marked_cards.issuperset(found):
-            sentences = (
-                f"{_BIASED_IF_MARKED} ({overall}). Found by: {', '.join(found)}. The kinds, which "
-                "are all that a player sees, may still be fair: compare and distance judge those."
-            )
-            return sentences, [terms.DISTANCE, *used, terms.KINDS]
-        if found:
-            return f"Biased ({overall}). Found by: {', '.join(found)}.", used
-        if self.result.verdict == "no_verdict":
-            return "No verdict: positions alone look fair even after a single random cut.", []
-        caution = "That is not proof: a test sees only what it measures."
-        return f"No bias found ({overall}). {caution}", used
+        biased = "Biased"
+        advice = "To learn whether that matters in play, use distance with --game."
+        if self.result._of_marked_cards.issuperset(found):
+            biased = _BIASED_IF_MARKED
+            advice = "What a player sees may still be fair: compare and distance judge that."
+        verdict = f"{biased}: {routine} ({overall}). Found by: {', '.join(found)}."
+        return Answer(verdict, [advice], Tone.BAD), used
 
     def notes_on_start(self) -> list[str]:
         """Return how the figures are to be read, if each trial has a start of its own."""
@@ -141,6 +159,10 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
 
     def headlines(self) -> list[Part]:
         """Return a grid of each analyzer's headline figure and test, and its glosses."""
+        grid, used = self._headline_grid()
+        return [] if grid is None else [grid, Glosses(*used)]
+
+    def _headline_grid(self) -> tuple[Grid | None, list[Term]]:
         rows = []
         used = [terms.PVALUE] if self._adjusted else []
         for key, result in self.result.items():
@@ -152,9 +174,8 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             rows.append([label, value, figure.written_margin, fair, test])
             used += figure._terms
             used += self._presenters[key].terms_of_name() if key in self._presenters else ()
-        if not rows:
-            return []
-        return [Grid(["figure", "value", "95% margin", "fair", "test"], rows), Glosses(*used)]
+        header = ["figure", "value", "95% margin", "fair", "test"]
+        return Grid(header, rows) if rows else None, used
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         exhibits: list[Exhibit] = []

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Block, Bullets, Grid, Note, counted
+from shufflestats.core.document import Document, Glosses, Part, Remark, Section, briefly, in_full
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
+from shufflestats.core.layout import Answer, Bullets, Grid, Tone
 from shufflestats.core.terms import Term, in_glossary_order
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
@@ -26,6 +26,7 @@ from shufflestats.studies.audit.result import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_FINDINGS = 2
 _MOST_PANELS = 4
 _PANEL_HEIGHT = 4.6
 _METHOD = (
@@ -42,25 +43,44 @@ class AuditPresenter(Presenter[Audit], of=Audit):
 
     def document(self) -> Document:
         audit = self.result
-        answer = [f"{audit.source}:", *audit.alerts, self._verdict()]
+        exhibits = self.exhibits("audit")
+        pictures = pictures_among(exhibits)
+        notes = audit.notes[len(audit.alerts) :]
+        used = [] if audit.verdict == TOO_LITTLE_DATA else [terms.PVALUE]
+        table = None
         if audit.verdict == BIASED:
-            answer.append(self._fault())
+            shown = self._odd()[:_MOST_FINDINGS]
+            table = Bullets("", [f"{row.finding[0].upper()}{row.finding[1:]}." for row in shown])
+            used += [*audit._explanation_terms, *(t for row in shown for t in row.finding_terms)]
+            pictures = pictures[1:] or pictures  # The odd counts tell more than the p-values.
         elif audit.verdict == NO_BIAS_FOUND:
-            answer.append("That is not proof: see below what could have been missed.")
-        parts = [*audit.alerts, self._verdict(), *self._findings(), *self._tests(), self._notes()]
+            table = Bullets("That is not proof. It could have missed:", audit.could_miss)
+            used += audit._could_miss_terms
+        rate = f"A fair shuffler is called biased at most {100 * audit.alpha:g}% of the time"
+        details = [
+            Gallery(exhibits if audit._rows else [StoredTable("audit", audit.table)]),
+            *self._all_that_is_odd(),
+            *self._tests(),
+            in_full([*notes, Remark(f"{rate}; seed {audit.seed}.")]),
+        ]
         return Document(
-            [" ".join(answer)],
-            terms=in_glossary_order([*self._terms_of_verdict(), *audit._explanation_terms]),
-            sections=[Section(f"Audit of {audit.source}", parts)],
-            method=_METHOD,
+            self._answer(),
+            table,
+            [f"Source: {audit.source}.", *briefly(notes)],
+            pictures[0] if audit._rows else None,
+            in_glossary_order(used),
+            [Section(f"The tests of {audit.source}", details)],
+            _METHOD,
+            audit.source,
         )
 
-    def blocks(self) -> list[Block]:
-        """Give the verdict only once, and leave the table of all the tests to a report."""
+    def _answer(self) -> Answer:
         audit = self.result
-        top = "\n".join([audit.source, *audit.alerts, self._verdict()])
-        findings = Section("", [*self._findings(), self._notes()])
-        return Document([top], terms=self._terms_of_verdict(), sections=[findings]).blocks()
+        if audit.verdict != BIASED:
+            tone = Tone.GOOD if audit.verdict == NO_BIAS_FOUND else Tone.UNSURE
+            return Answer(self._verdict(), audit.alerts, tone)
+        fault = f"Likeliest fault: {audit.diagnosis}. {audit.explanation}"
+        return Answer(f"{self._verdict()} {fault}", [audit.remedy, *audit.alerts], Tone.BAD)
 
     def _tested(self) -> list[AuditRow]:
         """Return the rows of the tests that gave a p-value."""
@@ -71,56 +91,32 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         if audit.verdict == TOO_LITTLE_DATA:
             return f"Too little data: {audit.subject} would hide even a gross fault."
         verdict = "Biased" if audit.verdict == BIASED else "No bias found"
-        tests = counted(len(self._tested()), "test")
-        return f"{verdict} in {audit.subject} ({pvalue_text(audit.pvalue)} over {tests})."
+        return f"{verdict} in {audit.subject} ({pvalue_text(audit.pvalue)})."
 
-    def _terms_of_verdict(self) -> list[Term]:
-        return [] if self.result.verdict == TOO_LITTLE_DATA else [terms.PVALUE]
+    def _odd(self) -> list[AuditRow]:
+        """Return the odd rows, surest first. Of those beyond doubt, the plainest come first."""
 
-    def _fault(self) -> str:
-        return f"Likeliest fault: {self.result.diagnosis}. {self.result.explanation}"
+        def rank(row: AuditRow) -> tuple[float, bool]:
+            return max(row.adjusted, BEYOND_DOUBT), bool(row.finding_terms)
 
-    def _findings(self) -> list[Part]:
-        """Return what is odd and why, or else what could have been missed."""
-        audit = self.result
-        if audit.verdict == TOO_LITTLE_DATA:
-            return []
-        if audit.verdict == NO_BIAS_FOUND:
-            missable = Bullets("That is not proof. It could have missed:", audit.could_miss)
-            return [missable, _glosses(audit._could_miss_terms)]
-        odd = [row for row in audit._rows if row.is_odd]
-        # Findings that are all beyond doubt keep the order of the table.
-        odd.sort(key=lambda row: max(row.adjusted, BEYOND_DOUBT))
-        return [
-            Bullets("What is odd:", [f"{row.finding}; {pvalue_text(row.adjusted)}" for row in odd]),
-            _glosses(term for row in odd for term in row.finding_terms),
-            "Each p-value allows for the number of tests.",
-            f"{self._fault()}\nRemedy: {audit.remedy}",
-            _glosses(audit._explanation_terms),
-        ]
+        return sorted((row for row in self.result._rows if row.is_odd), key=rank)
+
+    def _all_that_is_odd(self) -> list[Part]:
+        odd = self._odd()
+        findings = [f"{row.finding}; {pvalue_text(row.adjusted)}" for row in odd]
+        used = (term for row in odd for term in row.finding_terms)
+        return [Bullets("All that is odd:", findings), _glosses(used)] if odd else []
 
     def _tests(self) -> list[Part]:
-        """Return the pictures, and a table of what each test in them looks at."""
-        rows = self.result._rows
-        if not rows:
-            return [Gallery([StoredTable("audit", self.result.table)])]
+        """Return a table of what each test looks at."""
         tested = self._tested()
+        if not tested:
+            return []
         cells = [[row.label, row.meaning, pvalue_text(row.adjusted)] for row in tested]
         used = [terms.PVALUE]
         for row in tested:
             used += [*row.label_terms, *row.meaning_terms]
-        return [
-            Gallery(self.exhibits("audit")),
-            _glosses(term for row in rows if row.is_pictured for term in row.label_terms),
-            Grid(["test", "what it looks at", "result"], cells, text_columns=2),
-            _glosses(used),
-        ]
-
-    def _notes(self) -> Note:
-        audit = self.result
-        rate = f"A fair shuffler is called biased at most {100 * audit.alpha:g}% of the time"
-        notes = audit.notes[len(audit.alerts) :]
-        return Note("\n".join([*notes, f"{rate}; seed {audit.seed}."]))
+        return [Grid(["test", "what it looks at", "result"], cells, text_columns=2), _glosses(used)]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         audit = self.result

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from shufflestats.core.document import Remark
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted, listing
 from shufflestats.engine.streams import Purpose, stream
@@ -110,7 +111,7 @@ def audit_decks(
     if assumed is not None and diagnosis is not None and diagnosis.fault is UNKNOWN:
         notes.append("If that is not the true starting order, --deck may let the fault be named.")
     if is_marked:
-        notes.append("Cards that look alike were told apart at random.")
+        notes.append(Remark("Cards that look alike were told apart at random."))
     return AuditOutcome(findings, sample.trials, subject, diagnosis, missable, notes, order)
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from shufflestats.core import terms
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS, MAX_WORKERS
 from shufflestats.core.values import choice, real_number, whole_number
@@ -27,7 +26,7 @@ def checked_threshold(name: str, threshold: Any) -> float:
 TRIALS = Argument(
     Form.COUNT, "Decks to shuffle.", lambda name, value: whole_number(name, value, 1, MAX_TRIALS)
 )
-DECK = Argument(Form.DECK, DECKS, terms=(terms.KINDS,))
+DECK = Argument(Form.DECK, DECKS)
 START = Argument(
     Form.TEXT,
     "How the deck lies before each trial, such as woven, played, mulligan or tricks.  "
@@ -50,7 +49,6 @@ ANALYZERS = Argument(
     'What to measure, such as "poker(players=6, cards=7)". Give it again for more.  '
     "[default: poker, rising, position, neighbours]",
     flags=("--analyzer", "--analyzers", "-a"),
-    terms=(terms.ANALYZER, terms.RISING_SEQUENCES, terms.NEIGHBOURS),
 )
 ANALYZER = Argument(
     Form.TEXTS,
@@ -59,9 +57,8 @@ ANALYZER = Argument(
 )
 THRESHOLD = Argument(
     Form.NUMBER,
-    "The distance from fair that is enough.  [default: 0.5; with an analyzer or game, 0.02]",
+    "The most that any chance may change, for a routine to be enough.  [default: 0.02]",
     checked_threshold,
-    terms=(terms.DISTANCE, terms.ANALYZER),
 )
 SEED = Argument(
     Form.WHOLE, "Repeat a run exactly.  [default: a new one]", flags=("--seed",), in_plans=False

@@ -3,18 +3,35 @@
 import math
 from collections.abc import Iterable
 
+from shufflestats.cards.spec import DeckSpec
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part
-from shufflestats.core.layout import Bullets, counted, in_seconds
+from shufflestats.core.layout import Bullets, Tone, counted, in_seconds
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import CASUAL, CLASSIC_THRESHOLD, SHARP, Assessment, Criterion
+from shufflestats.distance.assessment import (
+    BELOW,
+    CASUAL,
+    CLASSIC_MARK,
+    SHARP,
+    Assessment,
+    Criterion,
+    Verdict,
+)
 from shufflestats.distance.readings import Chance, ReadingSet
-from shufflestats.games.real_hands import as_measured
-from shufflestats.shuffles import Shuffle
+from shufflestats.exact.repeats import Repeats
+from shufflestats.shuffles import Riffle, Shuffle
+from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.stats.power import ALPHA
+from shufflestats.studies.common.run import Simulated
+from shufflestats.studies.common.wording import is_from_new_deck
 
-NONE_ENOUGH = "no number is shown to be enough"
+WHOLE_DECK = "the whole deck"
+# What players remember under each standard. The whole deck's criterion has no standard.
+MEMORY = {CASUAL: "nothing", SHARP: "any two cards", "": WHOLE_DECK}
+THE_MARK = f"{CLASSIC_MARK:g}, the classic mark"
+TONES = {Verdict.ENOUGH: Tone.GOOD, Verdict.UNSURE: Tone.UNSURE, Verdict.NOT_ENOUGH: Tone.BAD}
+FOR_A_GAME = "One game may need far less: give --game."
 WORST_CHECK = "most bias in"
 SEEN = Term(
     "seen",
@@ -41,57 +58,94 @@ GAME_METHOD = (
     "is enough. Seconds are assumed, unless they were given.",
     Glosses(terms.UPPER_BOUND),
 )
-_WATCHERS = {SHARP: "somebody remembers any two cards", CASUAL: "nobody tries to remember cards"}
 _TOO_FEW_OUTCOMES = "it has fewer outcomes than the game has deals"
 _MOST_READINGS_LISTED = 8
 
 
+def memory_of(criterion: Criterion) -> str:
+    """Return what players are taken to remember, or nothing if a user's analyzers judge."""
+    return MEMORY[criterion.standard] if criterion.standard or criterion.is_whole_deck else ""
+
+
+def watched(criterion: Criterion) -> str:
+    """Return for whom a verdict holds, as in "if players remember any two cards"."""
+    if memory := memory_of(criterion):
+        return f"if players remember {memory}"
+    return f"as seen by {' and '.join(criterion.readings)}"
+
+
+def promise(criterion: Criterion) -> str:
+    """Return what it means to be enough, as a clause."""
+    gain = f"{100 * criterion.threshold:g} in 100"
+    if criterion.standard == CASUAL:
+        return f"if players remember nothing, no chance in a hand is off by {gain}"
+    if memory := memory_of(criterion):
+        return f"even somebody who remembers {memory} gains under {gain}"
+    return f"{watched(criterion)}, no chance is off by {gain}"
+
+
+def verdict_text(criterion: Criterion, verdict: Verdict) -> str:
+    """Return "enough: even somebody who...", or "not enough if players remember..."."""
+    if verdict is Verdict.ENOUGH:
+        return f"enough: {promise(criterion)}"
+    return f"{verdict} {watched(criterion)}"
+
+
+def lead_text(run: Simulated, criterion: Criterion) -> str:
+    """Return what an answer opens with: the game, or else the size of the deck."""
+    if not criterion.title:
+        return f"On {run.cards:,} cards"
+    return f"For {criterion.title}{' from a new deck' if is_from_new_deck(run) else ''}"
+
+
+def instruction(routine: Shuffle) -> str:
+    """Return a routine as something to do, such as "riffle 3 times, cut"."""
+    if isinstance(routine, Chain):
+        return ", ".join(instruction(part.routine) for part in routine._parts())
+    if not isinstance(routine, Repeat):
+        return str(routine)
+    step = f"do ({routine.step})" if isinstance(routine.step, Chain | Repeat) else routine.step
+    return f"{step} {routine.times:,} times"
+
+
+def scale_text(criterion: Criterion, assessments: Iterable[Assessment]) -> str:
+    """Return a short sentence on how to read a column of distances."""
+    has_ranges = any(one.lower != one.upper for one in assessments)
+    confidence = f" ({1 - ALPHA:.0%} confident)" if has_ranges else ""
+    return f"Distance is the most any chance changes{confidence}; below {criterion.threshold:g} is enough."
+
+
+def riffles_enough(routine: Shuffle, cards: int, threshold: float) -> str:
+    """Return a sentence on how many riffles are enough, if a routine is too few plain ones."""
+    if (routine.step if isinstance(routine, Repeat) else routine) != Riffle():
+        return ""
+    needed, _ = Repeats(Riffle(), DeckSpec.parse(cards)).first_not_above(BELOW * threshold)
+    return f"{counted(needed, 'riffle')} would be enough."
+
+
 def standard_text(criterion: Criterion) -> str:
-    """Return what "enough" means."""
+    """Return all that "enough" means."""
     threshold = criterion.threshold
-    if criterion.title:
-        return (
-            f"Enough for a game means shown to be within {threshold:g} of fair in every check: no "
-            f"chance that a check sees is off by {100 * threshold:g} in 100. Anything else about "
-            "the deck may be much further from fair."
+    if not criterion.title:
+        return f"Enough means shown to be within {threshold:g} of fair."
+    text = (
+        f"Enough for a game means shown to be within {threshold:g} of fair in every check: no "
+        f"chance that a check sees is off by {100 * threshold:g} in 100. Anything else about "
+        "the deck may be much further from fair."
+    )
+    if criterion.standard:
+        text += (
+            f" The --standard is {SHARP} if players remember {MEMORY[SHARP]}, and {CASUAL} if "
+            f"they remember {MEMORY[CASUAL]}."
         )
-    standard = f"Enough means shown to be within {threshold:g} of fair"
-    if threshold == CLASSIC_THRESHOLD:
-        return f"{standard}: the classic standard, a loose one that still leaves some bias."
-    return f"{standard}."
+    return text
 
 
 def other_standard(criterion: Criterion, clause: str) -> str:
-    """Return a line that names the criterion's standard, and ends on a `clause` about the other."""
-    own = f"That is the {criterion.standard} standard: {_WATCHERS[criterion.standard]}."
-    if criterion.beside is None:
-        return f"{own} The {SHARP} one was not measured, as the deck is so large."
-    other = criterion.beside.standard
-    return f"{own} If {_WATCHERS[other]} ({other}), {clause}."
-
-
-def for_play_lead(criterion: Criterion) -> str:
-    """Return what leads in to an answer for the game ``any``, which the reader did not ask for."""
-    purpose = "play" if criterion.standard == SHARP else "one hand, and no more of the deck"
-    return f"For {purpose} (the game any, to within {criterion.threshold:g} of fair),"
-
-
-def other_verdict(criterion: Criterion, beside: Assessment | None) -> str:
-    """Return the line of `other_standard` for one routine, given its assessment by the other."""
-    if beside is None:
-        return other_standard(criterion, "")
-    why = f": {flaw_text(beside)}" if beside.is_too_little and criterion.standard == CASUAL else ""
-    return other_standard(criterion, f"{beside.routine} is {beside.verdict}{why}")
-
-
-def ideal_hands_note(routines: Iterable[Shuffle]) -> list[str]:
-    """Return a line on real hands, if any of some routines has a plain riffle or mash."""
-    if all(as_measured(routine) == routine for routine in routines):
-        return []
-    return [
-        "A plain riffle or mash is a neat one, and real hands may need far more. For those, ask "
-        "about human_riffle or human_mash, or let advise pick the moves."
-    ]
+    """Return a sentence that ends on a `clause` about a game's other standard, if it has one."""
+    if criterion.beside is not None:
+        return f"If players remember {memory_of(criterion.beside)}, {clause}."
+    return "Remembered cards were not measured on so large a deck." if criterion.standard else ""
 
 
 def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
@@ -114,30 +168,11 @@ def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
     return [f"{covered} {limit}"], in_names + [term for one in shown for term in one.terms]
 
 
-def game_advice(has_repeated_cards: bool) -> str:
-    """Return a sentence that points to the question that can be answered for any routine."""
-    example = "magic or any" if has_repeated_cards else "holdem or bridge"
-    return (
-        "Whether it is enough for one game can be measured: give --game (in Python, "
-        f"game=), such as {example}; or --analyzer."
-    )
-
-
 def interval_text(lower: float, upper: float) -> str:
     """Return "0.334" for an exact distance, "0" for a fair shuffle, or both bounds rounded out."""
     if lower == upper:
         return f"{lower:.3f}" if upper else "0"
     return f"{rounded_down(lower)} to {rounded_up(upper)}"
-
-
-def enough_text(enough: int, too_few: int, noun: str | None = None) -> str:
-    """Return "7 are enough, and 5 too few". A `too_few` of 0 means that none is shown to be."""
-    amount = f"{enough:,}" if noun is None else counted(enough, noun)
-    if enough == 1:
-        return f"{amount} is enough"
-    if too_few == 0:
-        return f"{amount} are enough, and fewer may be"
-    return f"{amount} are enough, and {too_few:,} too few"
 
 
 def with_seconds(words: str, seconds: float) -> str:
@@ -148,6 +183,11 @@ def with_seconds(words: str, seconds: float) -> str:
 def timed(assessment: Assessment) -> str:
     """Return an assessment's routine with its seconds."""
     return with_seconds(assessment.routine, assessment.seconds)
+
+
+def have_seconds(assessments: Iterable[Assessment]) -> bool:
+    """Tell whether the time of any of some routines is known."""
+    return any(not math.isnan(one.seconds) for one in assessments)
 
 
 def seconds_cell(seconds: float) -> str:
@@ -173,20 +213,20 @@ def flaw_text(assessment: Assessment) -> str:
 
 
 def in_play(assessment: Assessment) -> str:
-    """Return the chance that players know best and, if it is not enough, what shows that."""
-    usual, worst = assessment.usual_event, assessment.worst_event
-    if assessment.is_past_the_threshold and worst.what != usual.what:
-        return f"{chance_text(usual)}; and {chance_text(worst)}"
-    if assessment.is_too_little and not assessment.is_past_the_threshold:
-        return f"{chance_text(usual)}; but {_TOO_FEW_OUTCOMES}"
-    return chance_text(usual)
+    """Return a clause on what a routine gives: its worst event, unless it is enough."""
+    if assessment.is_too_little:
+        return flaw_text(assessment)
+    return f"it gives {chance_text(_telling_event(assessment))}"
+
+
+def _telling_event(assessment: Assessment) -> Chance:
+    return assessment.usual_event if assessment.is_enough else assessment.worst_event
 
 
 def terms_in_play(assessments: Iterable[Assessment]) -> list[Term]:
-    """Return the terms that the usual and the worst event of some assessments use."""
-    both = [one for each in assessments for one in each.both]
-    events = [event for one in both for event in (one.usual_event, one.worst_event)]
-    return [term for event in events for term in event.terms]
+    """Return the terms that `in_play` uses for some assessments."""
+    with_events = [one for one in assessments if one.is_past_the_threshold or not one.is_too_little]
+    return [term for one in with_events if one.checks for term in _telling_event(one).terms]
 
 
 def check_cells(assessment: Assessment) -> list[str]:

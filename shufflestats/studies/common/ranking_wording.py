@@ -1,19 +1,17 @@
 """How `compare` and `advise` put a ranking in tables and pictures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.exhibits import Picture, StoredTable
-from shufflestats.core.layout import Block, Bullets, Grid, Note, RankingGrid
-from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import Assessment, Verdict
+from shufflestats.core.layout import Block, Bullets, Grid, RankingGrid
+from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.ranking import Ranking
 from shufflestats.studies.common.assessment_wording import (
-    RANGES_NOTE,
     WORST_CHECK,
     check_cells,
     in_play,
@@ -23,38 +21,20 @@ from shufflestats.studies.common.assessment_wording import (
     terms_in_play,
     with_seconds,
 )
-from shufflestats.studies.common.wording import SECONDS_NOTE
-
-_PLACE = Term(
-    "place",
-    "where a routine stands, 1 being nearest fair. Where ranges overlap, it may have any of "
-    "several places, whatever the order of the rows",
-)
-_ROUTINE = Term("routine", "a way of shuffling, in which *7 means seven times over")
-_IS_ENOUGH = {Verdict.ENOUGH: "yes", Verdict.UNSURE: "not shown", Verdict.NOT_ENOUGH: "no"}
 
 
-def overview(ranking: Ranking, unshuffled: Sequence[str] = ()) -> list[Part]:
-    """Return the ranking that a report opens with. Some routines leave the deck `unshuffled`."""
-    places = ranking.places
-    rows = []
-    for one in ranking.assessments:
-        best, worst = places[one.routine]
-        place = str(best) if best == worst else f"{best}-{worst}"
-        is_enough = _IS_ENOUGH[one.verdict]
-        if one.routine in unshuffled and one.is_too_little:
-            is_enough += ": unshuffled"
-        distance = interval_text(one.lower, one.upper)
-        rows.append((one.routine, place, is_enough, seconds_cell(one.seconds), distance))
-    header = ["routine", "place", "enough?", "seconds", "distance"]
-    threshold = ranking.criterion.threshold
-    farthest = max(threshold, *(one.upper for one in ranking.assessments))
-    spans = [(one.lower / farthest, one.upper / farthest) for one in ranking.assessments]
-    return [
-        RankingGrid(header, rows, len(header), spans, threshold / farthest),
-        Note(f"{RANGES_NOTE}\n{SECONDS_NOTE}"),
-        Glosses(_ROUTINE, _PLACE, terms.DISTANCE),
-    ]
+def ranking_grid(ranking: Ranking, unshuffled: Container[str] = ()) -> RankingGrid:
+    """Return each routine's verdict, distance and seconds. Some leave the deck `unshuffled`."""
+    rows = ranking.assessments
+    words = {
+        "routine": [one.routine for one in rows],
+        "verdict": [
+            "unshuffled" if one.routine in unshuffled and one.is_too_little else one.verdict.value
+            for one in rows
+        ],
+        "distance": [interval_text(one.lower, one.upper) for one in rows],
+    }
+    return RankingGrid.of(words, {"seconds": [seconds_cell(one.seconds) for one in rows]})
 
 
 def certain_order(ranking: Ranking) -> list[Block]:
@@ -85,28 +65,21 @@ def _whom_it_beats(one: Assessment, rows: Sequence[Assessment], later: Sequence[
 
 
 def game_evidence(ranking: Ranking) -> list[Part]:
-    """Return each routine's verdict, its checks, what is certain of the order, and its chances."""
+    """Return what each routine gives in play, its checks, and what is certain of the order."""
     rows = ranking.assessments
-    titles = ["routine", "verdict", "distance", "seconds"]
-    verdicts = [
-        [one.routine, one.verdict, interval_text(one.lower, one.upper), seconds_cell(one.seconds)]
-        for one in rows
-    ]
-    if (other := ranking.criterion.beside) is not None:
-        titles[1] = ranking.criterion.standard
-        titles.insert(3, other.standard)
-        for cells, one in zip(verdicts, rows, strict=True):
-            cells.insert(3, one.both[-1].verdict)
-    header = ["distance by check", WORST_CHECK, *rows[0].checks]
     margin = margin_text(event for one in rows for event in (one.usual_event, one.worst_event))
+    header = ["distance by check", WORST_CHECK, *rows[0].checks]
+    cells = [[one.routine, *check_cells(one)] for one in rows]
+    if (other := ranking.criterion.beside) is not None:
+        header.append(f"verdict if {other.standard}")
+        for row, one in zip(cells, rows, strict=True):
+            row.append(one.both[-1].verdict.value)
     return [
-        Grid(titles, verdicts, text_columns=len(titles) - 1),
-        Glosses(terms.DISTANCE),
-        Grid(header, [[one.routine, *check_cells(one)] for one in rows], len(header)),
-        Glosses(*ranking.criterion.terms),
-        *certain_order(ranking),
-        Bullets(f"In play ({margin}):", [f"{one.routine} gives {in_play(one)}." for one in rows]),
+        Bullets(f"In play ({margin}):", [f"{one.routine}: {in_play(one)}." for one in rows]),
         Glosses(*terms_in_play(rows)),
+        Grid(header, cells, len(header)),
+        Glosses(terms.DISTANCE, *ranking.criterion.terms),
+        *certain_order(ranking),
     ]
 
 

@@ -16,7 +16,6 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.core.terms import Term
 
 
 class Form(Enum):
@@ -53,8 +52,6 @@ class Argument:
         Its flags, where ``--its-name`` is not the only one.
     metavar : str, optional
         What stands for its value in ``--help``.
-    terms : tuple of Term
-        The terms that `help` uses.
     in_plans : bool
         Whether it is a key of a plan's table.
     """
@@ -64,7 +61,6 @@ class Argument:
     check: Callable[[str, Any], Any] | None = None
     flags: tuple[str, ...] = ()
     metavar: str | None = None
-    terms: tuple[Term, ...] = ()
     in_plans: bool = True
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from shufflestats.analyzers.base import AnalyzersLike
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.errors import ShuffleStatsError
-from shufflestats.distance.assessment import CLASSIC_THRESHOLD, READING_THRESHOLD, SHARP, Criterion
+from shufflestats.distance.assessment import SHARP, USUAL_THRESHOLD, Criterion
 from shufflestats.distance.meter import Meter
 from shufflestats.distance.reading_meter import ReadingMeter
 from shufflestats.distance.readings import ReadingSet
@@ -94,9 +94,9 @@ class Setting:
         A game's own judges stand for all the checks of its `standard`.
         """
         if threshold is None:
-            threshold = READING_THRESHOLD if battery.analyzers else CLASSIC_THRESHOLD
+            threshold = USUAL_THRESHOLD
         changes = []
-        if threshold != READING_THRESHOLD:
+        if threshold != USUAL_THRESHOLD:
             changes.append(f"to within {threshold:g}")
         if not battery.is_default:
             changes.append(f"by {' and '.join(battery.analyzers)} alone")

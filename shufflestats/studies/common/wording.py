@@ -6,15 +6,19 @@ from typing import Protocol
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses
 from shufflestats.core.layout import counted
+from shufflestats.games.real_hands import MEASURED
 from shufflestats.games.start import FIXED
+from shufflestats.shuffles import Shuffle
+from shufflestats.shuffles.base import parts_of
 from shufflestats.studies.common.run import Simulated
 
-SECONDS_NOTE = "Seconds are assumed, unless you give your own with --move-seconds."
+SECONDS_NOTE = "To use the seconds that your own moves take, give --move-seconds."
 SIMULATION_METHOD = (
     "Every trial shuffles a new deck from the start, by a model of the shuffle. Margins are 95% "
     "confident, and the p-values of one routine are adjusted for its number of tests.",
     Glosses(terms.PVALUE),
 )
+_LONGEST_DECK_NAME = 40
 
 
 class OfModels(Protocol):
@@ -29,12 +33,33 @@ class OfModels(Protocol):
         """Sentences that must go with any verdict."""
 
 
+def is_from_new_deck(run: Simulated) -> bool:
+    """Tell whether every trial began from the order of a new pack of playing cards."""
+    return run.deck == "new" and run.start == str(FIXED)
+
+
 def start_text(run: Simulated) -> str:
     """Return the order that each trial began from, such as "numbered order"."""
     is_numbered = run.deck == str(run.cards)
     if run.start == str(FIXED):
+        if is_from_new_deck(run):
+            return "a new deck"
         return "numbered order" if is_numbered else f"the order {run.deck!r}"
     return f"the start {run.start!r}" + ("" if is_numbered else f" of {run.deck!r}")
+
+
+def cards_text(run: Simulated) -> str:
+    """Return a short sentence on how many cards were shuffled, and how they lay before."""
+    cards, order = counted(run.cards, "card"), "the order given"
+    if run.deck in ("new", str(run.cards)):
+        order = "a new deck" if run.deck == "new" else "numbered order"
+    elif len(run.deck) <= _LONGEST_DECK_NAME:
+        cards, order = f"{cards} ({run.deck})", "that order"
+    if run.start == str(FIXED):
+        return f"{cards}, from {order}."
+    if run._start_terms and run.start.isidentifier():
+        return f"{cards}. Start: {run._start_terms[0].meaning}."
+    return f"{cards}. Start: {run.start}."
 
 
 def conditions(run: Simulated, decks: int | None = None) -> str:
@@ -48,13 +73,30 @@ def start_glosses(run: Simulated) -> Glosses:
     return Glosses(*run._start_terms)
 
 
-def caveats_among(results: Iterable[OfModels]) -> list[str]:
-    """Return each caveat of some results once."""
-    return list(dict.fromkeys(caveat for result in results for caveat in result.caveats))
+def assumptions(
+    results: Iterable[OfModels], has_seconds: bool = False, routines: Iterable[Shuffle] = ()
+) -> list[str]:
+    """Return each caveat of some results once, and one sentence on all that was assumed.
+
+    That includes neat hands, if any of the `routines` has a plain riffle or mash.
+    """
+    results = list(results)
+    caveats = dict.fromkeys(caveat for result in results for caveat in result.caveats)
+    assumed = []
+    if real := _real_models(list(routines)):
+        assumed.append(f"neat hands (for real ones, try {' or '.join(real)})")
+    if models := sorted({model for result in results for model in result.assumed}):
+        assumed.append(f"details of {', '.join(models)}")
+    if has_seconds:
+        assumed.append("seconds")
+    return [*caveats, *([f"Assumed: {'; '.join(assumed)}."] if assumed else [])]
 
 
-def assumed_note(results: Iterable[OfModels]) -> list[str]:
-    """Return a line on the models of some results that are assumed, if there are any."""
-    assumed = sorted({model for result in results for model in result.assumed})
-    line = f"The details of these models are assumed, not measured: {', '.join(assumed)}."
-    return [line] if assumed else []
+def _real_models(routines: list[Shuffle]) -> list[str]:
+    """Return the models of real hands that would replace plain moves, less any in use already."""
+    used = [model for routine in routines for model in _with_parts(routine)]
+    return [str(real) for ideal, real in MEASURED if ideal in used and real not in used]
+
+
+def _with_parts(routine: Shuffle) -> list[Shuffle]:
+    return [routine, *(one for part in parts_of(routine) for one in _with_parts(part.routine))]

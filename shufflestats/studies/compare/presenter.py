@@ -14,10 +14,10 @@ import pandas as pd
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Bullets, Grid, Note, counted, in_seconds
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
+from shufflestats.core.layout import Answer, Bullets, Grid, Note, Tone
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import READING_THRESHOLD, Assessment, Verdict
+from shufflestats.distance.assessment import CLASSIC_MARK, Assessment, Verdict
 from shufflestats.distance.interval import NO_WITNESS
 from shufflestats.distance.ranking import Ranking, quickest_of, with_known_seconds
 from shufflestats.plots import draw
@@ -29,51 +29,47 @@ from shufflestats.studies.analyze.presenter import AnalysisPresenter
 from shufflestats.studies.analyze.result import unshadowed
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
+    FOR_A_GAME,
     GAME_METHOD,
     GAME_SCOPE,
     RANGES_NOTE,
     SEEN,
-    flaw_text,
-    ideal_hands_note,
+    THE_MARK,
+    TONES,
+    have_seconds,
     in_play,
-    interval_text,
+    lead_text,
     other_standard,
-    other_verdict,
-    seconds_cell,
+    riffles_enough,
+    scale_text,
     standard_text,
     terms_in_play,
     timed,
+    verdict_text,
+    watched,
 )
 from shufflestats.studies.common.ranking_wording import (
     certain_order,
     game_evidence,
-    overview,
+    ranking_grid,
     ranking_picture,
 )
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     SIMULATION_METHOD,
-    assumed_note,
-    caveats_among,
+    assumptions,
+    cards_text,
     conditions,
     start_glosses,
-    start_text,
 )
-from shufflestats.studies.compare.result import (
-    CLEAR_DISTANCE,
-    Bias,
-    ComparedRoutine,
-    Comparison,
-    share_a_fair_value,
-)
+from shufflestats.studies.compare.result import Bias, Comparison, share_a_fair_value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# A bias that is known to be within one of these is told by its size.
-_SMALL_DISTANCES = (READING_THRESHOLD, 0.05, CLEAR_DISTANCE)
 # A wider interval could lie almost anywhere in a ranking.
 _WIDE_INTERVAL = 0.25
+_MARGIN = "95% margin"
 
 
 class ComparisonPresenter(Presenter[Comparison], of=Comparison):
@@ -97,64 +93,116 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
     def document(self) -> Document:
         comparison = self.result
         ranking = comparison._ranking
+        rows = ranking.assessments
+        exhibits = self.exhibits(self.table_prefix)
+        evidence = self._game_evidence() if comparison.game else self._whole_deck_evidence()
+        example = _failing_example(ranking) if comparison.game else None
         analyses = [unshadowed(row.analysis) for row in comparison._rows]
-        evidence: list[Part] = [Gallery(self.exhibits(self.table_prefix))]
-        unshuffled = []
-        hands = ideal_hands_note(row.routine for row in comparison._rows if comparison.game)
-        answer: str | Bullets
-        if comparison.game is None:
-            lead = f"On {counted(comparison.cards, 'card')}, from {start_text(comparison)}:"
-            answer = Bullets(lead, _enough_sentences(ranking))
-            used = list(comparison._start_terms)
-            evidence += self._whole_deck_evidence()
-            unshuffled = [
-                row.assessment.routine for row in comparison._rows if row.bias is Bias.UNSHUFFLED
-            ]
-        else:
-            on_deck = f"On {comparison.deck}: " if self.is_one_of_several else ""
-            answer = on_deck + _answer_for_game(ranking)
-            if ranking.criterion.standard:
-                answer += f"\n{_by_the_other_standard(ranking)}"
-            used = terms_in_play(ranking.assessments)
-            decks = max(one.decks for one in ranking.assessments)
-            notes = [f"For each routine, up to {conditions(comparison, decks)}.", GAME_SCOPE]
-            evidence += [*game_evidence(ranking), Note("\n".join([*notes, SECONDS_NOTE]))]
+        routines = [row.routine for row in comparison._rows]
+        is_in_order = all(best == worst for best, worst in ranking.places.values())
+        used = [terms.DISTANCE, *terms_in_play([example] if example else [])]
+        if comparison._has_own_analyzers and self._figures:
+            used += self._columns_explained().terms
         return Document(
-            [answer],
+            self._answer(example),
+            self._table(),
             [
-                standard_text(ranking.criterion),
-                *hands,
-                *caveats_among(analyses),
-                *assumed_note(analyses),
+                cards_text(comparison),
+                scale_text(ranking.criterion, rows),
+                "" if is_in_order else "Overlapping rows are unranked.",
+                TOO_FEW_TRIALS if comparison.game is None and comparison.resolution >= 1 else "",
+                *assumptions(analyses, have_seconds(rows), routines),
+                f"Seed {comparison.seed}.",
             ],
-            [terms.DISTANCE, *used],
-            Section(f"Ranking{self.where}", overview(ranking, unshuffled)),
-            [Section(f"What the decks show{self.where}", [*evidence, start_glosses(comparison)])],
-            method=[*SIMULATION_METHOD, *(GAME_METHOD if comparison.game else DISTANCE_METHOD)],
+            pictures_among(exhibits)[0],
+            used,
+            [
+                Section(
+                    f"What the decks show{self.where}",
+                    [Gallery(exhibits), *evidence, start_glosses(comparison)],
+                )
+            ],
+            [*SIMULATION_METHOD, *(GAME_METHOD if comparison.game else DISTANCE_METHOD)],
         )
 
-    def sentences(self) -> list[str]:
-        """Return each routine's verdict and distance, to head its own section of a report."""
-        if self.result.game is None:
-            return list(map(_in_a_sentence, self.result._rows))
-        return [
-            f"{one.verdict.capitalize()}: its distance is {interval_text(one.lower, one.upper)}."
-            for one in self.result._ranking.assessments
+    def _answer(self, example: Assessment | None) -> Answer:
+        """Return which routine to use; then the worst of a failing `example`, and what to try."""
+        comparison = self.result
+        ranking = comparison._ranking
+        lead = lead_text(comparison, ranking.criterion)
+        if self.is_one_of_several:
+            lead += f" ({comparison.deck})"
+        verdict, tone = _choice(ranking)
+        lines = [] if example is None else [f"{example.routine} falls short: {in_play(example)}."]
+        if comparison.game is None:
+            lines.append(" ".join(self._whole_deck_advice()))
+        else:
+            lines += [_by_the_other_standard(ranking), _remedy_for_game(ranking)]
+        return Answer(f"{lead}, {verdict}.", lines, tone)
+
+    def _whole_deck_advice(self) -> list[str]:
+        comparison = self.result
+        ranking = comparison._ranking
+        failing = [row for row in comparison._rows if not row.assessment.is_enough]
+        sentences = []
+        below = [row.assessment.routine for row in failing if _only_passes_the_mark(row.assessment)]
+        if below and comparison.threshold is None:
+            sentences.append(f"Below {THE_MARK}, yet not enough: {'; '.join(below)}.")
+        if not ranking.quickest:  # Nothing that hands can do is enough.
+            threshold = ranking.criterion.threshold
+            more = (riffles_enough(row.routine, comparison.cards, threshold) for row in failing)
+            sentences += list(filter(None, more))[:1]
+        return [*sentences, FOR_A_GAME] if failing else []
+
+    def _table(self) -> Grid:
+        """Return the ranking, with the figures of any analyzers that the user asked for."""
+        comparison = self.result
+        unshuffled = [
+            row.assessment.routine
+            for row in comparison._rows
+            if row.bias is Bias.UNSHUFFLED and comparison.game is None
         ]
+        grid = ranking_grid(comparison._ranking, unshuffled)
+        if not (comparison._has_own_analyzers and self._figures):
+            return grid
+        figures = self._figure_cells()
+        fair, margins = [""] * len(grid.header), [""] * len(grid.header)
+        fair[0], margins[0] = FAIR_DECK, _MARGIN
+        rows = zip([*grid.rows, fair, margins], *figures.values(), strict=True)
+        cells = [[*row, *its_figures] for row, *its_figures in rows]
+        return replace(grid, header=[*grid.header, *figures], rows=_with_any_margins(cells))
+
+    def _game_evidence(self) -> list[Part]:
+        comparison = self.result
+        ranking = comparison._ranking
+        decks = max(one.decks for one in ranking.assessments)
+        notes = [
+            standard_text(ranking.criterion),
+            f"For each routine, up to {conditions(comparison, decks)}.",
+            GAME_SCOPE,
+            SECONDS_NOTE,
+        ]
+        return [*game_evidence(ranking), Note("\n".join(notes))]
 
     def _whole_deck_evidence(self) -> list[Part]:
-        rows = self.result._rows
+        comparison = self.result
         by_witness = defaultdict(list)
-        for row in rows:
-            if row.witness != NO_WITNESS:
+        for row in comparison._rows:
+            if row.witness != NO_WITNESS and not row.assessment.is_enough:
                 by_witness[row.witness].append(row.assessment.routine)
         flaws = [f"{witness}: {'; '.join(routines)}" for witness, routines in by_witness.items()]
+        figures = {} if comparison._has_own_analyzers else self._figure_cells()
+        columns = {
+            "routine": [*comparison.table.index, FAIR_DECK, _MARGIN],
+            "seen": [*map(rounded_down, comparison.table["seen"]), "0", ""],
+            **figures,
+        }
         return [
-            self._grid(),
-            self._columns_explained(),
-            *certain_order(self.result._ranking),
             Bullets("What gives each away:", flaws) if flaws else "",
             Glosses(*(term for witness in by_witness for term in witness.terms)),
+            Grid(list(columns), _with_any_margins(list(zip(*columns.values(), strict=True)))),
+            Glosses(SEEN, *self._columns_explained().terms),
+            *certain_order(comparison._ranking),
             *self._notes(),
         ]
 
@@ -169,24 +217,14 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             if not all(math.isnan(figure.value) for figure in column)
         }
 
-    def _grid(self) -> Grid:
-        """Return the table, with a fair deck's row above the routines and the margins below."""
-        found = self.result._ranking.assessments
-        columns = {
-            "routine": [FAIR_DECK, *(one.routine for one in found), "95% margin"],
-            "verdict": ["(exact)", *map(_bias_in_words, self.result._rows), "(at most)"],
-            "distance": ["0", *(interval_text(one.lower, one.upper) for one in found), ""],
-        }
-        figures = {"seen": ["0", *map(rounded_down, self.result.table["seen"]), ""]}
+    def _figure_cells(self) -> dict[str, list[str]]:
+        """Return each analyzer's column: every routine, then a fair deck, then the margin."""
+        cells = {}
         for heading, column in self._figures.items():
             values = [figure.written(figure.value) for figure in column]
             fair = column[0].written(column[0].fair) if share_a_fair_value(column) else "varies"
-            figures[heading] = [fair, *values, _widest_margin(column)]
-        seconds = ["", *(seconds_cell(one.seconds) for one in found), ""]
-        rows = list(zip(*columns.values(), *figures.values(), seconds, strict=True))
-        if not any(column[-1] for column in figures.values()):
-            rows.pop()
-        return Grid([*columns, *figures, "secs"], rows, text_columns=3)
+            cells[heading] = [*values, fair, _widest_margin(column)]
+        return cells
 
     def _columns_explained(self) -> Glosses:
         columns = []
@@ -194,9 +232,9 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             meanings = dict.fromkeys(figure.meaning for figure in column if figure.meaning)
             if meanings:
                 columns.append(f"{heading} is the {', or '.join(meanings)}")
-        others = [Term("other columns", "; ".join(columns))] if columns else []
+        others = [Term("figures", "; ".join(columns))] if columns else []
         used = [term for column in self._figures.values() for term in column[0]._terms]
-        return Glosses(terms.DISTANCE, SEEN, *others, *used)
+        return Glosses(*others, *used)
 
     def _notes(self) -> list[Part]:
         """Return what the table cannot show."""
@@ -204,19 +242,18 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         wide = [
             one for one in comparison._ranking.assessments if one.upper - one.lower > _WIDE_INTERVAL
         ]
-        notes = [f"For each routine, {conditions(comparison)}.", RANGES_NOTE]
+        notes = [
+            standard_text(comparison._ranking.criterion),
+            f"For each routine, {conditions(comparison)}.",
+            RANGES_NOTE,
+        ]
         used = []
         if wide:
-            notes.append(
-                "A range up to 1 leaves open how good a routine is. To find whether it is enough "
-                "for one game, give --game."
-            )
+            notes.append("A range up to 1 leaves open how good a routine is.")
         figures = [column[0] for column in self._figures.values()]
         notes += dict.fromkeys(figure.caveat for figure in figures if figure.caveat)
         notes.append(SECONDS_NOTE)
-        if comparison.resolution >= 1:
-            notes.append(TOO_FEW_TRIALS)
-        elif any(one.lower == 0 for one in wide):
+        if comparison.resolution < 1 and any(one.lower == 0 for one in wide):
             notes.append(
                 f"A range from 0 is not proof: a distance below about {comparison.resolution:.2g} "
                 "could have been missed, and so could any bias that no check looks for."
@@ -234,16 +271,15 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
     def exhibits(self, name: str = "") -> list[Exhibit]:
         comparison = self.result
         ranking = comparison._ranking
+        words = [one.verdict.value for one in ranking.assessments]
+        threshold = ranking.criterion.threshold
         if comparison.game is None:
-            words = list(map(_bias_in_words, comparison._rows))
-            picture = ranking_picture(
-                ranking, name, words, list(comparison.table["seen"]), threshold=comparison.threshold
-            )
+            seen = list(comparison.table["seen"])
+            picture = ranking_picture(ranking, name, words, seen, threshold=threshold)
         else:
-            words = [one.verdict.value for one in ranking.assessments]
             title = f"Distance from fair, for {ranking.criterion.title}"
             picture = ranking_picture(
-                ranking, name, words, title=title, zoom=True, threshold=comparison.threshold
+                ranking, name, words, title=title, zoom=True, threshold=threshold
             )
         return [StoredTable(f"{name} ranking", comparison.table), picture]
 
@@ -275,95 +311,58 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         return Picture("headlines", meaning, [StoredTable(heading, figures)], options)
 
 
-def _enough_sentences(ranking: Ranking) -> list[str]:
-    """Return which routines are shown to be enough, the quickest of them, and any in doubt."""
+def _choice(ranking: Ranking) -> tuple[str, Tone]:
+    """Return a clause on which routine to use, or that none will do."""
+    criterion, rows = ranking.criterion, ranking.assessments
     enough = ranking.with_verdict(Verdict.ENOUGH)
-    in_doubt = ranking.with_verdict(Verdict.UNSURE)
-    threshold = ranking.criterion.threshold
-    if enough:
-        sentences = [f"Enough, being within {threshold:g} of fair: {_names(enough)}."]
-    else:
-        sentences = [f"No routine here is {'shown to be enough' if in_doubt else 'enough'}."]
-    if len(with_known_seconds(enough)) > 1:
-        time = in_seconds(ranking.quickest[0].seconds)
-        sentences.append(f"Quickest of those by hand, at about {time}: {_names(ranking.quickest)}.")
-    if in_doubt:
-        sentences.append(f"Not shown either way: {_names(in_doubt)}.")
-    if enough and ranking.with_verdict(Verdict.NOT_ENOUGH):
-        sentences.append("The others are not enough.")
-    return sentences
-
-
-def _answer_for_game(ranking: Ranking) -> str:
-    """Return which routine to use, and what it gives in chances that players know."""
-    rows = ranking.assessments
-    enough = ranking.with_verdict(Verdict.ENOUGH)
-    too_little = ranking.with_verdict(Verdict.NOT_ENOUGH)
-    lead = f"For {ranking.criterion.title},"
-    if len(rows) == 1:
-        return f"{lead} {timed(rows[0])} is {rows[0].verdict}: it gives {in_play(rows[0])}."
-    if enough:
-        chosen = (ranking.quickest or enough)[0]
-        claim = "enough"
+    if len(rows) == 1 or enough:
+        chosen = (ranking.quickest or enough or rows)[0]
+        verdict = verdict_text(criterion, chosen.verdict)
         if len(with_known_seconds(enough)) > 1:
-            claim = "the quickest here that is shown to be enough"
-        sentence = f"{lead} {timed(chosen)} is {claim}: it gives {in_play(chosen)}."
-        if too_little:
-            sentence += f" {timed(too_little[0])} is not enough: {flaw_text(too_little[0])}."
-        return sentence
-    verdict = "shown to be enough; more --trials may settle it"
-    if len(too_little) == len(rows):
-        verdict = "enough; the advise command looks for a routine that is"
-    hopeful = [one for one in rows if not one.has_too_few_outcomes] or list(rows)
-    unbeaten = [one for one in hopeful if not any(other.beats(one) for other in rows)]
-    chosen = (quickest_of(unbeaten) or unbeaten)[0]
-    return (
-        f"{lead} none of these is {verdict}. None is shown to do better than {timed(chosen)}, "
-        f"which gives {in_play(chosen)}."
-    )
+            verdict = f"the quickest here that is shown to be {verdict}"
+        only = "only " if len(rows) > 1 and _are_all_too_little(rows, but=chosen) else ""
+        return f"{only}{timed(chosen)} is {verdict}", TONES[chosen.verdict]
+    if _are_all_too_little(rows):
+        return f"none of these is enough {watched(criterion)}", Tone.BAD
+    return f"none of these is shown to be enough {watched(criterion)}", Tone.UNSURE
+
+
+def _only_passes_the_mark(one: Assessment) -> bool:
+    return one.is_too_little and one.upper < CLASSIC_MARK
+
+
+def _are_all_too_little(rows: Sequence[Assessment], but: Assessment | None = None) -> bool:
+    return all(one.is_too_little for one in rows if one is not but)
+
+
+def _failing_example(ranking: Ranking) -> Assessment | None:
+    """Return the first routine that is not enough for a game, which is the nearest to fair."""
+    return next(iter(ranking.with_verdict(Verdict.NOT_ENOUGH)), None)
 
 
 def _by_the_other_standard(ranking: Ranking) -> str:
-    criterion, rows = ranking.criterion, ranking.assessments
-    if len(rows) == 1:
-        return other_verdict(criterion, rows[0].beside)
-    others = [one.beside for one in rows if one.beside is not None]
+    others = [one.beside for one in ranking.assessments if one.beside is not None]
     enough = [one for one in others if one.is_enough]
-    if not enough:
-        is_certain = all(one.is_too_little for one in others)
-        return other_standard(criterion, f"none is {'' if is_certain else 'shown to be '}enough")
-    chosen = (quickest_of(enough) or enough)[0]
-    claim = (
-        "the quickest that is shown to be enough"
-        if len(with_known_seconds(enough)) > 1
-        else "enough"
-    )
-    return other_standard(criterion, f"{timed(chosen)} is {claim}")
+    if len(others) == 1:
+        clause = f"it is {others[0].verdict}"
+    elif enough:
+        clause = f"{timed((quickest_of(enough) or enough)[0])} is enough"
+    else:
+        clause = f"none is {'' if _are_all_too_little(others) else 'shown to be '}enough"
+    return other_standard(ranking.criterion, clause)
 
 
-def _names(assessments: Sequence[Assessment]) -> str:
-    return "; ".join(one.routine for one in assessments)
+def _remedy_for_game(ranking: Ranking) -> str:
+    if ranking.with_verdict(Verdict.ENOUGH):
+        return ""
+    if ranking.with_verdict(Verdict.UNSURE):
+        return "A larger --trials may settle it."
+    return "To find a routine that is enough, use advise."
 
 
-def _bias_in_words(row: ComparedRoutine) -> str:
-    """Return the size of the bias where that is known to be small, and otherwise its name."""
-    upper = row.assessment.upper
-    if upper == 0:
-        return "exactly fair"
-    sizes = (f"within {size:g} of fair" for size in _SMALL_DISTANCES if upper <= size)
-    return next(sizes, row.bias.value)
-
-
-def _in_a_sentence(row: ComparedRoutine) -> str:
-    """Return a routine's bias and distance, and what gives it away."""
-    found = row.assessment
-    bias = _bias_in_words(row).capitalize()
-    if found.upper == 0:
-        return f"{bias}."
-    sentence = f"{bias}: its distance is {interval_text(found.lower, found.upper)}."
-    if row.witness != NO_WITNESS:
-        sentence += f" What gives it away: {row.witness}."
-    return sentence
+def _with_any_margins(rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """Return some rows, less the last one, of margins, if it is empty."""
+    return rows if any(rows[-1][1:]) else rows[:-1]
 
 
 def _widest_margin(column: list[Estimate]) -> str:

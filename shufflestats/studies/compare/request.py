@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 from shufflestats.studies.common import arguments
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
     from shufflestats.games.start import StartLike
     from shufflestats.shuffles import Shuffle
 
-_THRESHOLD = replace(
-    arguments.THRESHOLD,
-    help="The distance from fair that is enough.  [default: 0.5; with a game, 0.02]",
-)
-
 
 @dataclass(frozen=True)
 class CompareRequest(Request):
@@ -37,7 +32,7 @@ class CompareRequest(Request):
     game: str | None = option(arguments.GAME)
     standard: str | None = option(arguments.STANDARD)
     start: StartLike = option(arguments.START)
-    threshold: float | None = option(_THRESHOLD)
+    threshold: float | None = option(arguments.THRESHOLD)
     move_seconds: SecondsLike = option(arguments.MOVE_SECONDS)
     rng: RandomSource = option(arguments.SEED)
     workers: int | None = option(arguments.WORKERS)

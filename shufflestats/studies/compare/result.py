@@ -101,6 +101,7 @@ class Comparison(Simulated, Result):
     _ranking: Ranking
     _rows: tuple[ComparedRoutine, ...]
     _setting: Setting
+    _has_own_analyzers: bool
 
     @property
     def fair_row(self) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_TRIALS
 from shufflestats.core.named import written_alike
-from shufflestats.distance.assessment import CASUAL, READING_THRESHOLD, SHARP, Assessment, Criterion
+from shufflestats.distance.assessment import CASUAL, SHARP, USUAL_THRESHOLD, Assessment, Criterion
 from shufflestats.distance.counting import HIGHEST_BOUND, outcome_bits
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.distance.ranking import Ranking
@@ -80,7 +80,7 @@ def compare(request: CompareRequest) -> Comparison:
         For a game: whether somebody remembers any two cards, which is the default, or nobody tries
         to. The result has the other standard's answer too.
     threshold : float, optional
-        The distance that counts as enough: by default 0.5, or 0.02 with a game.
+        The distance that counts as enough: by default 0.02.
     move_seconds : dict, optional
         How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 
@@ -203,6 +203,7 @@ class CompareJob:
             _ranking=Ranking(self.criterion, order),
             _rows=tuple(rows),
             _setting=setting,
+            _has_own_analyzers=not self.battery.is_default,
         )
 
     def _judged(self, one: Assessment) -> dict[str, object]:
@@ -224,7 +225,7 @@ class CompareJob:
             bias = Bias.UNSHUFFLED if is_unshuffled else Bias.FAR
         elif lower >= CLEAR_DISTANCE:
             bias = Bias.CLEAR
-        elif interval.flaw.value > 0 or lower > READING_THRESHOLD:
+        elif interval.flaw.value > 0 or lower > USUAL_THRESHOLD:
             bias = Bias.SOME
         # Analyzers tell repeated cards apart, so they may see a bias that no player could.
         elif unshadowed(analysis).pvalue <= alpha and not has_repeats(sampler.spec):

@@ -8,30 +8,42 @@ import pandas as pd
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Block, Bullets, Note, counted, in_seconds
+from shufflestats.core.layout import Answer, Bullets, Grid, Note, Tone, counted
 from shufflestats.core.terms import Term
+from shufflestats.distance.assessment import CLASSIC_MARK, Verdict
+from shufflestats.distance.interval import NO_WITNESS, Witness
+from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
+    FOR_A_GAME,
     GAME_METHOD,
     GAME_SCOPE,
+    THE_MARK,
+    TONES,
     checks_list,
-    game_advice,
-    ideal_hands_note,
+    have_seconds,
     in_play,
     interval_text,
-    other_verdict,
+    lead_text,
+    memory_of,
+    other_standard,
     readings_scope,
+    riffles_enough,
+    scale_text,
     standard_text,
     terms_in_play,
     timed,
+    verdict_text,
+    watched,
 )
+from shufflestats.studies.common.ranking_wording import ranking_grid
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
-    assumed_note,
-    caveats_among,
+    assumptions,
+    cards_text,
     conditions,
     start_glosses,
     start_text,
@@ -44,7 +56,7 @@ _EXACT_TO = 1e-9
 
 
 class DistancePresenter(Presenter[Distance], of=Distance):
-    """Gives each routine's interval and what shows its ends or, for a game, its checks."""
+    """Says how far from fair a routine is and whether that is enough; and then what shows it."""
 
     title = "How far from fair is this routine?"
 
@@ -54,70 +66,80 @@ class DistancePresenter(Presenter[Distance], of=Distance):
 
     def document(self) -> Document:
         first = self.result
+        criterion = first._criterion
+        found = [one._assessment for one in self.results]
+        table: Grid | None = None
+        used = terms_in_play(found)
         if first.game is not None:
-            return self._for_game()
-        heading = f"Distance from fair, on {counted(first.cards, 'card')}"
-        if first.analyzer is not None:
-            heading += f", as {first.analyzer} sees it"
-        notes = [f"{counted(first.cards, 'card')}, from {start_text(first)}; seed {first.seed}."]
-        times = [
-            f"{one.routine} takes {in_seconds(one.seconds)}"
-            for one in self.results
-            if not math.isnan(one.seconds)
-        ]
-        if times:
-            notes.append(f"{'; '.join(times)}. {SECONDS_NOTE}")
-        if first.repeated_cards and first.analyzer is None:
-            notes.append("Only the kinds of the cards count.")
-        note = Note("\n".join(notes + assumed_note(self.results)))
-        kinds = [terms.KINDS] if first.repeated_cards and first.analyzer is None else []
-        parts: list[Part] = [Gallery(self.exhibits("distance")), note]
-        parts += [start_glosses(first), Glosses(*kinds)]
-        scope, used = readings_scope(first._criterion)
-        standard = [] if first.verdict is None else [standard_text(first._criterion)]
+            answer, table = _answer_for_game(first), _standards_grid(first)
+        elif len(found) == 1:
+            answer = _answer(first)
+            used += _flaw(first).terms
+        else:
+            ranking = Ranking(criterion, tuple(found))
+            answer, table = _answer_for_several(first, ranking), ranking_grid(ranking)
+            used = []
+        (picture,) = self._pictures(f"distance {first.routine}" if first.game else "distance")
+        sees_kinds = first.repeated_cards and criterion.is_whole_deck
         return Document(
-            list(map(_answer, self.results)),
-            [*standard, *scope, *caveats_among(self.results)],
-            [terms.DISTANCE, *(term for one in self.results for term in _terms_of(one)), *used],
-            sections=[Section(heading, parts)],
-            method=DISTANCE_METHOD,
+            answer,
+            table,
+            [
+                cards_text(first),
+                "Cards that look alike are not told apart." if sees_kinds else "",
+                scale_text(criterion, found if table else ()),
+                *assumptions(
+                    self.results, have_seconds(found), (one._shuffle for one in self.results)
+                ),
+                f"Seed {first.seed}." if any(one.decks for one in found) else "",
+            ],
+            picture,
+            [terms.DISTANCE, *used],
+            [self._section_for_game(picture) if first.game else self._section(picture)],
+            GAME_METHOD if first.game else DISTANCE_METHOD,
         )
 
-    def _for_game(self) -> Document:
+    def _section(self, picture: Picture) -> Section:
+        first = self.result
+        heading = f"What shows the distance, on {counted(first.cards, 'card')}"
+        if first.analyzer is not None:
+            heading += f", as {first.analyzer} sees it"
+        parts: list[Part] = [Gallery([picture])]
+        for one in self.results:
+            if one.lower != one.upper:
+                parts += [Bullets(f"For {one.routine}:", _findings(one)), Glosses(*_terms_of(one))]
+        scope, used = readings_scope(first._criterion)
+        notes = [standard_text(first._criterion), *scope, f"Each deck is from {start_text(first)}."]
+        if have_seconds(one._assessment for one in self.results):
+            notes.append(SECONDS_NOTE)
+        parts += [Note("\n".join(notes)), Glosses(*used), start_glosses(first)]
+        return Section(heading, parts)
+
+    def _section_for_game(self, picture: Picture) -> Section:
         result = self.result
         criterion, found = result._criterion, result._assessment
-        answer = (
-            f"For {criterion.title}, {timed(found)} is {found.verdict}: it gives {in_play(found)}. "
-            f"Its distance from fair is {interval_text(found.lower, found.upper)}."
-        )
-        if criterion.standard:
-            answer += f"\n{other_verdict(criterion, found.beside)}"
-        notes = [f"{conditions(result)}."]
+        notes = [standard_text(criterion), f"{conditions(result)}.", GAME_SCOPE]
         if found.upper - found.lower > result.precision:
             notes.append(
                 f"The work keeps to a budget, so the {result.precision:g} aimed for was missed."
             )
-        notes.append(GAME_SCOPE)
-        if not math.isnan(result.seconds):
+        if have_seconds([found]):
             notes.append(SECONDS_NOTE)
         parts = [
+            Gallery([picture]),
             *checks_list(found, "Each check's distance"),
             Glosses(*criterion.terms),
-            Note("\n".join(notes + assumed_note([result]))),
+            Note("\n".join(notes)),
             start_glosses(result),
-            Gallery(self.exhibits(f"distance {result.routine}")),
         ]
-        return Document(
-            [answer],
-            [standard_text(criterion), *ideal_hands_note([result._shuffle]), *result.caveats],
-            [terms.DISTANCE, *terms_in_play([found])],
-            sections=[Section(f"{result.routine}, for {criterion.title}", parts)],
-            method=GAME_METHOD,
-        )
+        return Section(f"The checks of {result.routine}, for {criterion.title}", parts)
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
+        return list(self._pictures(name))
+
+    def _pictures(self, name: str) -> list[Picture]:
         first = self.result
-        options: dict[str, object] = {"zoom": True, "threshold": first.threshold}
+        options: dict[str, object] = {"zoom": True, "threshold": first._criterion.threshold}
         if first.game is not None:
             caption = "The distance of each check"
             rows = first.table.assign(seen=math.nan)
@@ -141,18 +163,71 @@ class DistancePresenter(Presenter[Distance], of=Distance):
         ]
 
 
-def _answer(distance: Distance) -> Block:
-    summary = _summary(distance)
-    if distance.verdict is not None:
-        summary += f" That is {distance.verdict}."
-    return summary if distance.lower == distance.upper else Bullets(summary, _findings(distance))
+def _answer(distance: Distance) -> Answer:
+    """Return a routine's distance and verdict, what gives it away, and what to try next."""
+    criterion, found = distance._criterion, distance._assessment
+    verdict = f"{_summary(distance)} That is {verdict_text(criterion, found.verdict)}."
+    lines = []
+    if found.checks and not found.is_enough:
+        lines.append(f"At worst, {in_play(found)}.")
+    elif _flaw(distance) != NO_WITNESS:
+        lines.append(f"What gives it away: {_flaw(distance)}.")
+    if criterion.is_whole_deck and not found.is_enough:
+        is_below = distance.threshold is None and found.upper < CLASSIC_MARK
+        advice = [
+            f"It is below {THE_MARK}." if is_below else "",
+            riffles_enough(distance._shuffle, distance.cards, criterion.threshold),
+            FOR_A_GAME,
+        ]
+        lines.append(" ".join(filter(None, advice)))
+    return Answer(verdict, lines, TONES[found.verdict])
+
+
+def _flaw(distance: Distance) -> Witness:
+    """Return what gives away a routine that is not enough for the whole deck, if that is known."""
+    found = distance._assessment
+    return found.interval.flaw.witness if found.is_too_little and not found.checks else NO_WITNESS
+
+
+def _answer_for_game(distance: Distance) -> Answer:
+    criterion, found = distance._criterion, distance._assessment
+    verdict = verdict_text(criterion, found.verdict)
+    lines = [] if found.is_enough else [f"At worst, {in_play(found)}."]
+    if found.verdict is Verdict.UNSURE:
+        lines.append("A smaller --precision may settle it.")
+    elif found.is_too_little:
+        lines.append("To find the quickest change that is enough, use advise with --improve.")
+    if found.beside is None:
+        lines.append(other_standard(criterion, ""))
+    return Answer(
+        f"{lead_text(distance, criterion)}, {timed(found)} is {verdict}.",
+        lines,
+        TONES[found.verdict],
+    )
+
+
+def _standards_grid(distance: Distance) -> Grid:
+    """Return the verdict and distance by each of a game's standards."""
+    both = distance._assessment.both
+    columns = {
+        "if players remember": list(map(memory_of, distance._criterion.both)),
+        "verdict": [one.verdict.value for one in both],
+        "distance": [interval_text(one.lower, one.upper) for one in both],
+    }
+    return Grid.of(columns, {})
+
+
+def _answer_for_several(first: Distance, ranking: Ranking) -> Answer:
+    enough = "; ".join(one.routine for one in ranking.with_verdict(Verdict.ENOUGH))
+    lead = f"{lead_text(first, ranking.criterion)}, {watched(ranking.criterion)}"
+    if enough:
+        return Answer(f"{lead}, this is enough: {enough}.", tone=Tone.GOOD)
+    return Answer(f"{lead}, none of these is shown to be enough.", tone=Tone.BAD)
 
 
 def _summary(distance: Distance) -> str:
     lower, upper = distance.lower, distance.upper
-    subject = distance.routine
-    if distance.analyzer is not None:
-        subject += f", as {distance.analyzer} sees it,"
+    subject = timed(distance._assessment)
     if lower == upper:
         return f"{subject} is {_exact_text(lower)} from fair (exact)."
     confidence = f"({1 - ALPHA:.0%} confident)"
@@ -160,7 +235,7 @@ def _summary(distance: Distance) -> str:
         return f"{subject} is {interval_text(lower, upper)} from fair {confidence}."
     if lower > 0:
         return f"{subject} is at least {rounded_down(lower)} from fair {confidence}."
-    return f"{subject} shows no bias, but is not shown to be near fair either."
+    return f"{subject} shows no bias, but nothing bounds its distance from fair."
 
 
 def _exact_text(value: float) -> str:
@@ -179,26 +254,23 @@ def _findings(distance: Distance) -> list[str]:
     if distance.lower - distance.seen > _HIDDEN:
         lower += f" Our checks see at least {rounded_down(distance.seen)} of it in shuffled decks."
     budget = f"its budget of about {distance._budget:.0f} seconds"
-    advice = "" if distance.analyzer else f" {game_advice(distance.repeated_cards)}"
     if distance.upper == 1:
         upper = (
             "Nothing bounds it from above, so it may be as far as 1: no method applies, or "
             f"none within {budget}."
         )
-        return [lower, upper + advice]
+        return [lower, upper]
     findings = [lower, f"The upper bound is shown by {interval.upper.reason(in_words=True)}."]
     if distance.upper - distance.lower > distance.precision:
         findings.append(
             f"That is wider than the {distance.precision:g} aimed for, as each method keeps to "
-            f"{budget}, and some are loose.{advice}"
+            f"{budget}, and some are loose."
         )
     return findings
 
 
 def _terms_of(distance: Distance) -> list[Term]:
     """Return the terms that the `_findings` use."""
-    if distance.lower == distance.upper:
-        return []
     interval = distance._assessment.interval
     used = [terms.LOWER_BOUND, *interval.lower.witness.terms]
     if distance.upper < 1:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from shufflestats.cards.spec import DeckSpec
-from shufflestats.distance.assessment import Criterion
+from shufflestats.distance.assessment import CLASSIC
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.interval import Interval
 from shufflestats.distance.whole_deck import WholeDeckMeter, WholeDeckTrace
@@ -46,15 +47,20 @@ class FittedCurves:
         That curve, with its band over refits, as `Fit.curve` describes.
     step, habits
         The step at which habits show best, and the lower bound there without each.
-    for_any : Mixing or None
-        Its curve for the game ``any``, if its own shows no number of shuffles to be enough.
+    any_game : MixingRequest
+        Asks for its curve for the game ``any``.
     """
 
     curve: Curve
     table: pd.DataFrame
     step: int
     habits: pd.DataFrame
-    for_any: Mixing | None
+    any_game: MixingRequest
+
+    @cached_property
+    def for_any(self) -> Mixing | None:
+        """Its curve for the game ``any``, if its own shows no number of shuffles to be enough."""
+        return for_any_game(self.any_game) if self.curve.in_earnest.enough is None else None
 
 
 def curves_of(
@@ -71,7 +77,7 @@ def curves_of(
     spec = DeckSpec.parse(n)
     runner = Runner(trials_for(n), seed, workers)
     # One meter, so that all the curves are measured against the same fair decks.
-    meter = WholeDeckMeter(Criterion(), runner, False, spec=spec, counts_whole_order=False)
+    meter = WholeDeckMeter(CLASSIC, runner, False, spec=spec, counts_whole_order=False)
 
     def trace(one: Shuffle, steps: Sequence[int], stop_below: float = 0) -> WholeDeckTrace:
         traced = meter.trace(Sampler.prepare(one, spec), ALPHA, len(tried))
@@ -122,8 +128,7 @@ def curves_of(
     habits = habits.rename_axis("habit").sort_values("cost", ascending=False)
     curve = replace(settled, assessments=assessments)
     request = MixingRequest(model, deck=spec, rng=seed, workers=workers)
-    for_any = for_any_game(request) if curve.enough_from is None else None
-    return FittedCurves(curve, table, step, habits, for_any)
+    return FittedCurves(curve, table, step, habits, request)
 
 
 def trials_for(n: int) -> int:

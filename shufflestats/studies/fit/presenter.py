@@ -3,18 +3,26 @@
 import math
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Part, Section
-from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading, counted, listing, plural
+from shufflestats.core.document import Document, Glosses, Part, Section, briefly, in_full
+from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
+from shufflestats.core.layout import Answer, Grid, Tone, counted, listing, plural
+from shufflestats.distance.assessment import SHARP, Verdict
+from shufflestats.distance.curve import Curve
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
-    NONE_ENOUGH,
-    enough_text,
-    for_play_lead,
-    other_standard,
     standard_text,
+    verdict_text,
+    watched,
+)
+from shufflestats.studies.common.curve_wording import (
+    doubt_text,
+    least_text,
+    mark_text,
+    needs_grid,
+    needs_of,
+    scale_options,
 )
 from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.result import Fit
@@ -41,31 +49,51 @@ class FitPresenter(Presenter[Fit], of=Fit):
 
     def document(self) -> Document:
         fit = self.result
-        parts = [self._model(), *self._findings(), Gallery(self.exhibits("fit"))]
-        used = [terms.DISTANCE if fit.costliest_habit is None else terms.LOWER_BOUND]
-        used += [terms.REFITS] if self._do_refits_need_more() else []
+        own = fit._curves.curve.in_earnest
+        curves = [own] if fit.for_any is None else [fit.for_any._curve, own]
+        exhibits = self.exhibits("fit")
+        verdict, tone = self._what_to_do(curves[0])
+        mark = mark_text(own, fit.noun)
+        habit = fit.costliest_habit
+        lines = [
+            f"The habit that costs most: {habit}." if habit else "",
+            f"{mark[0].upper()}{mark[1:]}.",
+        ]
+        is_rough = fit.shuffles < _FEW_SHUFFLES
         return Document(
-            [f"{fit.source}: {self._enough_sentence()} {self._habit_sentence()}", self._for_play()],
-            [standard_text(fit._curves.curve.criterion), *self._doubts()],
-            used,
-            sections=[Section(f"Fit to {fit.source}", parts)],
-            method=[_METHOD, *DISTANCE_METHOD],
+            Answer(verdict, lines, tone),
+            needs_grid(needs_of(curves), plural(fit.noun)),
+            [
+                f"{self._opening()} in {fit.source}, as {fit.routine}.",
+                f"So few {plural(fit.noun)} leave the fit rough." if is_rough else "",
+                "The numbers are that model's; more records make them surer.",
+                doubt_text(needs_of(curves)),
+                *briefly(fit.notes),
+            ],
+            pictures_among(exhibits)[0],
+            [terms.DISTANCE],
+            [
+                Section(f"The fit to {fit.source}", [*self._model(), in_full(fit.notes)]),
+                Section(
+                    f"The whole deck after these {plural(fit.noun)}{self._on_which_deck()}",
+                    [Gallery(exhibits), *self._curve_parts(), standard_text(curves[0].criterion)],
+                ),
+            ],
+            [_METHOD, *DISTANCE_METHOD],
+            fit.source,
         )
 
-    def _for_play(self) -> str:
-        """Return how many are enough for the game ``any``, if the whole deck has no such number."""
-        fit = self.result
-        if fit.for_any is None:
-            return ""
-        curve = fit.for_any._curve
-        answers = [
-            f"it takes at least {counted(one.at_least, fit.noun)}"
-            if one.enough is None
-            else enough_text(one.enough, one.too_few, fit.noun)
-            for one in curve.both
-        ]
-        lead = for_play_lead(curve.criterion)
-        return f"{lead} {answers[0]}.\n{other_standard(curve.criterion, answers[-1])}"
+    def _what_to_do(self, curve: Curve) -> tuple[str, Tone]:
+        """Return how many of these shuffles are enough by a curve, or the least that it takes."""
+        fit, criterion = self.result, curve.criterion
+        purpose = "play" if criterion.standard == SHARP else "one hand"
+        lead = f"For {purpose} with" if criterion.standard else "On"
+        lead += f" {counted(fit.cards, 'card')},"
+        these = f"of these {plural(fit.noun)}"
+        if curve.enough is None:
+            return f"{lead} it takes {least_text(curve)} {these} {watched(criterion)}.", Tone.BAD
+        enough = verdict_text(criterion, Verdict.ENOUGH)
+        return f"{lead} do {curve.enough:,} {these}. That is {enough}.", Tone.GOOD
 
     def _opening(self) -> str:
         shuffles = counted(self.result.shuffles, self.result.noun)
@@ -77,16 +105,8 @@ class FitPresenter(Presenter[Fit], of=Fit):
     def _on_which_deck(self) -> str:
         return f" on {self.result.cards:,} cards" if len(self.result.sizes) > 1 else ""
 
-    def _model(self) -> str:
-        """Return the fitted routine, with what it was fitted to, and the notes on that."""
-        return "\n".join([f"{self._opening()}:", self.result.routine, *self.result.notes])
-
-    def _doubts(self) -> list[str]:
-        if self.result.shuffles < _FEW_SHUFFLES:
-            return [f"So few {plural(self.result.noun)} leave the fit rough."]
-        return []
-
-    def _findings(self) -> list[Part]:
+    def _model(self) -> list[Part]:
+        """Return the parameters, and plain figures of the records beside the model's."""
         parameters = [
             [str(name), _MEANINGS.get(str(name), "cards"), f"{value:.3g}", _interval(low, high)]
             for name, value, low, high in self.result.table.itertuples()
@@ -100,15 +120,18 @@ class FitPresenter(Presenter[Fit], of=Fit):
             *self._held_out(),
             Glosses(*([terms.IDEAL_RIFFLE] if "ideal" in self.result.figures else [])),
             Glosses(*([terms.BIT] if self._held_out() else [])),
-            Heading(
-                f"How many of these {plural(self.result.noun)} it takes{self._on_which_deck()}"
-            ),
+        ]
+
+    def _curve_parts(self) -> list[Part]:
+        return [
             self._curve_grid(),
             f"at least, at most: the fitted model's distance, 99% confident together. The second "
-            "is worked out only where it decides the answer, and holds for every later row. The "
+            "is worked out only near the classic mark, and holds for every later row. The "
             f"refits column is the range of the first over {REFITS} refits. "
             f"Seed {self.result.seed}.",
             Glosses(terms.DISTANCE, terms.REFITS),
+            self._habit_sentence(),
+            Glosses(*([terms.LOWER_BOUND] if self.result.costliest_habit else [])),
         ]
 
     def _held_out(self) -> list[str]:
@@ -152,29 +175,9 @@ class FitPresenter(Presenter[Fit], of=Fit):
         with_habit = self.result.curve["lower"][step]
         without = self.result.habits["lower"][habit]
         return (
-            f"The habit that shows most: {habit}. Without it, the lower bound after "
+            f"Without {habit}, the lower bound after "
             f"{counted(step, self.result.noun)} falls from {with_habit:.2f} to {without:.2f}."
         )
-
-    def _enough_sentence(self) -> str:
-        fit = self.result
-        curve = fit._curves.curve
-        threshold = curve.criterion.threshold
-        aim = f"To come within {threshold} of fair{self._on_which_deck()}, by the fitted model"
-        if curve.enough_from is None:
-            least = counted(curve.at_least, fit.noun)
-            return f"{aim}, it takes at least {least}; for the whole deck, {NONE_ENOUGH}."
-        sentence = f"{aim}, {enough_text(curve.enough_from, curve.too_few, fit.noun)}."
-        if self._do_refits_need_more():
-            sentence += f" Some refits need more, so record more {plural(fit.noun)} to be sure."
-        return sentence
-
-    def _do_refits_need_more(self) -> bool:
-        """Tell whether the repeats that are enough for the fit are too few for some refit."""
-        curve = self.result._curves.curve
-        if curve.enough_from is None:
-            return False
-        return bool(self.result.curve["high"][curve.enough_from] >= curve.criterion.threshold)
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         parameters = StoredTable(name, self.result.table)
@@ -188,10 +191,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
                 "fitted_curve",
                 caption,
                 [curve],
-                {
-                    "title": self._opening(),
-                    "threshold": self.result._curves.curve.criterion.threshold,
-                },
+                {"title": self._opening(), **scale_options(self.result._curves.curve)},
             ),
         ]
 

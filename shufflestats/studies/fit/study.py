@@ -196,7 +196,7 @@ def _advice_on_mashes(gains_over_the_riffle: Floats) -> list[str]:
         return []
     return [
         "A mash would fit clearly better: it predicts unseen records better by about "
-        f"{gains_over_the_riffle.mean():.0f} bits each. Give --model human_mash."
+        f"{gains_over_the_riffle.mean():.0f} bits each. Give --model=human_mash."
     ]
 
 

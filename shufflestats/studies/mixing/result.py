@@ -15,6 +15,7 @@ from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import fair_row_of
 from shufflestats.studies.common.arguments import checked_threshold
+from shufflestats.studies.common.curve_wording import needs_of
 from shufflestats.studies.common.run import Simulated
 
 
@@ -76,6 +77,7 @@ class Mixing(Simulated, Result):
     _step: Shuffle
     # The ``value`` of each step, if the table has one.
     _figures: tuple[Estimate, ...]
+    _has_own_steps: bool
 
     @property
     def fair_row(self) -> pd.DataFrame:
@@ -132,11 +134,19 @@ class Mixing(Simulated, Result):
         >>> ss.mixing("thorp", 3, trials=500, rng=1).for_any.game
         'any'
         """
-        curve = self._curve
-        is_hopeless = curve.is_fixed or curve.at_least > MAX_STEPS
-        if curve.enough is not None or curve.last.checks or is_hopeless:
+        curve = self._curve.in_earnest
+        if curve.enough is not None or curve.last.checks or self._is_hopeless:
             return None
         return self._any_game()
+
+    @property
+    def _curves(self) -> list[Curve]:
+        """The curves that say what is enough: its own, after any for the game ``any``."""
+        return [*([] if self.for_any is None else [self.for_any._curve]), self._curve.in_earnest]
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return self._curve.is_fixed or self._curve.at_least > MAX_STEPS
 
     def needed(self, threshold: float | None = None) -> int | None:
         """Return the fewest repeats that bring the exact distance below the threshold.
@@ -215,6 +225,7 @@ class Mixing(Simulated, Result):
             "needed": judged.needed(),
             "at_least": judged.at_least(),
             "enough": judged.enough(),
+            "by_memory": {one.memory: one.enough for one in needs_of(judged._curves)},
         }
 
     def _judged_by(self, threshold: float | None) -> "Mixing":

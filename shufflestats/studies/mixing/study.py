@@ -13,7 +13,7 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
 from shufflestats.core.named import written_name
 from shufflestats.core.values import whole_number
-from shufflestats.distance.assessment import CASUAL, Assessment
+from shufflestats.distance.assessment import CASUAL, CLASSIC, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.meter import EVERY_STEP_UP_TO, Meter
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
@@ -121,6 +121,8 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
             fewest = most = checked_steps(request.steps, sampler.written)
     runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
     criterion = setting.criterion(judges, request.threshold, request.standard)
+    if criterion.is_whole_deck and request.threshold is None:
+        criterion = CLASSIC
     meter = setting.meter(criterion, runner, use_exact=request.method == "auto")
     return MixingJob(setting, sampler, judges, meter, range(fewest, most + 1))
 
@@ -190,6 +192,7 @@ class MixingJob:
             _any_game=self._for_any_game,
             _step=self.sampler.written,
             _figures=tuple(figures),
+            _has_own_steps=len(self.steps) == 1,
         )
 
     def _for_any_game(self) -> Mixing:

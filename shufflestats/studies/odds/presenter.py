@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 
+from shufflestats.analyzers.result import tone_of
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
 from shufflestats.core.errors import shown
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, counted, listing
+from shufflestats.core.layout import Answer, Grid, counted, listing
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.power import ALPHA, POWER, detectable_shift
@@ -16,7 +17,8 @@ from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.odds.count import MostCopies, reads_as_any
 from shufflestats.studies.odds.result import Odds, in_draw
 
-_MOST_ROWS_SHOWN = 21
+_MOST_ROWS = 21
+_MOST_ROWS_ON_A_SCREEN = 12
 _RANKS = ",".join(f"{rank}:4" for rank in "A23456789TJQK")
 
 
@@ -25,11 +27,17 @@ class OddsPresenter(Presenter[Odds], of=Odds):
 
     def document(self) -> Document:
         odds = self.result
-        lines = [self._answer(), self._note_on_count(), *self._over_many_games(), odds.finding]
+        finding, _, evidence = odds.finding.partition("\n")
+        lines = [finding, self._answer(), *evidence.splitlines(), *self._over_many_games()]
+        verdict, *lines = filter(None, lines)
+        short, whole = self._grid(_MOST_ROWS_ON_A_SCREEN), self._grid(_MOST_ROWS)
         return Document(
-            ["\n".join(filter(None, lines))],
-            terms=[] if math.isnan(odds.pvalue) else [terms.PVALUE],
-            sections=[Section("", [self._grid()])],
+            Answer(verdict, [self._note_on_count(), *lines], tone_of(odds.pvalue)),
+            short,
+            [f"Exact, for a fair shuffle of {counted(odds.cards, 'card')}.", *self._cautions()],
+            self.pictures()[0],
+            [] if math.isnan(odds.pvalue) else [terms.PVALUE],
+            [Section("", [*self._games_needed(), *([] if whole == short else [whole])])],
         )
 
     def _answer(self) -> str:
@@ -82,26 +90,39 @@ class OddsPresenter(Presenter[Odds], of=Odds):
             )
         return ""
 
+    @property
+    def _is_only_a_draw(self) -> bool:
+        """Whether a draw was named, but not how often it came."""
+        return not math.isnan(self.result.per_game) and self.result.happened is None
+
     def _over_many_games(self) -> list[str]:
-        """Return how likely the draw is in all the games, and how many would show a bias."""
+        """Return how likely the draw is in all the games."""
         odds = self.result
-        if math.isnan(odds.per_game) or odds.happened is not None:
+        if not self._is_only_a_draw or odds.games == 1:
             return []
-        lines = []
-        if odds.games > 1:
-            lines.append(
-                f"At least once in {odds.games:,} games: {_chance(odds.probability)}. On "
-                f"average it comes {odds.games * odds.per_game:,.3g} times in that many."
-            )
+        return [
+            f"At least once in {odds.games:,} games: {_chance(odds.probability)}. On "
+            f"average it comes {odds.games * odds.per_game:,.3g} times in that many."
+        ]
+
+    def _cautions(self) -> list[str]:
+        caution = "A draw picked out for being rare proves nothing: tally every game."
+        return [caution] if self._is_only_a_draw else []
+
+    def _games_needed(self) -> list[str]:
+        """Return how many games it would take to show a bias."""
+        odds = self.result
+        if not self._is_only_a_draw:
+            return []
         if odds.games_needed is not None:
-            lines.append(
+            return [
                 f"If it really came {odds.bias:g}× as often, it would take about "
                 f"{counted(odds.games_needed, 'game')} to show that ({POWER:.0%} of the "
                 f"time, at the {ALPHA:.0%} level)."
-            )
-        elif odds.bias * odds.per_game > 1:
-            lines.append(f"It cannot come {odds.bias:g}× as often; try --bias below 1.")
-        return [*lines, "A draw picked out for being rare proves nothing: tally every game."]
+            ]
+        if odds.bias * odds.per_game > 1:
+            return [f"It cannot come {odds.bias:g}× as often; try a --bias below 1."]
+        return []
 
     def finding(self) -> str:
         """Return the text of `Odds.finding`, which is empty if nothing was given to test."""
@@ -127,10 +148,10 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         if odds.pvalue > ALPHA:
             verdict = f"No bias found at the {ALPHA:.0%} level ({test})."
             caution = "so a bias within that range could have been missed"
-            return f"{seen}\n{verdict}\n{real}, {caution}."
+            return f"{verdict}\n{seen}\n{real}, {caution}."
         direction = "more" if odds.happened > expected else "less"
         return (
-            f"{seen}\nThat is {direction} often than luck explains ({test}).\n{real}.\n"
+            f"That came {direction} often than luck explains ({test}).\n{seen}\n{real}.\n"
             "This shows bias only if the draw was chosen before these games, every game was "
             "counted, and each hand was counted before any mulligan. If not, count new games."
         )
@@ -147,12 +168,14 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         missed = f"A shift in the mean below about {shift:.2g} could have been missed."
         return f"No bias found in {tally}. {missed}"
 
-    def _grid(self) -> Grid:
+    def _grid(self, most_rows: int) -> Grid:
         """Return a row for each count; of too many, those seen most or else the likeliest."""
         table = self.result.table
         is_tally = "observed" in table
         weights = table["chance"] + table["observed"] if is_tally else table["chance"]
-        rows = table.loc[sorted(weights.nlargest(_MOST_ROWS_SHOWN).index)]
+        # A tally's own rows were asked for.
+        most_rows = max(most_rows, min(int((weights >= 1).sum()), _MOST_ROWS))
+        rows = table.loc[sorted(weights.nlargest(most_rows).index)]
         heading = "count" if self.result._most_copies is None else "most copies"
         columns = {
             heading: [f"{count:,}" for count in rows.index],

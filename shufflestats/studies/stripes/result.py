@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.document import Document
 from shufflestats.core.exhibits import (
     Exhibit,
     Picture,
     StoredTable,
 )
-from shufflestats.core.layout import Grid, counted
+from shufflestats.core.layout import Answer, Grid, counted
 from shufflestats.engine.batch import Decks
 from shufflestats.plots.stripe_rows import row_label
 from shufflestats.result import Presenter, Result, presenter_of
 from shufflestats.studies.common.run import Simulated
-from shufflestats.studies.common.wording import start_glosses, start_text
+from shufflestats.studies.common.wording import cards_text
 from shufflestats.studies.stripes.colours import Colouring
 
 if TYPE_CHECKING:
@@ -83,17 +83,23 @@ class StripesPresenter(Presenter[Stripes], of=Stripes):
     def document(self) -> Document:
         result = self.result
         rows = [[row_label(key), *map(str, counts)] for key, *counts in result.table.itertuples()]
-        parts: list[Part] = [
-            Grid(["step", "rising sequences", "neighbours kept"], rows),
-            Glosses(terms.RISING_SEQUENCES, terms.NEIGHBOURS),
-            "The last row is one fairly shuffled deck, not an average: another would differ.",
-            *result.caveats,
-        ]
-        what_was_run = f"one deck, step by step, from {start_text(result)}; seed {result.seed}"
+        (rising, kept), (fair_rising, fair_kept) = result.table.to_numpy()[-2:]
+        verdict = (
+            f"After {result.routine}, this deck has {counted(rising, 'rising sequence')} and "
+            f"{counted(kept, 'pair')} of old neighbours. A fairly shuffled one had {fair_rising} "
+            f"and {fair_kept}."
+        )
         return Document(
-            [f"{result.routine}: {what_was_run}."],
-            terms=start_glosses(result).terms,
-            sections=[Section("", parts)],
+            Answer(verdict, ["One deck proves little: to judge the routine, use compare."]),
+            Grid(["step", "rising sequences", "neighbours kept"], rows),
+            [
+                cards_text(result),
+                "The last row is one fair deck, not an average.",
+                *result.caveats,
+                f"Seed {result.seed}.",
+            ],
+            self.pictures()[0],
+            [terms.RISING_SEQUENCES, terms.NEIGHBOURS],
         )
 
     def exhibits(self, name: str = "") -> list[Exhibit]:

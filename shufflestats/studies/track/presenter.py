@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.document import Document, Section
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid, Heading, counted
+from shufflestats.core.layout import Answer, Grid, counted
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import share_interval
-from shufflestats.studies.common.wording import assumed_note, conditions, start_text
+from shufflestats.studies.common.wording import assumptions, cards_text, conditions
 from shufflestats.studies.track.result import (
     SlugTracking,
     Tracking,
@@ -49,36 +49,52 @@ class TrackingPresenter(Presenter[Tracking], of=Tracking):
         if tracking.steps is not None:
             return self._exact_path(tracking.steps)
         starts = zip(tracking.names, tracking.starts, strict=True)
-        opening = [
-            f"{tracking.routine}: {conditions(tracking)}.",
-            " ".join(f"{name} starts at position {start + 1}." for name, start in starts),
-            *tracking.caveats,
-            *assumed_note([tracking]),
+        closing = [
+            *(f"{name} starts at position {start + 1}." for name, start in starts),
+            f"{counted(tracking.trials, 'deck')} of {cards_text(tracking)}",
+            *assumptions([tracking]),
+            f"Seed {tracking.seed}.",
         ]
-        parts = self._follows()
-        for title, table in final_positions(tracking):
-            parts += [Heading(title), _distribution_grid(table, "position"), _summary(table)]
-        if (gaps := tracking.distances) is not None:
-            figures = "\n".join(f"{name}: {figure}." for name, figure in gap_figures(gaps).items())
-            parts += [Heading(self._gap_title()), _distribution_grid(gaps, _GAP), figures]
-        return Document(["\n".join(opening)], sections=[Section("", parts)])
+        ends = [
+            Section(title, [_distribution_grid(table, "position"), _summary(table)])
+            for title, table in final_positions(tracking)
+        ]
+        if tracking.distances is None:
+            ((_, table),) = final_positions(tracking)
+            verdict = f"After {tracking.routine}, {self._labels[0]} {_where_it_ends(table)}."
+            answer = Answer(verdict, [f"Mean position: {mean_position(table)}."])
+            return Document(answer, _distribution_grid(table, "position"), closing, self._picture)
+        gaps = tracking.distances
+        figures = "\n".join(f"{name}: {figure}." for name, figure in gap_figures(gaps).items())
+        assert tracking.follows is not None
+        return Document(
+            self._answer_for_keys(tracking.follows),
+            _follow_grid(tracking.follows),
+            closing,
+            self._picture,
+            [terms.KEY_CARD],
+            [Section(self._gap_title(), [_distribution_grid(gaps, _GAP), figures]), *ends],
+        )
+
+    @property
+    def _picture(self) -> Picture:
+        """The gap between two cards, or else where the only one goes."""
+        return self.pictures()[-1]
+
+    def _answer_for_keys(self, follows: pd.DataFrame) -> Answer:
+        """Return how often the target comes soon after its nearest key."""
+        tracking = self.result
+        chance, fair = follows[["chance", "fair"]].iloc[len(tracking.starts) - 2]
+        verdict = (
+            f"After {tracking.routine}, {self._labels[-1]} comes within "
+            f"{counted(tracking.within or 0, 'card')} after the key card {self._labels[-2]} in "
+            f"{chance:.1%} of decks, against a fair {fair:.1%}."
+        )
+        copies = "A player cannot tell a key from its copies, and so would do less well."
+        return Answer(verdict, [copies] if tracking.repeated_cards else [])
 
     def _gap_title(self) -> str:
         return f"How far {self._labels[-1]} ends below {self._labels[-2]}"
-
-    def _follows(self) -> list[Part]:
-        """Return the chances that the target comes soon after its keys, if it has any."""
-        tracking = self.result
-        if tracking.follows is None or tracking.within is None:
-            return []
-        heading = Heading(f"Coming within {counted(tracking.within, 'card')} after a key")
-        parts: list[Part] = [heading, _follow_grid(tracking.follows), Glosses(terms.KEY_CARD)]
-        if tracking.repeated_cards:
-            parts.append(
-                "These are the chances for the very cards that were followed. A player cannot tell "
-                "a key from its copies, which give false signals, and so would do less well."
-            )
-        return parts
 
     def _exact_follows(self) -> list[str]:
         tracking = self.result
@@ -108,16 +124,12 @@ class TrackingPresenter(Presenter[Tracking], of=Tracking):
         ends = " and ".join(
             f"{name} at {at}" for name, at in zip(labels, numbers[-1], strict=False)
         )
-        opening = (
-            f"{tracking.routine}: {counted(tracking.cards, 'card')} from {start_text(tracking)}. "
-            "Positions are exact; 1 is the top."
-        )
-        parts: list[Part] = [
+        return Document(
+            Answer(f"After {tracking.routine}: {ends}.", self._exact_follows()),
             Grid(header, rows, text_columns=2),
-            *self._exact_follows(),
-            f"After {counted(len(steps) - 1, 'step')}: {ends}.",
-        ]
-        return Document([opening], sections=[Section("", parts)])
+            [cards_text(tracking), "Positions are exact; 1 is the top."],
+            self._picture,
+        )
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         tracking = self.result
@@ -153,15 +165,17 @@ class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):
     def document(self) -> Document:
         slug = self.result
         if slug._is_exact:
-            what_was_run = f"{counted(slug.cards, 'card')} from {start_text(slug)}; exact"
-            summary = self._exact_places()
+            answer = Answer(f"After {slug.routine}, {self._cards()} lie at {self._exact_places()}.")
+            closing = [cards_text(slug), "Positions are exact; 1 is the top."]
         else:
-            what_was_run = conditions(slug)
-            summary = self._extremes()
-        opening = [f"{slug.routine}: {what_was_run}.", *slug.caveats, *assumed_note([slug])]
-        heading = Heading(f"Where the slug of {self._cards()} ends (1 is the top)")
-        parts: list[Part] = [heading, self._grid(), Glosses(terms.SLUG), summary]
-        return Document(["\n".join(opening)], sections=[Section("", parts)])
+            answer = self._extremes()
+            closing = [
+                f"{counted(slug.trials, 'deck')} of {cards_text(slug)}",
+                "1 is the top. Of many stretches, one may pass its margin by chance.",
+                *assumptions([slug]),
+                f"Seed {slug.seed}.",
+            ]
+        return Document(answer, self._grid(), closing, self.pictures()[0], [terms.SLUG])
 
     def _cards(self) -> str:
         return f"cards {self.result.starts[0] + 1} to {self.result.starts[-1] + 1}"
@@ -181,15 +195,15 @@ class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):
         header = ["positions", "", "cards of the slug", "95% margin", "fair", "against fair"]
         return Grid(header, rows, text_columns=2)
 
-    def _extremes(self) -> str:
+    def _extremes(self) -> Answer:
         densities = self._densities()
         figures = list(stretch_figures(self.result.stretches).items())
-        lines = []
-        for words, place in (("Densest", densities.argmax()), ("Thinnest", densities.argmin())):
-            positions, figure = figures[place]
-            lines.append(f"{words} at {positions}, in cards: {figure}.")
-        lines.append("Of many stretches, one may pass its margin by chance.")
-        return "\n".join(lines)
+        densest, thinnest = (
+            "at {}, in cards: {}".format(*figures[place])
+            for place in (densities.argmax(), densities.argmin())
+        )
+        verdict = f"After {self.result.routine}, {self._cards()} lie densest {densest}."
+        return Answer(verdict, [f"Thinnest {thinnest}."])
 
     def _exact_places(self) -> str:
         places = np.flatnonzero(self.result.table["observed"]) + 1
@@ -197,7 +211,7 @@ class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):
         listed = [f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
         if len(listed) > _MOST_PLACES_LISTED:
             listed[_MOST_PLACES_LISTED - 1 : -1] = ["..."]
-        return f"The slug lies at {', '.join(listed)}."
+        return ", ".join(listed)
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
         slug = self.result
@@ -257,12 +271,15 @@ def _distribution_grid(table: pd.DataFrame, heading: str) -> Grid:
     return Grid([heading, "", "share", "95% interval", "fair"], rows, text_columns=2)
 
 
+def _where_it_ends(table: pd.DataFrame) -> str:
+    """Return a clause on the position where a card ends most often."""
+    shares = table / table["observed"].sum()
+    return (
+        f"ends most often at position {shares['observed'].idxmax()}: in "
+        f"{shares['observed'].max():.1%} of decks, against a fair {shares['expected'].iloc[0]:.1%}"
+    )
+
+
 def _summary(table: pd.DataFrame) -> str:
     """Return the main figures of where a card ends, beside a fair deck's."""
-    observed = table["observed"]
-    decks = counted(int(observed.sum()), "deck")
-    return (
-        f"Mean position: {mean_position(table)}.\n"
-        f"Seen most often at {observed.idxmax()}, in {int(observed.max()):,} of {decks}; "
-        f"a fair deck gives each position {table['expected'].iloc[0]:,.1f}."
-    )
+    return f"It {_where_it_ends(table)}.\nMean position: {mean_position(table)}."

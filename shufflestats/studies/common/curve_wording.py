@@ -1,0 +1,100 @@
+"""How `mixing`, `fit` and the explorer say how many repeats it takes."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from shufflestats.core.layout import Grid, counted
+from shufflestats.core.limits import MAX_STEPS
+from shufflestats.distance.assessment import CLASSIC_MARK
+from shufflestats.distance.curve import Curve
+from shufflestats.studies.common.assessment_wording import (
+    MEMORY,
+    THE_MARK,
+    WHOLE_DECK,
+    memory_of,
+    seconds_cell,
+)
+
+_NEVER = "never"
+
+
+@dataclass(frozen=True)
+class Need:
+    """How many repeats it takes against players of one memory, in `words` for a table's cell.
+
+    `enough` is None where no number is shown to be.
+    """
+
+    memory: str
+    enough: int | None
+    words: str
+
+
+def needs_of(curves: Iterable[Curve]) -> list[Need]:
+    """Return what some curves of one routine show, from the shortest memory to the longest."""
+    needs: dict[str, Need] = {}
+    for curve in curves:
+        if curve.criterion.standard and (exact := curve.needed_if_marked) is not None:
+            needs[WHOLE_DECK] = Need(WHOLE_DECK, exact, f"{exact:,}")
+        for one in curve.both:
+            if memory := memory_of(one.criterion):
+                needs[memory] = Need(memory, one.enough, repeats_text(one))
+    return [needs[memory] for memory in MEMORY.values() if memory in needs]
+
+
+def needs_grid(needs: list[Need], heading: str, seconds: float = math.nan) -> Grid:
+    """Return a row for each need, with its repeats under `heading`. One repeat takes `seconds`."""
+    times = [math.nan if one.enough is None else one.enough * seconds for one in needs]
+    return Grid.of(
+        {"if players remember": [one.memory for one in needs]},
+        {heading: [one.words for one in needs], "seconds": list(map(seconds_cell, times))},
+    )
+
+
+def doubt_text(needs: Iterable[Need]) -> str:
+    """Return a sentence that keeps a lower bound among some needs from passing for an answer."""
+    has_bound = any(one.enough is None and one.words != _NEVER for one in needs)
+    return '"At least" may be far more.' if has_bound else ""
+
+
+def repeats_text(curve: Curve) -> str:
+    """Return the repeats that it takes to pass a curve's threshold: "9", "at most 9", "never"."""
+    if curve.enough is None:
+        return _NEVER if curve.is_fixed else least_text(curve)
+    return f"{curve.enough:,}" if is_fewest(curve) else f"at most {curve.enough:,}"
+
+
+def is_fewest(curve: Curve) -> bool:
+    """Tell whether one repeat less than the curve's `enough` is shown to be too few."""
+    return curve.enough is not None and curve.enough <= max(curve.too_few + 1, curve.at_least)
+
+
+def least_text(curve: Curve) -> str:
+    """Return "at least 10", of the repeats that a curve takes to pass its threshold."""
+    return f"at least {min(curve.at_least, MAX_STEPS + 1):,}"
+
+
+def enough_text(curve: Curve) -> str:
+    """Return "7 are enough, and 5 too few", of a curve that shows some number to be enough."""
+    if curve.enough == 1:
+        return "1 is enough"
+    too_few = max(curve.too_few, curve.at_least - 1)
+    fewer = f"{too_few:,} too few" if too_few else "fewer may be"
+    return f"{curve.enough:,} are enough, and {fewer}"
+
+
+def mark_text(curve: Curve, noun: str) -> str:
+    """Return what a curve of the whole deck shows of the classic mark, as a clause."""
+    at_mark = curve.with_threshold(CLASSIC_MARK)
+    if at_mark.enough is None:
+        return f"the whole deck's distance takes {least_text(at_mark)} to get below {THE_MARK}"
+    exact = " (exact)" if at_mark.needed is not None else ""
+    verb = "brings" if at_mark.enough == 1 else "bring"
+    return f"{counted(at_mark.enough, noun)}{exact} {verb} the distance below {THE_MARK}"
+
+
+def scale_options(curve: Curve) -> dict[str, float]:
+    """Return the options that draw a curve's lines: what is enough, and any classic mark."""
+    mark = {"classic_mark": CLASSIC_MARK} if curve.criterion.is_classic_mark else {}
+    return {"threshold": curve.in_earnest.criterion.threshold, **mark}

@@ -1,0 +1,228 @@
+"""What the first screen of a `Mixing` says, for one routine or for several."""
+
+import math
+from collections.abc import Sequence
+
+from shufflestats.core import terms
+from shufflestats.core.document import Document
+from shufflestats.core.layout import Answer, Grid, Tone, counted
+from shufflestats.core.terms import Term
+from shufflestats.distance.assessment import SHARP, Verdict
+from shufflestats.distance.curve import Curve
+from shufflestats.shuffles import Riffle
+from shufflestats.shuffles.base import Chain, Repeat
+from shufflestats.stats.power import ALPHA
+from shufflestats.studies.common.assessment_wording import (
+    MEMORY,
+    THE_MARK,
+    WHOLE_DECK,
+    flaw_text,
+    instruction,
+    lead_text,
+    memory_of,
+    scale_text,
+    seconds_cell,
+    terms_in_play,
+    verdict_text,
+    watched,
+    with_seconds,
+)
+from shufflestats.studies.common.curve_wording import (
+    doubt_text,
+    enough_text,
+    least_text,
+    mark_text,
+    needs_grid,
+    needs_of,
+    repeats_text,
+)
+from shufflestats.studies.mixing import tables
+from shufflestats.studies.mixing.result import Mixing
+
+_NEVER = "never: it has no chance in it"
+
+
+def in_a_few_words(mixing: Mixing) -> str:
+    """Return `Mixing.answer`."""
+    curve = mixing._curve.in_earnest
+    if not mixing._curve.criterion.is_classic_mark or curve.is_fixed or curve.enough == 0:
+        return _enough_in_a_few_words(mixing)
+    enough = _enough_in_a_few_words(mixing)
+    if curve.needed is not None:
+        enough = f"{curve.needed:,} {'is' if curve.needed == 1 else 'are'} enough"
+    elif curve.enough is None:
+        enough = f"enough is {enough}"
+    return f"{mark_text(curve, _noun(mixing))}; {enough}"
+
+
+def _enough_in_a_few_words(mixing: Mixing) -> str:
+    curve = mixing._curve.in_earnest
+    if curve.enough == 0:
+        return "none (exact)"
+    if curve.needed is not None and mixing._step == Riffle():
+        return f"{counted(curve.needed, 'riffle')} (exact)"
+    if curve.needed is not None:
+        is_compound = isinstance(mixing._step, Chain | Repeat)
+        return (
+            f"{curve.needed:,} × {f'({mixing.routine})' if is_compound else mixing.routine} (exact)"
+        )
+    if curve.enough is not None:
+        return enough_text(curve)
+    if curve.is_fixed and curve.criterion.is_whole_deck:
+        return _NEVER
+    if mixing._is_hopeless and not curve.is_fixed:
+        return f"{least_text(curve)} (exact)"
+    finding = _finding_of_tests(mixing) or least_text(curve)
+    if mixing.for_any is None:
+        remedy = "more steps or trials may show what is enough"
+        return finding if curve.last.is_too_little else f"{finding}; {remedy}"
+    if curve.criterion.is_whole_deck:
+        finding += f" for {WHOLE_DECK}"
+    game = "the game any" if mixing.for_any.standard == SHARP else "one casual hand of the game any"
+    # The game has its own threshold, and this line may stand under the whole deck's.
+    aim = f"to within {mixing.for_any._curve.criterion.threshold:g}"
+    return f"{finding}; for {game} ({aim}), {in_a_few_words(mixing.for_any)}"
+
+
+def _noun(mixing: Mixing) -> str:
+    return "riffle" if mixing._step == Riffle() else "repeat"
+
+
+def _finding_of_tests(mixing: Mixing) -> str:
+    """Return what an analyzer shows that has a test at most; nothing, if a distance answers."""
+    curve = mixing._curve
+    if not math.isnan(curve.resolution) or curve.enough is not None:
+        return ""
+    pvalues = mixing.table["pvalue"]
+    if pvalues.isna().all():
+        return "no distance can be certified by this analyzer"
+    biased = pvalues.index[pvalues <= ALPHA]
+    if len(biased):
+        return f"the analyzer still finds bias after {counted(int(biased.max()), 'repeat')}"
+    return "the analyzer finds no bias at any step"
+
+
+def for_one(mixing: Mixing) -> Document:
+    """Return what to do, over the repeats for each memory, or else over the steps."""
+    own, curve = mixing._curve.in_earnest, mixing._curves[0]
+    verdict, tone = _what_to_do(mixing, curve)
+    lines = []
+    used: list[Term] = []
+    if curve.too_few and curve.last.checks:
+        flawed = curve.after(curve.too_few)
+        lines.append(f"{flawed.routine} is too few: {flaw_text(flawed)}.")
+        used += terms_in_play([flawed])
+    if finding := _finding_of_tests(mixing):
+        lines.append(f"By itself, {finding}.")
+        used.append(terms.ANALYZER)
+    if mixing._curve.criterion.is_classic_mark and not own.is_fixed and own.enough != 0:
+        mark = mark_text(own, _noun(mixing))
+        lines.append(f"{mark[0].upper()}{mark[1:]}.")
+        used.append(terms.DISTANCE)
+    needs = needs_of(mixing._curves)
+    closing = [doubt_text(needs), *_own_threshold(own, curve)]
+    if len(needs) > 1 and not mixing._has_own_steps:
+        table = needs_grid(needs, "repeats", mixing.seconds)
+        return Document(Answer(verdict, lines, tone), table, closing, terms=used)
+    others = [one for one in needs if one.memory != memory_of(curve.criterion)]
+    if others:
+        repeats = "; ".join(f"{one.memory}, {one.words}" for one in others)
+        lines.append(f"Repeats if players remember {repeats}.")
+    if mixing.for_any is not None:
+        closing.append(f"The table is for {WHOLE_DECK}.")
+    closing.append(scale_text(own.criterion, own.assessments))
+    if mixing._figures and mixing.game is None:
+        closing.append(f"Value is the {mixing.yardstick}.")
+        used += mixing._figures[0]._terms
+    answer = Answer(verdict, lines, tone)
+    return Document(answer, tables.in_brief(mixing), closing, terms=[terms.DISTANCE, *used])
+
+
+def _own_threshold(own: Curve, for_play: Curve) -> list[str]:
+    """Return a sentence on the thresholds, if the user's is not that of the game ``any``."""
+    mine, its = own.criterion.threshold, for_play.criterion.threshold
+    return [] if mine == its else [f"Enough is within {mine:g} for {WHOLE_DECK}, {its:g} for play."]
+
+
+def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
+    """Return how many repeats are enough by a curve, or why no number is."""
+    criterion, last = curve.criterion, curve.last
+    lead = _lead(mixing, curve)
+    if curve.enough == 0:
+        return f"{lead}, no shuffle is needed: the deck is near enough to fair as it is.", Tone.GOOD
+    if curve.enough is not None:
+        enough = verdict_text(criterion, Verdict.ENOUGH)
+        return f"{lead}, {_repeated(mixing, curve.enough)}. That is {enough}.", Tone.GOOD
+    if curve.is_fixed:
+        why = "it has no chance in it. Add a random step, such as a riffle"
+        return f"{lead}, {mixing.routine} never mixes: {why}.", Tone.BAD
+    takes = f"{lead}, it takes {least_text(curve)} repeats of {mixing.routine} {watched(criterion)}"
+    if last.is_too_little:
+        remedy = "a larger --steps" if mixing._has_own_steps else "another shuffle"
+        return f"{takes}. Try {remedy}.", Tone.BAD
+    remedy = "--steps or --trials" if last.lower > 0 else "--trials"
+    return f"{takes}, and no number is shown to be enough. Try a larger {remedy}.", Tone.UNSURE
+
+
+def _lead(mixing: Mixing, curve: Curve) -> str:
+    if mixing.game is None and curve.criterion.standard:
+        purpose = "play" if curve.criterion.standard == SHARP else "one hand"
+        return f"For {purpose} with {mixing.cards:,} cards"
+    return lead_text(mixing, curve.criterion)
+
+
+def _repeated(mixing: Mixing, times: int) -> str:
+    to_do = instruction(mixing._step * times) if times > 1 else f"do {mixing.routine} once"
+    return with_seconds(to_do, times * mixing.seconds)
+
+
+def for_several(results: Sequence[Mixing]) -> Document:
+    """Return the quickest routine that is enough, over a row for each routine."""
+    # If any needs the game any, all get it, or one's easy column would face another's hard one.
+    is_for_play = any(one.for_any is not None for one in results)
+    curves = [
+        [one._any_game()._curve, one._curve.in_earnest]
+        if is_for_play and not one._is_hopeless
+        else [one._curve.in_earnest]
+        for one in results
+    ]
+    needs = [{need.memory: need.words for need in needs_of(each)} for each in curves]
+    columns = {memory: [one.get(memory, "") for one in needs] for memory in MEMORY.values()}
+    heading = "Repeats that are enough, by what players remember"
+    if not memory_of(results[0]._curve.criterion):
+        columns["repeats"] = [repeats_text(each[-1]) for each in curves]
+        heading = heading if is_for_play else "Repeats that are enough"
+    used = []
+    if results[0]._curve.criterion.is_classic_mark:
+        columns["classic mark"] = [repeats_text(one._curve) for one in results]
+        heading += f"; and that bring the distance below {THE_MARK}"
+        used.append(terms.DISTANCE)
+    columns["seconds each"] = [seconds_cell(one.seconds) for one in results]
+    verdict, tone = _quickest(results, [each[0] for each in curves])
+    return Document(
+        Answer(verdict, [f"{heading}:"], tone),
+        Grid.of({"routine": [one.routine for one in results]}, columns),
+        [
+            doubt_text(need for each in curves for need in needs_of(each)),
+            *_own_threshold(curves[0][-1], curves[0][0]),
+        ],
+        terms=used,
+    )
+
+
+def _quickest(results: Sequence[Mixing], curves: Sequence[Curve]) -> tuple[str, Tone]:
+    """Return which of some routines is shown to be enough soonest, given a curve of each."""
+    found = [
+        (one, curve, curve.enough)
+        for one, curve in zip(results, curves, strict=True)
+        if curve.enough is not None
+    ]
+    if not found:
+        lead = _lead(results[0], curves[0])
+        return f"{lead}, none is shown to be enough {watched(curves[0].criterion)}.", Tone.BAD
+    timed = [one for one in found if not math.isnan(one[0].seconds)]
+    if not timed:
+        return _what_to_do(*min(found, key=lambda one: one[2])[:2])
+    mixing, curve, _ = min(timed, key=lambda one: one[2] * one[0].seconds)
+    verdict, tone = _what_to_do(mixing, curve)
+    return verdict + (" None here is shown to be quicker." if len(timed) > 1 else ""), tone
