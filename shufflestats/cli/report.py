@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from shufflestats.cli.options import count, deck_option, load_option, workers_option
+from shufflestats.cli.output import print_blocks
 
 
 @click.command()
@@ -32,9 +33,12 @@ def report(plan: Path | None, out: Path, as_json: bool, **run: Any) -> None:
 
     Example: shufflestats report reports/techniques.toml --out techniques
     """
+    from shufflestats.report.stored import load
     from shufflestats.report.write import write_report
 
     page = write_report(plan, out, **run)
+    if not as_json and (answer := load(out)._answer()) is not None:
+        print_blocks([answer])
     click.echo(f"Wrote {page}", err=as_json)
     if as_json:
         click.echo(page.with_name("results.json").read_text("utf-8"), nl=False)

@@ -22,7 +22,8 @@ class Term:
         return f"{self.name}: {self.meaning}."
 
 
-# Distances and tests
+# Routines, distances and tests
+ROUTINE = Term("routine", "a way of shuffling, in which *7 means seven times over")
 DISTANCE = Term(
     "distance",
     "the most that the shuffle changes any chance, from 0 (fair) to 1 (total variation). For one "

@@ -37,6 +37,7 @@ class Repeats:
         vet(self.routine, len(spec))
         self.form = ReducedRoutine.of(self.routine, len(spec))
         self._laws: dict[int, Law] = {}
+        self._distances: dict[int, float] = {}
 
     @property
     def fixed_order(self) -> Ints | None:
@@ -87,10 +88,12 @@ class Repeats:
 
     def distance(self, times: int) -> float:
         """Return the total variation distance after this many repeats, or NaN if unknown."""
-        try:
-            return self.classes(times).total_variation()
-        except NoClosedFormError:
-            return math.nan
+        if times not in self._distances:  # A curve is searched again for each threshold.
+            try:
+                self._distances[times] = self.classes(times).total_variation()
+            except NoClosedFormError:
+                self._distances[times] = math.nan
+        return self._distances[times]
 
     def first_not_above(self, threshold: float) -> tuple[int, float]:
         """Return the fewest repeats not known to leave `threshold` or more, and their distance.

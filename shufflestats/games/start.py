@@ -178,6 +178,14 @@ def terms_of(start: Start) -> tuple[Term, ...]:
     return (first._term,) if first._term and is_built_in(type(first)) else ()
 
 
+def in_words(start: Start) -> str:
+    """Return how a start leaves the deck: in a player's words, or else in the notation."""
+    if not (terms := terms_of(start)):
+        return str(start)
+    then = f"; then {start.routine}" if isinstance(start, Handled) else ""
+    return f"{terms[0].meaning}{then}"
+
+
 def draw_checked(start: Start, trials: int, spec: DeckSpec, rng: np.random.Generator) -> Decks:
     """Draw a start, making sure that a user's holds each card once."""
     drawn = start.draw(trials, spec, rng)

@@ -3,6 +3,7 @@
 import platform
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -45,7 +46,9 @@ def report_of(
             summary = document.source or next(
                 iter(document.closing), ""
             )  # It tells like results apart.
-            sections.insert(0, Section(presenter.title, _under_the_verdict(document), 2, summary))
+            opening = [*_under_the_verdict(document), _main_picture(document)]
+            sections = [replace(section, level=3) for section in sections]
+            sections.insert(0, Section(presenter.title, opening, summary=summary))
         if isinstance(presenter, ComparisonPresenter):
             sections += routine_sections(presenter, curves)
         for section in sections:
@@ -69,15 +72,19 @@ def _first_page(documents: Sequence[Document]) -> Section:
     if others:
         verdicts = [": ".join(filter(None, [one.source, one.answer.verdict])) for one in others]
         parts.append(Bullets("Also in this report:", verdicts))
-    return Section("The answer", parts)
+    # Last, so that a tall picture pushes no words off the page.
+    return Section("The answer", [*parts, _main_picture(first)])
+
+
+def _main_picture(document: Document) -> Gallery:
+    return Gallery([] if document.picture is None else [document.picture])
 
 
 def _under_the_verdict(document: Document) -> list[Part]:
-    """Return a result's first screen with its picture, but for the verdict."""
+    """Return a result's first screen, but for the verdict."""
     return [
         "\n".join(filter(None, document.answer.lines)),
         document.table or "",
-        Gallery([] if document.picture is None else [document.picture]),
         Note(" ".join(filter(None, document.closing))),
         Glosses(*document.terms),
     ]

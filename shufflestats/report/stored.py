@@ -17,7 +17,7 @@ from PIL import Image
 
 from shufflestats.core.decoding import decoded
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.layout import counted
+from shufflestats.core.layout import Answer, counted
 from shufflestats.core.values import is_whole
 
 FORMAT = 1
@@ -76,6 +76,11 @@ class Report:
 
     def _pictures(self) -> list[dict[str, Any]]:
         return [one for block in self._body for one in block.get("pictures", ())]
+
+    def _answer(self) -> Answer | None:
+        """Return the verdict that the report opens with. An earlier release's marks none."""
+        block = next((block for block in self._body if "tone" in block), None)
+        return None if block is None else Answer(str(block["text"]))
 
     def _files(self) -> list[str]:
         """Return the path of every table and picture within the report's folder."""

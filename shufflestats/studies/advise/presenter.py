@@ -124,7 +124,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
                 f"Seed {advice.seed}.",
             ],
             pictures_among(exhibits)[0],
-            [terms.DISTANCE, *terms_in_play(shown_in_play if advice.is_enough else [advised])],
+            [terms.ROUTINE, *terms_in_play(shown_in_play if advice.is_enough else [advised])],
             [Section(f"What lies behind the advice for {criterion.title}", evidence)],
             GAME_METHOD,
         )

@@ -112,7 +112,8 @@ def scale_text(criterion: Criterion, assessments: Iterable[Assessment]) -> str:
     """Return a short sentence on how to read a column of distances."""
     has_ranges = any(one.lower != one.upper for one in assessments)
     confidence = f" ({1 - ALPHA:.0%} confident)" if has_ranges else ""
-    return f"Distance is the most any chance changes{confidence}; below {criterion.threshold:g} is enough."
+    enough = f"below {criterion.threshold:g} is enough"
+    return f"Distance is the most any chance changes{confidence}; {enough}."
 
 
 def riffles_enough(routine: Shuffle, cards: int, threshold: float) -> str:

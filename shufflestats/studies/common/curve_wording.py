@@ -72,7 +72,8 @@ def is_fewest(curve: Curve) -> bool:
 
 def least_text(curve: Curve) -> str:
     """Return "at least 10", of the repeats that a curve takes to pass its threshold."""
-    return f"at least {min(curve.at_least, MAX_STEPS + 1):,}"
+    least = curve.at_least
+    return f"more than {MAX_STEPS:,}" if least > MAX_STEPS else f"at least {least:,}"
 
 
 def enough_text(curve: Curve) -> str:

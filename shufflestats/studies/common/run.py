@@ -9,7 +9,7 @@ from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.terms import Term
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import Runner
-from shufflestats.games.start import FIXED, Start, assumed_in, terms_of
+from shufflestats.games.start import FIXED, Start, assumed_in, in_words, terms_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.shuffles.parts import assumed_models, caveats_of
 
@@ -26,6 +26,7 @@ class Simulated:
     version: str
     start: str = field(default=str(FIXED), kw_only=True)
     _start_terms: tuple[Term, ...] = field(default=(), kw_only=True)
+    _start_words: str = field(default="", kw_only=True)
 
 
 def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str, Any]:
@@ -40,6 +41,7 @@ def run_fields(spec: DeckSpec, runner: Runner, start: Start = FIXED) -> dict[str
             __version__,
             start=str(start),
             _start_terms=terms_of(start),
+            _start_words=in_words(start),
         )
     )
 

@@ -57,9 +57,7 @@ def cards_text(run: Simulated) -> str:
         cards, order = f"{cards} ({run.deck})", "that order"
     if run.start == str(FIXED):
         return f"{cards}, from {order}."
-    if run._start_terms and run.start.isidentifier():
-        return f"{cards}. Start: {run._start_terms[0].meaning}."
-    return f"{cards}. Start: {run.start}."
+    return f"{cards}. Start: {run._start_words}."
 
 
 def conditions(run: Simulated, decks: int | None = None) -> str:

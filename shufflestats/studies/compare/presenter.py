@@ -17,7 +17,7 @@ from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
 from shufflestats.core.layout import Answer, Bullets, Grid, Note, Tone
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import CLASSIC_MARK, Assessment, Verdict
+from shufflestats.distance.assessment import CLASSIC_MARK, SHARP, Assessment, Verdict
 from shufflestats.distance.interval import NO_WITNESS
 from shufflestats.distance.ranking import Ranking, quickest_of, with_known_seconds
 from shufflestats.plots import draw
@@ -100,8 +100,8 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         analyses = [unshadowed(row.analysis) for row in comparison._rows]
         routines = [row.routine for row in comparison._rows]
         is_in_order = all(best == worst for best, worst in ranking.places.values())
-        used = [terms.DISTANCE, *terms_in_play([example] if example else [])]
-        if comparison._has_own_analyzers and self._figures:
+        used = [terms.ROUTINE, *terms_in_play([example] if example else [])]
+        if self._leads_with_figures:
             used += self._columns_explained().terms
         return Document(
             self._answer(example),
@@ -145,14 +145,20 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         ranking = comparison._ranking
         failing = [row for row in comparison._rows if not row.assessment.is_enough]
         sentences = []
-        below = [row.assessment.routine for row in failing if _only_passes_the_mark(row.assessment)]
-        if below and comparison.threshold is None:
-            sentences.append(f"Below {THE_MARK}, yet not enough: {'; '.join(below)}.")
         if not ranking.quickest:  # Nothing that hands can do is enough.
             threshold = ranking.criterion.threshold
             more = (riffles_enough(row.routine, comparison.cards, threshold) for row in failing)
             sentences += list(filter(None, more))[:1]
+        below = [row.assessment.routine for row in failing if _only_passes_the_mark(row.assessment)]
+        if below and comparison.threshold is None:
+            several = f"These only get below {THE_MARK}: {'; '.join(below)}."
+            sentences.append(several if below[1:] else f"{below[0]} only gets below {THE_MARK}.")
         return [*sentences, FOR_A_GAME] if failing else []
+
+    @property
+    def _leads_with_figures(self) -> bool:
+        """Whether the user chose the analyzers. Beside a game's verdict they could only distract."""
+        return self.result._has_own_analyzers and self.result.game is None and bool(self._figures)
 
     def _table(self) -> Grid:
         """Return the ranking, with the figures of any analyzers that the user asked for."""
@@ -163,7 +169,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             if row.bias is Bias.UNSHUFFLED and comparison.game is None
         ]
         grid = ranking_grid(comparison._ranking, unshuffled)
-        if not (comparison._has_own_analyzers and self._figures):
+        if not self._leads_with_figures:
             return grid
         figures = self._figure_cells()
         fair, margins = [""] * len(grid.header), [""] * len(grid.header)
@@ -182,7 +188,8 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             GAME_SCOPE,
             SECONDS_NOTE,
         ]
-        return [*game_evidence(ranking), Note("\n".join(notes))]
+        figures = self._figure_parts({}) if comparison._has_own_analyzers and self._figures else []
+        return [*game_evidence(ranking), *figures, Note("\n".join(notes))]
 
     def _whole_deck_evidence(self) -> list[Part]:
         comparison = self.result
@@ -191,20 +198,22 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             if row.witness != NO_WITNESS and not row.assessment.is_enough:
                 by_witness[row.witness].append(row.assessment.routine)
         flaws = [f"{witness}: {'; '.join(routines)}" for witness, routines in by_witness.items()]
-        figures = {} if comparison._has_own_analyzers else self._figure_cells()
-        columns = {
-            "routine": [*comparison.table.index, FAIR_DECK, _MARGIN],
-            "seen": [*map(rounded_down, comparison.table["seen"]), "0", ""],
-            **figures,
-        }
+        seen = {"seen": [*map(rounded_down, comparison.table["seen"]), "0", ""]}
         return [
             Bullets("What gives each away:", flaws) if flaws else "",
             Glosses(*(term for witness in by_witness for term in witness.terms)),
-            Grid(list(columns), _with_any_margins(list(zip(*columns.values(), strict=True)))),
-            Glosses(SEEN, *self._columns_explained().terms),
+            *self._figure_parts(seen),
+            Glosses(SEEN),
             *certain_order(comparison._ranking),
             *self._notes(),
         ]
+
+    def _figure_parts(self, columns: dict[str, list[str]]) -> list[Part]:
+        """Return a grid of some `columns` and of any figures that the first screen lacks."""
+        columns = {"routine": [*self.result.table.index, FAIR_DECK, _MARGIN], **columns}
+        columns |= {} if self._leads_with_figures else self._figure_cells()
+        rows = _with_any_margins(list(zip(*columns.values(), strict=True)))
+        return [Grid(list(columns), rows), self._columns_explained()]
 
     @cached_property
     def _figures(self) -> dict[str, list[Estimate]]:
@@ -311,12 +320,17 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         return Picture("headlines", meaning, [StoredTable(heading, figures)], options)
 
 
+def _chosen(ranking: Ranking) -> Assessment:
+    """Return the quickest routine that is enough, or else the first."""
+    return (ranking.quickest or ranking.assessments)[0]
+
+
 def _choice(ranking: Ranking) -> tuple[str, Tone]:
     """Return a clause on which routine to use, or that none will do."""
     criterion, rows = ranking.criterion, ranking.assessments
     enough = ranking.with_verdict(Verdict.ENOUGH)
     if len(rows) == 1 or enough:
-        chosen = (ranking.quickest or enough or rows)[0]
+        chosen = _chosen(ranking)
         verdict = verdict_text(criterion, chosen.verdict)
         if len(with_known_seconds(enough)) > 1:
             verdict = f"the quickest here that is shown to be {verdict}"
@@ -343,10 +357,13 @@ def _failing_example(ranking: Ranking) -> Assessment | None:
 def _by_the_other_standard(ranking: Ranking) -> str:
     others = [one.beside for one in ranking.assessments if one.beside is not None]
     enough = [one for one in others if one.is_enough]
+    quickest, chosen = (quickest_of(enough) or enough)[:1], _chosen(ranking)
+    if ranking.criterion.standard == SHARP and chosen.is_enough and quickest == [chosen.beside]:
+        return ""  # It would say less than the answer does.
     if len(others) == 1:
         clause = f"it is {others[0].verdict}"
     elif enough:
-        clause = f"{timed((quickest_of(enough) or enough)[0])} is enough"
+        clause = f"{timed(quickest[0])} is enough"
     else:
         clause = f"none is {'' if _are_all_too_little(others) else 'shown to be '}enough"
     return other_standard(ranking.criterion, clause)

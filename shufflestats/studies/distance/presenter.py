@@ -94,7 +94,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
                 f"Seed {first.seed}." if any(one.decks for one in found) else "",
             ],
             picture,
-            [terms.DISTANCE, *used],
+            used,
             [self._section_for_game(picture) if first.game else self._section(picture)],
             GAME_METHOD if first.game else DISTANCE_METHOD,
         )
@@ -112,7 +112,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
         notes = [standard_text(first._criterion), *scope, f"Each deck is from {start_text(first)}."]
         if have_seconds(one._assessment for one in self.results):
             notes.append(SECONDS_NOTE)
-        parts += [Note("\n".join(notes)), Glosses(*used), start_glosses(first)]
+        parts += [Note("\n".join(notes)), Glosses(terms.DISTANCE, *used), start_glosses(first)]
         return Section(heading, parts)
 
     def _section_for_game(self, picture: Picture) -> Section:
@@ -128,7 +128,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
         parts = [
             Gallery([picture]),
             *checks_list(found, "Each check's distance"),
-            Glosses(*criterion.terms),
+            Glosses(terms.DISTANCE, *criterion.terms),
             Note("\n".join(notes)),
             start_glosses(result),
         ]

@@ -45,7 +45,7 @@ _NEVER = "never: it has no chance in it"
 def in_a_few_words(mixing: Mixing) -> str:
     """Return `Mixing.answer`."""
     curve = mixing._curve.in_earnest
-    if not mixing._curve.criterion.is_classic_mark or curve.is_fixed or curve.enough == 0:
+    if not mixing._curve.criterion.is_classic_mark or mixing._is_hopeless or curve.enough == 0:
         return _enough_in_a_few_words(mixing)
     enough = _enough_in_a_few_words(mixing)
     if curve.needed is not None:
@@ -90,8 +90,7 @@ def _noun(mixing: Mixing) -> str:
 
 def _finding_of_tests(mixing: Mixing) -> str:
     """Return what an analyzer shows that has a test at most; nothing, if a distance answers."""
-    curve = mixing._curve
-    if not math.isnan(curve.resolution) or curve.enough is not None:
+    if mixing._has_bounds or mixing._curve.enough is not None:
         return ""
     pvalues = mixing.table["pvalue"]
     if pvalues.isna().all():
@@ -115,14 +114,14 @@ def for_one(mixing: Mixing) -> Document:
     if finding := _finding_of_tests(mixing):
         lines.append(f"By itself, {finding}.")
         used.append(terms.ANALYZER)
-    if mixing._curve.criterion.is_classic_mark and not own.is_fixed and own.enough != 0:
+    if mixing._curve.criterion.is_classic_mark and not mixing._is_hopeless and own.enough != 0:
         mark = mark_text(own, _noun(mixing))
         lines.append(f"{mark[0].upper()}{mark[1:]}.")
-        used.append(terms.DISTANCE)
     needs = needs_of(mixing._curves)
-    closing = [doubt_text(needs), *_own_threshold(own, curve)]
+    closing = [doubt_text(needs) if len(needs) > 1 else "", *_own_threshold(own, curve)]
     if len(needs) > 1 and not mixing._has_own_steps:
         table = needs_grid(needs, "repeats", mixing.seconds)
+        used += [terms.DISTANCE] if mixing._curve.criterion.is_classic_mark else []
         return Document(Answer(verdict, lines, tone), table, closing, terms=used)
     others = [one for one in needs if one.memory != memory_of(curve.criterion)]
     if others:
@@ -130,12 +129,15 @@ def for_one(mixing: Mixing) -> Document:
         lines.append(f"Repeats if players remember {repeats}.")
     if mixing.for_any is not None:
         closing.append(f"The table is for {WHOLE_DECK}.")
-    closing.append(scale_text(own.criterion, own.assessments))
+    if mixing._has_bounds:
+        closing.append(scale_text(own.criterion, own.assessments))
+    else:
+        used.append(terms.PVALUE)
     if mixing._figures and mixing.game is None:
         closing.append(f"Value is the {mixing.yardstick}.")
         used += mixing._figures[0]._terms
     answer = Answer(verdict, lines, tone)
-    return Document(answer, tables.in_brief(mixing), closing, terms=[terms.DISTANCE, *used])
+    return Document(answer, tables.in_brief(mixing), closing, terms=used)
 
 
 def _own_threshold(own: Curve, for_play: Curve) -> list[str]:

@@ -133,7 +133,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             "title": "The figure judged by" if len(criterion.readings) == 1 else "The first figure",
         }
         figure = Picture("figure_curves", f"The {first.yardstick}, by repeats", stored, options)
-        if math.isnan(first.resolution):
+        if not first._has_bounds:
             return [figure]
         judges = " and ".join(criterion.readings)
         title = distances["title"] = f"Distance from fair, by {judges} alone"

@@ -145,6 +145,11 @@ class Mixing(Simulated, Result):
         return [*([] if self.for_any is None else [self.for_any._curve]), self._curve.in_earnest]
 
     @property
+    def _has_bounds(self) -> bool:
+        """Whether distances were measured, which they are not for an analyzer with only a test."""
+        return not math.isnan(self.resolution)
+
+    @property
     def _is_hopeless(self) -> bool:
         return self._curve.is_fixed or self._curve.at_least > MAX_STEPS
 

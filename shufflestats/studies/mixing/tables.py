@@ -38,17 +38,26 @@ def in_brief(mixing: Mixing) -> Grid:
         unmixed = sum(one.lower >= NEARLY_ONE for one in curve.assessments)
         falling = curve.assessments[max(unmixed - 1, 0) :]
         shown = _spread(curve, falling, _MOST_ROWS_ON_A_SCREEN)
-    words = {
-        "repeats": [f"{one.repeats:,}" for one in shown],
-        "verdict": [curve.verdict(one.repeats).value for one in shown],
-        "distance": [interval_text(one.lower, one.upper) for one in shown],
-    }
-    numbers = {}
-    if mixing._figures and mixing.game is None:
-        figures = [mixing._figures[one.repeats - 1] for one in shown]
-        numbers["value"] = [figure.written(figure.value) for figure in figures]
-        numbers["fair"] = [figure.written(figure.fair) for figure in figures]
+    words = {"repeats": [f"{one.repeats:,}" for one in shown]}
+    if mixing._has_bounds:
+        words["verdict"] = [curve.verdict(one.repeats).value for one in shown]
+        words["distance"] = [interval_text(one.lower, one.upper) for one in shown]
+    numbers = _figure_columns(mixing, shown) if mixing._figures and mixing.game is None else {}
+    for name in ("margin", "test") if mixing._has_bounds else ("margin",):
+        numbers.pop(name, None)
     return Grid.of(words, numbers | {"seconds": [seconds_cell(one.seconds) for one in shown]})
+
+
+def _figure_columns(mixing: Mixing, shown: list[Assessment]) -> dict[str, list[str]]:
+    """Return the cells of the first analyzer's figure, and of the test of all."""
+    figures = [mixing._figures[one.repeats - 1] for one in shown]
+    pvalues = mixing.table.loc[[one.repeats for one in shown], "pvalue"]
+    return {
+        "value": [figure.written(figure.value) for figure in figures],
+        "margin": [figure.written_margin for figure in figures],
+        "fair": [figure.written(figure.fair) for figure in figures],
+        "test": ["" if math.isnan(pvalue) else pvalue_text(pvalue) for pvalue in pvalues],
+    }
 
 
 def in_full(mixing: Mixing) -> list[Part]:
@@ -101,15 +110,9 @@ def _bounds_grid(mixing: Mixing, shown: list[Assessment]) -> list[Part]:
     }
     used = [terms.DISTANCE, *(term for witness in witnesses for term in witness.terms)]
     if mixing._figures:
-        figures = [mixing._figures[one.repeats - 1] for one in shown]
-        pvalues = mixing.table.loc[[one.repeats for one in shown], "pvalue"]
-        columns = {
-            "value": [figure.written(figure.value) for figure in figures],
-            "margin": [figure.written_margin for figure in figures],
-            "fair": [figure.written(figure.fair) for figure in figures],
-            "test": ["" if math.isnan(pvalue) else pvalue_text(pvalue) for pvalue in pvalues],
-        }
-        used.append(Term("value", f"{mixing.yardstick}, with its 95% margin"))
+        columns = _figure_columns(mixing, shown)
+        meaning = f"{mixing.yardstick}, with its 95% margin"
+        used.append(Term("value", meaning, mixing._figures[0]._terms))
         if len(mixing._curve.criterion.readings) > 1:
             used.append(Term("test", "of all the analyzers together", (terms.ANALYZER,)))
         used += [terms.PVALUE] if any(columns["test"]) else []
