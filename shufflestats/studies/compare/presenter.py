@@ -157,7 +157,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
 
     @property
     def _leads_with_figures(self) -> bool:
-        """Whether the user chose the analyzers. Beside a game's verdict they could only distract."""
+        """Whether the user chose the analyzers. Beside a game, they would only distract."""
         return self.result._has_own_analyzers and self.result.game is None and bool(self._figures)
 
     def _table(self) -> Grid:
