@@ -90,7 +90,12 @@ class DeckSpec:
     notes: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
-    def parse(cls, spec: DeckLike, groups: GroupsLike | None = None) -> DeckSpec:
+    def parse(
+        cls,
+        spec: DeckLike,
+        groups: GroupsLike | None = None,
+        without: str | Iterable[str] | None = None,
+    ) -> DeckSpec:
         """Read a deck spec.
 
         Parameters
@@ -106,6 +111,9 @@ class DeckSpec:
         groups : dict, optional
             Names for several cards each, such as ``{"land": ["Island", "Steam Vents"]}``. A
             group works wherever a kind does.
+        without : str or sequence of str, optional
+            What is not shuffled: cards, or headings of a decklist. Text has ``;`` between them.
+            ``"none"`` says that a decklist holds no such cards but those that it marks.
 
         Returns
         -------
@@ -126,6 +134,9 @@ class DeckSpec:
         (22, ('Bog', 'Fen'))
         """
         deck = deck_from(spec, Path())
+        if without not in (None, "none"):
+            out = with_groups({"without": without}, cards_of(deck), deck.groups)["without"]
+            deck = listed_deck([name for name in deck._names if name not in out])
         if groups is None:
             return deck
         all_groups = with_groups(groups, cards_of(deck), deck.groups)
