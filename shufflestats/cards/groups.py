@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from shufflestats.cards.card import Card
@@ -14,13 +15,21 @@ from shufflestats.core.values import plain_name
 Groups: TypeAlias = Mapping[str, tuple[str, ...]]
 GroupsLike: TypeAlias = Mapping[str, str | Iterable[object]]
 
+# Each is folded and singular.
+CARD_TYPES = frozenset(
+    (
+        *("land", "spell", "creature", "instant", "sorcery", "artifact", "enchantment"),
+        *("planeswalker", "battle", "pokemon", "trainer", "energy", "monster", "trap"),
+    )
+)
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
+@lru_cache(maxsize=2**14)
 def folded(name: str) -> str:
-    """Return a name without what people type in several ways: case, accents and apostrophes."""
+    """Return a name without what people type in several ways: case, accents and slashes."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("\u2019", "'"))
-    return " ".join(_ACCENTS.sub("", letters).split())
+    return " ".join(re.sub("/+", " / ", _ACCENTS.sub("", letters)).split())
 
 
 def singular(heading: str) -> str:
@@ -51,8 +60,10 @@ def with_groups(given: object, cards: Sequence[Card], known: Groups) -> Groups:
     for key, members in given.items():
         name = plain_name("a group's name", key)
         codes = set()
-        for member in _members(name, members):
+        for member in names_in(f"the group {shown(name)}", members):
             codes |= _codes_of(member, name, by_spelling, {**known, **added})
+        if not codes:
+            raise ShuffleStatsError(f"the group {shown(name)} has no cards")
         namesake = Card.named(name)
         if namesake in cards and codes != {namesake.code}:
             raise ShuffleStatsError(
@@ -63,19 +74,15 @@ def with_groups(given: object, cards: Sequence[Card], known: Groups) -> Groups:
     return {name: known[name] for name in known if singular(name) not in replaced} | added
 
 
-def _members(group: str, members: object) -> list[str]:
-    """Return the names in a group, given as a list or as text with semicolons between them."""
-    if isinstance(members, str):
-        members = [member for member in members.split(";") if member.strip()]
-    if not isinstance(members, Iterable) or isinstance(members, bytes):
-        raise ShuffleStatsError(
-            f"the group {shown(group)} is a list of names, not {shown(members)}"
-        )
-    what = f"a name in the group {shown(group)}"
-    names = [one.code if isinstance(one, Card) else plain_name(what, one) for one in members]
-    if not names:
-        raise ShuffleStatsError(f"the group {shown(group)} has no cards")
-    return names
+def names_in(what: str, given: object) -> list[str]:
+    """Return some names that are given as a list, or as text with semicolons between them."""
+    if isinstance(given, str):
+        given = [name for name in given.split(";") if name.strip()]
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise ShuffleStatsError(f"{what} is a list of names, not {shown(given)}")
+    return [
+        one.code if isinstance(one, Card) else plain_name(f"a name in {what}", one) for one in given
+    ]
 
 
 def _codes_of(member: str, group: str, cards: Mapping[str, Card], known: Groups) -> set[str]:
@@ -98,14 +105,14 @@ def _codes_of(member: str, group: str, cards: Mapping[str, Card], known: Groups)
 
 
 def code_called(name: str, cards: Sequence[Card]) -> str | None:
-    """Return the one card that `name` spells, perhaps loosely or by the front of two faces."""
+    """Return the one card that `name` spells, perhaps loosely or by one of its faces."""
     wanted = Card.named(name)
     if wanted in cards:
         return wanted.code
-    loosely = folded(name)
-    found = {
-        card.code
-        for card in cards
-        if loosely in (folded(card.code), folded(card.code.partition("//")[0]))
-    }
-    return found.pop() if len(found) == 1 else None
+    # A semicolon parts names, so a comma stands for one that is within a name.
+    loosely = folded(name).replace(";", ",")
+    whole = {card.code: folded(card.code).replace(";", ",") for card in cards}
+    found = [code for code in whole if loosely == whole[code]] or [
+        code for code in whole if loosely in whole[code].split(" / ")
+    ]
+    return found[0] if len(found) == 1 else None

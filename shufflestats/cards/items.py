@@ -1,12 +1,12 @@
-"""The items between the commas of a deck spec, and the signs that they were meant otherwise."""
+"""The items between the commas of a deck spec, and how to spell those that were meant otherwise."""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from shufflestats.cards.names import card_code
-from shufflestats.core.errors import shown
+from shufflestats.cards.orders import order_named
 
 # As in CSV, a quote within quotes is doubled.
 _ITEM = re.compile(
@@ -16,8 +16,12 @@ _ITEM = re.compile(
         (?P<comma>,|\Z)""",
     re.VERBOSE,
 )
-_COUNT_FIRST = re.compile(r"[0-9]{1,2} ?[x×]? (?!of )(?P<name>.*[^\W\d].*)", re.IGNORECASE)
-_COUNT_LAST = re.compile(r"(?P<name>.*[^\W\d].*) [x×] ?[0-9]{1,2}", re.IGNORECASE)
+SHOE = re.compile(r"([0-9]+)\s*[x×]\s*([0-9]+|[a-z][\w-]*)", re.IGNORECASE)
+_COUNT = "(?P<count>[1-9][0-9]{0,3})"
+_COUNT_FIRST = re.compile(_COUNT + r"(?:[xX×] | ?[x×](?: |\B)|[ *=-]*)(?!of )(?P<name>[^\W\d].*)")
+_COUNT_LAST = re.compile(
+    r"(?P<name>.*?[^\W\d]|.+?(?= ?=))(?:\W+[xX×] ?|[\W_]*)" + _COUNT + r"(?:[x×%)\]]| cards)?"
+)
 _THOUSANDS = re.compile(r"[^,]*\b[0-9]{1,3},[0-9]{3} .*")
 
 
@@ -48,63 +52,96 @@ def as_spec(names: Iterable[str]) -> str:
     return ",".join(f"{_quoted(name)}:{len(list(run))}" for name, run in groupby(names))
 
 
-def _quoted(name: str) -> str:
-    if not set(name) & set(',:"'):
+def _quoted(name: str, always: bool = False) -> str:
+    if not always and not set(name) & set(',:"'):
         return name
     return '"' + name.replace('"', '""') + '"'
 
 
-def pasted_list(items: Sequence[Item]) -> str | None:
-    """Return advice if the items look like the lines of a decklist, with counts in their names."""
-    bare = [item.name for item in items if _is_bare(item)]
-    lines = [
-        line
-        for name in bare
-        if (line := _COUNT_FIRST.fullmatch(name) or _COUNT_LAST.fullmatch(name))
-    ]
-    # Numbered suits, as in "1 red,2 red,1 blue,2 blue", repeat their words.
-    if 3 * len({line["name"] for line in lines}) < 2 * len(lines):
-        return None
-    # Among other plain names, one such as "7 Wonders" is a name too.
-    if not lines or (len(lines) == 1 and len(bare) > 2):
-        return None
-    return (
-        f"{shown(lines[0][0])} looks like a line of a decklist. Put each count after a colon, as "
-        "in Lightning Bolt:4,Mountain:12, or save the list in a file and give its path"
-    )
+def with_commas(text: str) -> str:
+    """Return a spec with commas where other marks part its items, and each count after its name."""
+    text = re.sub(r"\s?[;\n]\s*| \+ ", ",", text.rstrip(",;"))
+    is_count_first = text[:1].isdigit()
+    between = r"(?<=[^\W\d]) (?=[0-9]+x? )" if is_count_first else r"(?<=[0-9]) (?=[^\W\d]{2})"
+    text = text if "," in text else re.sub(between, ",", text)
+    return re.sub(r"(?<![^,]) ?([0-9]+): ?([^\W\d][^,:]*)(?![^,])", r"\2:\1", text)
 
 
-def parted_name(items: Sequence[Item]) -> str | None:
-    """Return advice if a comma seems to be part of a name, and not to end it."""
+def respelled(items: Sequence[Item]) -> str | None:
+    """Return the spec that was probably meant, if a count lacks its colon or a name its quotes."""
     has_tight_comma = not all(item.follows_space for item in items[1:])
-    for first, second in pairwise(items):
-        if _is_bare(first) and not second.is_quoted and _are_one(first, second, has_tight_comma):
-            name = f"{first.name},{' ' if second.follows_space else ''}{second.name}"
-            return (
-                f"{shown(first.name)} and {shown(second.name)} were read as two names. If they "
-                f"are one, put it in double quotes, as in {_quoted(name[:80])}:{second.copies or 1}"
-                "; if not, give the first a count"
-            )
-    return None
+    # A number that is no rank and no whole deck shows that "land,24" is a name and its count.
+    has_pairs = any(re.fullmatch("(?!1[0-3]|52)[1-9][0-9]", item.name) for item in items)
+    joined = list(items[:1])
+    for item in items[1:]:
+        last = joined[-1]
+        is_count = has_pairs and item.name.isdecimal() and item.copies is None
+        if is_count and _is_bare(last) and last.name.isalpha() and not order_named(last.name):
+            joined[-1] = Item(last.name, item.name)
+        elif _are_one(last, item, has_tight_comma):
+            name = f"{last.name},{' ' * item.follows_space}{item.name}"
+            joined[-1] = item._replace(name=name)
+        else:
+            joined.append(item)
+    loose = _loose_counts(joined)
+    if len(joined) == len(items) and not loose:
+        return None
+    return ",".join(_spelled(loose.get(item, item)) for item in joined)
+
+
+def _loose_counts(items: Sequence[Item]) -> dict[Item, Item]:
+    """Return what each item means whose name seems to hold a count, as "land 24" does."""
+    numbers: dict[str, set[int]] = {}
+    for item in items:
+        if found := _counted(item.name):
+            numbers.setdefault(found["name"], set()).add(int(found["count"]))
+    # Labels such as "red 1,red 2,blue 1" run in series, and blocks of one kind hardly do.
+    in_series = len(numbers) == 1 or any(n + 1 in run for run in numbers.values() for n in run)
+    loose = {
+        item: Item(found["name"].strip('"'), found["count"])
+        for item in items
+        if _is_bare(item) and (found := _counted(item.name))
+        if "=" in item.name or not (in_series and len(numbers[found["name"]]) > 1)
+    }
+    # One digit that is joined to a word, as in "R7" or "Porygon2", is seldom a count.
+    least = 2 if any(item.copies is not None for item in items) else 10
+    are_words = all(one.name.isalnum() and int(loose[one].copies or 0) < least for one in loose)
+    return {} if are_words else loose
+
+
+def _counted(name: str) -> re.Match[str] | None:
+    return _COUNT_FIRST.fullmatch(name[:200]) or _COUNT_LAST.fullmatch(name[:200])
+
+
+def _spelled(item: Item) -> str:
+    name = _quoted(item.name, always=item.is_quoted)
+    return name if item.copies is None else f"{name}:{item.copies.strip()}"
 
 
 def _is_bare(item: Item) -> bool:
-    """Tell whether an item is a name with no count or quotes, and is no playing card."""
-    is_short = len(item.name) <= 200
-    return is_short and item.copies is None and not item.is_quoted and not card_code(item.name)
+    """Tell whether an item is a name with no count or quotes, and is no playing card or shoe."""
+    shoe = SHOE.fullmatch(item.name)
+    if shoe and (shoe[2].isdigit() or order_named(shoe[2])):
+        return False
+    is_card = card_code(item.name) and not re.search(r"\b13\b", item.name)  # As in 13 hearts.
+    return len(item.name) <= 200 and item.copies is None and not item.is_quoted and not is_card
 
 
 def _are_one(first: Item, second: Item, has_tight_comma: bool) -> bool:
     """Tell whether two items read as a name and its title, or as the halves of a number."""
+    if not _is_bare(first) or second.is_quoted:
+        return False
     if not second.follows_space and _THOUSANDS.fullmatch(f"{first.name},{second.name[:200]}"):
         return True
-    if card_code(second.name):
+    counted = _counted(first.name)
+    is_counted_twice = counted and (second.copies is not None or _counted(second.name))
+    if card_code(second.name) or is_counted_twice:
         return False
-    is_capitalised = first.name[:1].isupper()
+    is_capitalised = (counted["name"] if counted else first.name)[:1].isupper()
     if second.name.startswith("the ") and (is_capitalised or second.copies is not None):
         return True
     if not second.follows_space:
         return False
     if second.copies is not None:
         return is_capitalised or has_tight_comma
-    return is_capitalised and has_tight_comma and " " in second.name
+    return is_capitalised and (bool(counted) or (has_tight_comma and " " in second.name))

@@ -4,8 +4,7 @@ import numpy as np
 
 from shufflestats.cards.card import Card
 from shufflestats.cards.deck.finding import matches
-from shufflestats.cards.groups import code_called, group_called, singular
-from shufflestats.cards.lists.lines import CARD_TYPES
+from shufflestats.cards.groups import CARD_TYPES, code_called, group_called, singular
 from shufflestats.cards.spec import DeckSpec, cards_of
 from shufflestats.core.arrays import Flags
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
@@ -66,6 +65,8 @@ def _absence(kind: str, cards: list[Card], spec: DeckSpec) -> str:
             f' Say which cards count as that, as in --group "{kind}=NAME;NAME" (groups= of '
             "DeckSpec.parse, or groups in a plan)."
         )
+    if singular(kind) == "land":
+        message += " If only lands matter, a deck such as land:37,spell:62 is enough."
     if spec.groups:
         message += f" Its groups are {listing([shown(name) for name in spec.groups])}."
     return message

@@ -1,6 +1,7 @@
 """Named orders of the 52 playing cards, top first."""
 
 from shufflestats.cards.names import RANK_CODES
+from shufflestats.core.values import canonical_name
 
 
 def _suits(rising: str, falling: str = "") -> tuple[str, ...]:
@@ -36,3 +37,9 @@ ORDERS = {
     "aronson": tuple(_ARONSON.split()),
 }
 ALIASES = {"52": "new", "new_deck_order": "new"}
+
+
+def order_named(text: str) -> tuple[str, ...] | None:
+    """Return the cards of the order that has this name, if one has."""
+    word = canonical_name("_".join(text.split()))
+    return ORDERS.get(ALIASES.get(word, word))

@@ -16,9 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shufflestats.cards.card import Card, own_card
-from shufflestats.cards.groups import Groups, GroupsLike, with_groups
-from shufflestats.cards.items import Item, as_spec, items_in, parted_name, pasted_list
-from shufflestats.cards.lists.read import read_decklist
+from shufflestats.cards.groups import Groups, GroupsLike, names_in, with_groups
+from shufflestats.cards.items import SHOE, Item, as_spec, items_in, respelled, with_commas
+from shufflestats.cards.lists.entries import Listed, ListedCard
+from shufflestats.cards.lists.extras import NONE, leave_out
+from shufflestats.cards.lists.read import Decklist, main_deck, read_decklist
 from shufflestats.cards.lists.unread import EXPORT, LINK
 from shufflestats.cards.names import (
     CODES,
@@ -28,7 +30,7 @@ from shufflestats.cards.names import (
     deck_numbers,
     is_joker,
 )
-from shufflestats.cards.orders import ALIASES, ORDERS
+from shufflestats.cards.orders import ALIASES, ORDERS, order_named
 from shufflestats.core.errors import (
     InvalidCardError,
     ShuffleStatsError,
@@ -44,11 +46,13 @@ _FORMS = (
     f"Write {', '.join(ORDERS)}, a number of cards, a shoe such as 6x52, kinds such as "
     "land:24,spell:36, or names separated by commas (for one name, as in Blank:1)."
 )
-_SHOE = re.compile(r"([0-9]+)\s*[x×]\s*([0-9]+|[a-z][\w-]*)", re.IGNORECASE)
 _LONGEST_LABEL = 40
 _DIGITS_OF_A_DIGEST = 6
 # An ending such as .txt, a drive, or a folder in text that has no counts.
 _PATH = re.compile(r"\.[a-z]{2,6}$|^[a-z]:[\\/]|^[^,:]*[\\/][^,:]*$", re.IGNORECASE)
+_SURE_PATH = re.compile(
+    r"\.(?:txt|de[ck]|dck|ydk|csv)$|^(?:\.{1,2}|~|[a-z]:)?[\\/][\w.]", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class DeckSpec:
     groups : mapping of str to tuple of str
         The different names in each group of cards, such as the lands. It is read-only.
     notes : tuple of str
-        What was left out of a decklist, such as its sideboard, and what was inferred of it.
+        One sentence on what a decklist leaves out, such as its sideboard, then what was inferred.
 
     Examples
     --------
@@ -105,15 +109,16 @@ class DeckSpec:
             ``"si_stebbins"``, ``"eight_kings"``, ``"mnemonica"`` or ``"aronson"``; any other number
             of numbered cards; a shoe such as ``"6x52"``; kinds in blocks such as
             ``"land:24,spell:36"``; or names, top first, as a list, a `Deck`, or separated by
-            commas. Text can join these, as in ``"new,Joker:2"``, and a name in double quotes may
-            hold commas and colons. A `Path`, or text that is none of these, is the file of a
+            commas. Text can join these, as in ``"new,Joker:2"``, and anything in double quotes is
+            a name. A `Path`, or text that is none of these, is the file of a
             decklist.
         groups : dict, optional
             Names for several cards each, such as ``{"land": ["Island", "Steam Vents"]}``. A
             group works wherever a kind does.
         without : str or sequence of str, optional
-            What is not shuffled: cards, or headings of a decklist. Text has ``;`` between them.
-            ``"none"`` says that a decklist holds no such cards but those that it marks.
+            What is not shuffled: cards, counts of cards such as ``"2 Negate"``, or headings of a
+            decklist. Text has ``;`` between them. A list that may hold such cards unmarked is
+            refused until they are named, or ``"none"`` says that it has none.
 
         Returns
         -------
@@ -122,7 +127,7 @@ class DeckSpec:
         Warns
         -----
         ShuffleStatsWarning
-            If cards of a decklist are left out, or a spec looks like a pasted list.
+            If cards of a decklist are left out, other than by `without`.
 
         Examples
         --------
@@ -132,11 +137,10 @@ class DeckSpec:
         >>> deck = ss.DeckSpec.parse('"Jace, Adept":4,Bog:9,Fen:9', groups={"land": ["Bog", "Fen"]})
         >>> len(deck), deck.groups["land"]
         (22, ('Bog', 'Fen'))
+        >>> len(ss.DeckSpec.parse("new,Joker:2", without="AS;1 Joker"))
+        52
         """
-        deck = deck_from(spec, Path())
-        if without not in (None, "none"):
-            out = with_groups({"without": without}, cards_of(deck), deck.groups)["without"]
-            deck = listed_deck([name for name in deck._names if name not in out])
+        deck = deck_from(spec, Path(), without)
         if groups is None:
             return deck
         all_groups = with_groups(groups, cards_of(deck), deck.groups)
@@ -173,59 +177,81 @@ class DeckSpec:
 DeckLike: TypeAlias = int | str | os.PathLike[str] | Iterable[object] | DeckSpec
 
 
-def deck_from(spec: object, folder: Path) -> DeckSpec:
+def deck_from(spec: object, folder: Path, without: object = None) -> DeckSpec:
     """Return the deck that a spec stands for. The path of a decklist is relative to `folder`."""
-    if isinstance(spec, DeckSpec):
-        return spec
+    left_out = [] if without is None else names_in("without", without)
     if isinstance(spec, os.PathLike):
-        return _deck_in_file(folder / os.fsdecode(spec))
+        spec = folder / os.fsdecode(spec)
+    elif isinstance(spec, str):
+        spec = _typed_or_path(spec, folder)
+    if isinstance(spec, Path):
+        decklist = read_decklist(spec, left_out)
+        if decklist.notes:
+            warn_caller(f"{spec}: {' '.join(decklist.notes)}")
+        return _deck_of(decklist)
+    deck = spec if isinstance(spec, DeckSpec) else _deck_of_values(spec)
+    return deck if {name.lower() for name in left_out} <= {NONE} else _less(deck, left_out)
+
+
+def _deck_of_values(spec: object) -> DeckSpec:
     if is_whole(spec):
         return _typed_deck(str(_deck_size(spec)))
-    if isinstance(spec, str):
-        return _typed_or_in_file(spec, folder)
     if not is_listing(spec):
         raise ShuffleStatsError(f"{shown(spec)} is not a deck. {_FORMS}")
     names = _listed_names(spec)
-    _warn_if(pasted_list([Item(name) for name in names]), len(names))
+    is_lines = all(re.search(r"^[0-9]{1,2}x? |[:=] ?[0-9]+$", name) for name in names)
+    if is_lines and isinstance(spec, list | tuple):
+        _refuse_for(respelled([Item(name) for name in names]))
     return DeckSpec(names, _shortened(",".join(names)), as_spec(names))
 
 
-def _typed_or_in_file(text: str, folder: Path) -> DeckSpec:
+def _typed_or_path(text: str, folder: Path) -> DeckSpec | Path:
     """Read text as a spec if it is one, so that no file can change its meaning, else as a path."""
-    if re.match(LINK, text.strip()):
+    words = text.strip()
+    if re.match(LINK, words):
         raise ShuffleStatsError(f"{shown(text)} is a link, and nothing is downloaded. {EXPORT}")
-    path = folder / os.path.expanduser(text.strip())  # noqa: PTH111 - Path's own can raise.
+    path = folder / os.path.expanduser(words)  # noqa: PTH111 - Path's own can raise.
     is_file = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112 - So can these.
-    items = items_in(text.strip())
+    has_counts = re.search(r':\s*[0-9]+$|"$', words)
+    if not has_counts and (_SURE_PATH.search(words) or (is_file and re.search(r"[./\\]", words))):
+        return path
+    if is_file and "," in words and not has_counts:
+        raise ShuffleStatsError(
+            f"{shown(text)} is both a file and a list of names. Write ./{words} for the file, or "
+            "put each name in double quotes"
+        )
     try:
         deck = _typed_deck(text)
-    except ShuffleStatsError as error:
-        if not is_file and not _PATH.search(text.strip()):
-            lines = items_in(text.strip().replace("\n", ","))
-            if advice := pasted_list(lines):
-                raise type(error)(f"{shown(text)} is not a deck: {advice}") from None
-            raise
-    else:
-        # A whole deck among the items has its count within it.
-        names = [item._replace(copies="") if _is_whole_deck(item.name) else item for item in items]
-        advice = pasted_list(names) or parted_name(names)
-        if len(items) > 1 and (is_file or text.lower().endswith((".txt", ".dek", ".ydk"))):
-            advice = (
-                f"{shown(text)} was read as names between commas. If it is a decklist, rename "
-                "the file, or give it as a Path"
-            )
-        _warn_if(advice, len(deck))
-        return deck
-    return _deck_in_file(path)
+    except ShuffleStatsError:
+        if is_file or _PATH.search(words):
+            return path
+        parted = with_commas(words)
+        meant = respelled(items_in(parted)) or parted
+        _refuse_for(meant if meant != words and ":" in meant and meant.isprintable() else None)
+        raise
+    _refuse_for(respelled(items_in(words)))
+    return deck
 
 
-def _is_whole_deck(text: str) -> bool:
-    return bool(_SHOE.fullmatch(text) or _order_named(text))
+def _refuse_for(meant: str | None) -> None:
+    if meant:
+        raise ShuffleStatsError(
+            "in a deck, a count follows a colon, and a name with a comma goes in double quotes. "
+            f"Did you mean this?\n  {meant}\nIf the names are right as they were, write them as "
+            "one text, with each in double quotes"
+        ) from None
 
 
-def _warn_if(advice: str | None, cards: int) -> None:
-    if advice:
-        warn_caller(f"This deck has {counted(cards, 'card')}: {advice}.")
+def _less(deck: DeckSpec, without: Sequence[str]) -> DeckSpec:
+    """Return a deck that has been read already, without some of its cards or groups."""
+    listed = Listed()
+    for name in deck._names:
+        groups = tuple(group for group, members in deck._groups if name in members)
+        listed.entries.append(ListedCard(0, 1, name, groups=groups))
+    leave_out(listed, without)
+    less = _deck_of(main_deck(listed, deck.notes))
+    label = _shortened(f"{deck} without {';'.join(without)}")
+    return less if deck._is_decklist else replace(less, _label=label, _is_decklist=False)
 
 
 def _typed_deck(text: str) -> DeckSpec:
@@ -234,10 +260,7 @@ def _typed_deck(text: str) -> DeckSpec:
     return DeckSpec(_names_in(text.strip()), _shortened(label), text)
 
 
-def _deck_in_file(path: Path) -> DeckSpec:
-    decklist = read_decklist(path)
-    if decklist.notes:
-        warn_caller(f"{path}: {' '.join(decklist.notes)}")
+def _deck_of(decklist: Decklist) -> DeckSpec:
     deck = listed_deck(decklist.names)
     return replace(deck, _groups=tuple(decklist.groups.items()), notes=decklist.notes)
 
@@ -317,13 +340,13 @@ def _number_in(text: str) -> int | str:
 
 
 def _names_in(text: str) -> tuple[str, ...]:
-    if order := _order_named(text):
+    if order := order_named(text):
         return order
     if isinstance(size := _number_in(text), int):
         if size == len(CODES):
             return ORDERS["new"]
         return tuple(str(card) for card in range(1, _deck_size(size) + 1))
-    if shoe := _SHOE.fullmatch(text):
+    if shoe := SHOE.fullmatch(text):
         copies = whole_number("the number of decks in a shoe", _number_in(shoe[1]), 1, MAX_CARDS)
         one_deck = _names_in(shoe[2])
         _deck_size(copies * len(one_deck))
@@ -358,7 +381,7 @@ def _expanded(items: list[Item]) -> Iterator[str]:
                 f"{item} is ambiguous in a list: write 1x{item} for that many numbered cards, "
                 f"or {item}:1 for one card of that name"
             )
-        elif _SHOE.fullmatch(item) or (_order_named(item) and item not in numbers):
+        elif SHOE.fullmatch(item) or (order_named(item) and item not in numbers):
             yield from _names_in(item)
         else:
             yield item
@@ -371,11 +394,6 @@ def _copies_of(name: str, text: str) -> int:
         if text.strip()[:1].isalpha():
             raise ShuffleStatsError(f"{error}. Put a name with a colon in double quotes") from None
         raise
-
-
-def _order_named(text: str) -> tuple[str, ...] | None:
-    word = canonical_name("_".join(text.split()))
-    return ORDERS.get(ALIASES.get(word, word))
 
 
 def _listed_names(items: Iterable[object]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 import pickle
 import re
-import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -74,22 +73,32 @@ Total Cards: 11"""
 @pytest.mark.parametrize(
     ("text", "main", "groups", "left_out"),
     [
-        (ARENA, {"Fire // Ice": 4, "Bog": 3}, {}, "commander, 1 .*companion, 1 .*sideboard, 1 "),
-        ("4 Elf\r\n20 Bog\r\n\r\n2 Owl\r\n\r\n", {"Elf": 4, "Bog": 20}, {}, "sideboard, 2 .*Owl"),
-        (DEK, {"Minsc & Boo": 4, "Lim-Dûl's Vault": 1}, {}, "sideboard, 2 cards"),
+        (ARENA, {"Fire // Ice": 4, "Bog": 3}, {}, "commander .*Odd.*companion .*sideboard "),
+        (
+            "4 Elf\r\n20 Bog\r\n\r\n2 Owl\r\n\r\n",
+            {"Elf": 4, "Bog": 20},
+            {},
+            "sideboard .2 cards.*empty line",
+        ),
+        (DEK, {"Minsc & Boo": 4, "Lim-Dûl's Vault": 1}, {}, "sideboard .2 cards"),
         (
             "1 Elf (PLST) M19-1 *E* #!Mana Dork #Green\n\n2 Bog\n\nSIDEBOARD:\n1 Owl\n\n1 Odd",
             {"Elf": 1, "Bog": 2},
             {"Mana Dork": ("Elf",), "Green": ("Elf",)},
-            "sideboard, 2 cards",
+            "sideboard .2 cards",
         ),
         (
             ARCHIDEKT,
             {"Bog": 2, "Fen // Mire": 1},
             {"Land": ("Bog", "Fen // Mire"), "Tokens": ("Fen // Mire",)},
-            "commander.*maybeboard.*Extras",
+            "commander.*maybeboard.*Orc",
         ),
-        (BY_CATEGORY, {"Bog": 2, "Elf": 1}, {"Land": ("Bog",), "Ramp": ("Elf",)}, "maybeboard, 1 "),
+        (
+            BY_CATEGORY,
+            {"Bog": 2, "Elf": 1},
+            {"Land": ("Bog",), "Ramp": ("Elf",)},
+            "maybeboard .'Owl",
+        ),
         (
             POKEMON,
             {"Porygon2": 4, "Pokégear 3.0": 2, "Basic {R} Energy": 5},
@@ -104,25 +113,43 @@ Total Cards: 11"""
             "#created by me\n#main\n89631139\n05318639\n5318639\n#extra\n23995346\n!side\n1\n2\n",
             {"89631139": 1, "5318639": 2},
             {},
-            "extra deck, 1 card.*side deck, 2 cards",
+            "extra deck .*side deck .2 cards",
         ),
         (
             "// mine\n// 2 Lands\n2 Bog [M10]\n\nRamp:\n1 Elf # good\n// Sideboard\nLands\n1 Fen",
             {"Bog": 2, "Elf": 1},
             {"Lands": ("Bog",), "Ramp": ("Elf",)},
-            "sideboard, 1 card",
+            "sideboard .'Fen",
         ),
         ("Commander\n1 Odd\n\n3 Bog\nSB: 2 Owl", {"Bog": 3}, {}, "commander.*sideboard"),
         ("4 Elf\n\n2 Bog\n\n1 Fen\n\n\n\n2 Owl", {"Elf": 4, "Bog": 2, "Fen": 1}, {}, "sideboard"),
-        ("2 Hero's Bog\n1 hero\u2019s bog", {"Hero's Bog": 3}, {}, "Took 'hero"),
+        ("2 Hero's Bog\n1 hero\u2019s bog", {"Hero's Bog": 3}, {}, "^$"),
         (
             "Lands\n20 Bog\n\nSpells\n4 Elf",
             {"Bog": 20, "Elf": 4},
             {"Lands": ("Bog",), "Spells": ("Elf",)},
             "^$",
         ),
-        ("60 Bog\n15 Owl", {"Bog": 60, "Owl": 15}, {}, "If some are a sideboard"),
-        ("4 Elf\nTotal Cards: 60", {"Elf": 4}, {}, "total of 60, but the list has 4"),
+        ("\x1b[32m4 Elf (OTR) 1\x1b[0m\n2 Elf (M19) 7 borrowed from Jo", {"Elf": 6}, {}, "^$"),
+        ("4 Elf (OTR) lent out\n2 Owl (OTR) 7 sideboard", {"Elf": 4}, {}, "sideboard"),
+        (
+            "1x A (ydmu) [B]\n1x A (blue) [B]",
+            {"A": 1, "A (blue)": 1},
+            {"B": ("A", "A (blue)")},
+            "^$",
+        ),
+        ("97 Elf\n\nSideboard\n3 Owl\n\n1 Odd", {"Elf": 97}, {}, "sideboard .4"),
+        ("2 Fire / Ice\n1 Fire // Ice\n1 Fire/Ice", {"Fire / Ice": 4}, {}, "^$"),
+        (
+            "1 A (Red)\n1 A (BLUE)\n1 B (otr)\n1 B (2x2)",
+            {"A (Red)": 1, "A (BLUE)": 1, "B": 2},
+            {},
+            "^$",
+        ),
+        ("4 Elf\n1 Orc [token]\n1 Imp *TOKEN*\n1 Owl # !Companion", {"Elf": 4}, {}, "token .2"),
+        ("Deck: 4 Colour Pile\n4 Elf|OTR|1\n2 Elf+|M19\n[Avatar]\n1 Odd", {"Elf": 6}, {}, "Avatar"),
+        ("// Burn Deck\n4 Elf\n\n// Lands\n9 Bog", {"Elf": 4, "Bog": 9}, {"Lands": ("Bog",)}, "^$"),
+        ("4 Elf\nTotal Cards: 60", {"Elf": 4}, {}, "total of 60, but has 4"),
         (
             "2 Fire Energy 2\n1 Fire Energy Energy 2\n1 Fire Energy SVE 2",
             {"Fire Energy": 4},
@@ -180,32 +207,30 @@ def in_parts(sizes):
     ("sizes", "main"),
     [
         *(((60, 15), 60), ((53, 4), 53), ((40, 30), 40), ((99, 1), 99), ((2, 98), 98)),
-        *(((36, 24), 60), ((20, 16, 24), 60), ((23, 17), 40)),
+        *(((36, 24), 60), ((20, 16, 24), 60), ((23, 17), 40), ((62, 37), 99)),
     ],
 )
-def test_an_empty_line_is_read_by_the_sizes_and_never_in_silence(read, sizes, main):
+def test_an_empty_line_is_read_by_the_sizes(read, sizes, main):
     deck = read(in_parts(sizes))
     assert len(deck) == main
-    assert "empty line" in deck.notes[-1]
+    assert ("empty line" in " ".join(deck.notes)) == (main < sum(sizes))
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        *(
-            (in_parts(sizes), "line 4: empty lines part")
-            for sizes in [(45, 15), (40, 20), (62, 37), (36, 24, 15), (37, 24), (4, 9)]
-        ),
-        ("4 Elf\nSol Ring\n2 Bog", "list.txt, line 2: 'Sol Ring' is not understood"),
+        ("4 Elf\nSol Ring\n2 Bog", "list.txt, line 2: 'Sol Ring' has no count"),
         ("4 Elf\nBog: 20\n2 Fen", "line 2"),
         ("4 Elf\nBog (20)", "line 2"),
-        ("4 Elf\n0 Bog", "line 2: the count of 'Bog'"),
-        ("4 Elf, 12 Bog", "line 1: .* not one count"),
+        ("Sol Ring\n59 Bog", "line 1: 'Sol Ring' has no count"),
+        ("30 Elf\n\nSol Ring\n29 Bog", "line 3"),
+        ("4 Elf\n2 Orc\n1 Imp, 12 Bog", "line 3: .*second count"),
+        ("4 Elf, 12 Bog", "line 1: .*second count"),
         ("4 Elf [Ramp", "line 1"),
-        ("2 Bog\n4 Bog (OTR) 250 borrowed", "line 2"),
+        ("2 Bog\n4 Bog (OTR) 250, 2 Elf", "line 2"),
         ("3 1 2 4", "line 1"),
         ("20 LANDS\n20 Bog", "line 1: .*could be a heading"),
-        ("Sideboard\n2 Owl", "no cards in its main deck.*Owl"),
+        ("Sideboard\n2 Owl", "no cards are in its main deck.*sideboard"),
         ("", "no cards"),
         ("9000 Bog\n9000 Fen", "at most 10,000"),
         ("1 a\n" * 600_000, "too large"),
@@ -234,10 +259,7 @@ def test_what_is_not_understood_is_refused(read, text, cause):
         (b"<!DOCTYPE html>\n<html>4 Elf</html>", "web page"),
         (rb"{\rtf1 4 Elf}", "RTF"),
         (b'{"mainboard": {"Elf": 4}}', "JSON"),
-        (b"[metadata]\r\nName=Elves\r\n[Main]\r\n4 Elf|OTR|1", "Forge"),
-        (b"4 Elf|OTR\n2 Elf|M19", "Forge"),
         (b"NAME:Elves\n4 [OTR:1] Elf", "XMage"),
-        ("****** Pokémon Trading Card Game Deck List ******".encode(), "TCG Online"),
         (b"### Mage\n# 2x (1) Elf\n#\nAAECAf0EAAAAAAAAAAAAAAAAAAAA==", "Hearthstone"),
         (b"ydke://AAAAAA==!!!", "Yu-Gi-Oh"),
         (b"https://example.com/decks/1", "link"),
@@ -264,44 +286,19 @@ def test_no_file_changes_what_a_spec_means(read):
         Path(name).write_text("3 Bog")
     assert [len(ss.DeckSpec.parse(one)) for one in ("new", "40", 40)] == [52, 40, 40]
     assert [len(ss.DeckSpec.parse(one)) for one in ("./new", Path("a,b"), "burn")] == [3, 3, 3]
-    with pytest.warns(ss.ShuffleStatsWarning, match="If it is a decklist"):
-        assert len(ss.DeckSpec.parse("a,b")) == 2
+    with pytest.raises(ss.ShuffleStatsError, match=r"Write \./a,b for the file"):
+        ss.DeckSpec.parse("a,b")
+    Path("Odd, the Tinker.txt").write_text("3 Bog")
+    assert [len(ss.DeckSpec.parse(one)) for one in ("./a,b", "Odd, the Tinker.txt")] == [3, 3]
+    assert len(ss.DeckSpec.parse('"a","b"')) == 2
 
 
-@pytest.mark.parametrize("path", ["gone.txt", "decks/gone", r"C:\gone", "gone", Path("gone")])
+@pytest.mark.parametrize(
+    "path", ["gone.txt", "a, b.txt", "decks/gone", r"C:\gone", "gone", Path("gone")]
+)
 def test_a_missing_file_is_called_that(read, path):
     with pytest.raises(ss.ShuffleStatsError, match="no such file"):
         ss.DeckSpec.parse(path)
-
-
-@pytest.mark.parametrize(
-    "spec",
-    [
-        *("4 Lightning Bolt,12 Mountain", "4x Lightning Bolt, 12x Snow Bog", "Elf x4,Bog x12"),
-        *("Jace, the Mind Sculptor:4,Island:20", "Jace, the Mind Sculptor:4, Island:20"),
-        *("Bog:9, Thalia, Guardian of Thraben:4", "Bog:9,Odd, Enraged:4", "4 Odd, the Tinker"),
-        *("Odd, Enraged:4", "Odd, Enraged:4, Bog:9", "odd, the tinker:4", "4 Elf,Bog:9,Fen:9"),
-        *("Borrowing 100,000 Arrows:4,Bog:9", ["4 Elf", "12 Bog"]),
-    ],
-)
-def test_a_pasted_list_is_warned_of(spec):
-    with pytest.warns(ss.ShuffleStatsWarning, match="This deck has") as caught:
-        ss.DeckSpec.parse(spec)
-    assert len(caught) == 1
-
-
-@pytest.mark.parametrize(
-    "spec",
-    [
-        *("AS, KH, QD", "2 of spades,3 of hearts", "2 hearts, 3 spades", "1 of cups,2 of wands"),
-        *("1 red,2 red,1 blue,2 blue", "land:24, spell:36", "new, Joker:2", "2 x 52,Joker"),
-        *("The Fool, The Magician", "Sol Ring,Island:20", "7 Wonders,Catan,Azul", "1, 2,3"),
-        *('"Jace, the Mind Sculptor":4,Island:20', "4 Elf:1,12 Bog:1", "Ana, Bo, Cy"),
-    ],
-)
-def test_an_honest_spec_is_not(spec):
-    with warnings.catch_warnings(action="error"):
-        ss.DeckSpec.parse(spec)
 
 
 def test_quoted_names():
@@ -309,7 +306,7 @@ def test_quoted_names():
     assert copies(deck) == {"A, b": 2, "C: d": 1, "new": 1, 'say "hi"': 1, '6" nail': 1}
     for spec, cause in [
         ("Circle: Red:4", "double quotes"),
-        ("4x Elf,9x Bog", "after a colon"),
+        ("4x Elf,9x Bog", "Elf:4,Bog:9"),
         ("https://example.com/decks/1", "is a link"),
     ]:
         with pytest.raises(ss.ShuffleStatsError, match=cause):
@@ -349,8 +346,14 @@ def test_bad_groups(groups, cause):
 
 @pytest.mark.parametrize("kind", ["land", "Land", "lands"])
 def test_lands_are_never_guessed(read, kind):
-    with pytest.raises(ss.ShuffleStatsError, match="--group"):
+    with pytest.raises(ss.ShuffleStatsError, match=r"--group.*land:37,spell:62 is enough"):
         ss.odds(read("4 Land Tax\n20 Island"), kind, drawn=7)
+
+
+@pytest.mark.parametrize("name", ["Fen // Mire", "Fen / Mire", "Fen/Mire"])
+@pytest.mark.parametrize("member", ["fen", "Mire", "Fen // Mire", "Fen / Mire"])
+def test_a_face_names_its_card(read, name, member):
+    assert read(f"2 {name}\n1 Elf", groups={"land": member}).groups == {"land": (name,)}
 
 
 def test_a_group_is_analyzed_as_the_kind_would_be(read):

@@ -1,4 +1,5 @@
 import itertools
+import warnings
 
 import numpy as np
 import pytest
@@ -66,7 +67,7 @@ def test_a_spec_cannot_be_changed():
         ("0x52", "decks in a shoe"),
         ("2x3x4", "unknown deck"),
         ("land:0,spell:3", "the count of 'land'"),
-        ("land:24 spell:36", "the count of 'land'"),
+        ("land:24/spell:36", "the count of 'land'"),
         ("1,000", "without its comma"),
         ("40,Joker:2", "ambiguous"),
         ("land:many", "not 'many'"),
@@ -82,3 +83,72 @@ def test_a_spec_cannot_be_changed():
 def test_bad_specs_are_refused(spec, cause):
     with pytest.raises(ss.ShuffleStatsError, match=cause):
         ss.DeckSpec.parse(spec)
+
+
+LANDS = [
+    *("land=24,spell=36", "land 24, spell 36", "land:24,spell36", "24 land,36 spell"),
+    *("land24,spell36", "24X land, 36X spell", "land x24,spell x36", "24*land,36*spell"),
+    *("land (24),spell (36)", "land:24 spell:36", "land=24;spell=36", "land 24 spell 36"),
+    *("24 land 36 spell", "land,24,spell,36", "24:land,36:spell", "24 land\n36 spell"),
+    *(
+        "land:24,spell:36,",
+        '"land"=24,"spell"=36',
+        ["24 land", "36 spell"],
+        ["land:24", "spell:36"],
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("spec", "meant"),
+    [
+        *((spec, "land:24,spell:36") for spec in LANDS),
+        ("13 hearts,13 spades", "hearts:13,spades:13"),
+        ("A=4,2=4,10=16", "A:4,2:4,10:16"),
+        ("land,12,spell,28", "land:12,spell:28"),
+        ("red 1,red 2,wild 4", "red 1,red 2,wild:4"),
+        ("new,Joker 2", "new,Joker:2"),
+        ("4 Opt,Sol Ring,Island", "Opt:4,Sol Ring,Island"),
+        ("a 12,b 18,a 10,b 20", "a:12,b:18,a:10,b:20"),
+        ("Odd, the Tinker:4, Bog:9", '"Odd, the Tinker":4,Bog:9'),
+        ("Bog:9,Odd, Enraged:4", 'Bog:9,"Odd, Enraged":4'),
+        ("4 Odd, Enraged,12 Bog", '"Odd, Enraged":4,Bog:12'),
+        ("Borrowing 100,000 Arrows:4,Bog:9", '"Borrowing 100,000 Arrows":4,Bog:9'),
+    ],
+    ids=str,
+)
+def test_a_misspelled_spec_is_refused_with_the_spelling_that_works(spec, meant):
+    with pytest.raises(ss.ShuffleStatsError) as refusal:
+        ss.DeckSpec.parse(spec)
+    assert str(refusal.value).splitlines()[1].strip() == meant
+    assert len(ss.DeckSpec.parse(meant)) > 5
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *("AS, KH, QD", "2 of spades,3 of hearts", "2 hearts, 3 spades", "1 of cups,2 of wands"),
+        *("1 red,2 red,1 blue,2 blue", "The Fool, The Magician", "1, 2,3", "Ana, Bo, Cy"),
+        *("Card 1,Card 2", "R7,G3,B9", "Porygon2,Mew", "OP01-001,OP02-120", "J,10,Q,9", "/,*,+"),
+        *('"land 24","spell=36"', '"7 Wonders",Catan', "4 Elf:1,12 Bog:1", "St.Ives,Mr.Bean"),
+    ],
+)
+def test_plain_names_are_one_card_each(spec):
+    with warnings.catch_warnings(action="error"):
+        assert len(ss.DeckSpec.parse(spec)) == spec.count(",") + 1
+
+
+def test_any_deck_can_be_without_some_cards():
+    assert names(ss.DeckSpec.parse("new,Joker:2", without="joker")) == names("new")
+    deck = ss.DeckSpec.parse("a:2,b:2,a:1,c:1", groups={"x": "a;c", "y": "b"})
+    less = ss.DeckSpec.parse(deck, without=["1 a", "y"])
+    assert (names(less), less.groups) == (["a", "a", "c"], {"x": ("a", "c")})
+    assert ss.DeckSpec.parse(deck, without="none") == deck
+    for without, cause in [
+        ("bb", "Did you mean 'b'"),
+        ("9 a", "are 3"),
+        ("x;y", "no cards"),
+        (3, "list"),
+    ]:
+        with pytest.raises(ss.ShuffleStatsError, match=cause):
+            ss.DeckSpec.parse(deck, without=without)

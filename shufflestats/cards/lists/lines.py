@@ -1,12 +1,11 @@
-"""One line of a decklist in text: a heading, or some copies of a card."""
+"""One line of a decklist in text: a count, a name and its marks; or else a heading."""
 
 import re
 from typing import NamedTuple
 
-from shufflestats.cards.groups import singular
+from shufflestats.cards.groups import CARD_TYPES, singular
 from shufflestats.cards.lists.entries import (
     COMMANDER,
-    COMPANION,
     MAIN,
     SIDEBOARD,
     LineError,
@@ -14,149 +13,139 @@ from shufflestats.cards.lists.entries import (
     checked_entry,
 )
 from shufflestats.core.errors import shown
+from shufflestats.core.limits import MAX_NAME_CHARACTERS
 
-# Every word in these tables is folded and singular.
-CARD_TYPES = frozenset(
-    (
-        *("land", "spell", "creature", "instant", "sorcery", "artifact", "enchantment"),
-        *("planeswalker", "battle", "pokemon", "trainer", "energy", "monster", "trap"),
-    )
+_NAMES_OF_BOARDS = {
+    MAIN: "deck|main|main deck|maindeck|mainboard|main board|decklist|deck list|draw deck|mazo"
+    "|mazzo|baralho|колода|デッキ|套牌|덱",
+    SIDEBOARD: "sideboard|side|side board|side deck|sb|réserve|reserva|banquillo|サイドボード|备牌"
+    "|сайдборд|사이드보드",
+    COMMANDER: "commander|cmdr|command zone|commandant|comandante|kommandeur|командир|統率者",
+    "companion": "companion|cmpn|compagnon|compañero|compagno|companheiro|gefährte|相棒",
+    "maybeboard": "maybeboard|maybe|maybe board|considering",
+    "extra deck": "extra|extra deck",
+    "arena cards": "arena",
+    "leader and base": "leader|base|leader and base|leaders and base",
+}
+_BOARDS = {
+    singular(name): board for board, names in _NAMES_OF_BOARDS.items() for name in names.split("|")
+}
+# Most often another pile, but it can be a theme within the deck, or the deck's own name.
+_OTHER_PILE = re.compile(
+    r"(?!.*\b(?:the|my|this|of|in)\b)\S+(?: \S+)?[ -]deck|don!*|(?:side|maybe)board .+|token"
+    r"|sticker|attraction|contraption|plane|scheme|avatar|conspiracy|dungeon|market|rune"
+    r"|battlefield|inventory|signature spell"
 )
-_BOARDS_OF_CATEGORIES = {
-    "sideboard": SIDEBOARD,
-    "commander": COMMANDER,
-    "companion": COMPANION,
-    "maybeboard": "maybeboard",
-}
-_BOARDS_OF_HEADINGS = {
-    **_BOARDS_OF_CATEGORIES,
-    **dict.fromkeys(("deck", "main", "main deck", "maindeck", "mainboard", "main board"), MAIN),
-    **dict.fromkeys(("side", "side board", "side deck", "sb"), SIDEBOARD),
-    **dict.fromkeys(("maybe", "maybe board", "considering"), "maybeboard"),
-    **dict.fromkeys(("extra", "extra deck"), "extra deck"),
-    **{word: f"{word}s" for word in ("token", "sticker", "attraction", "plane", "scheme")},
-}
-_COMMENT = re.compile(r"(?://|#)[/#\s]*")
 _HEADING = re.compile(
-    r"""(?:[0-9]+\ )?(?P<word>[^\W\d_][^:(\[]*?)
-        (?:\ ?[-:]?\ ?[(\[]?(?P<size>[0-9]+)(?:\ cards?)?[)\]]?)?\ ?:?""",
+    r"""(?P<comment>(?://|\#)[/\#\ ]*)? (?P<frame>[-=*~_\[\ ]*) (?:[0-9]+\ )? (?P<word>.*?)
+        (?:\ cards)? (?:[-:\ ]*(?<!\w)[(\[]?(?P<size>[0-9]{1,4})(?:\ cards?)?[)\]]?)?
+        (?P<end>[-=*~_\]:\ ]{0,80})""",
     re.VERBOSE | re.IGNORECASE,
 )
-_TOTAL = re.compile(r"total(?: cards)? ?[-:]? ?([0-9]+)|([0-9]+) cards(?: total)?", re.IGNORECASE)
 # Only a small x may stand apart from the count, since a name can begin with the word X.
-_COUNT = re.compile(r"(?:\* )?(?P<side>(?i:SB): ?)?(?P<copies>[0-9]+)(?:[xX×]| [x×])? (?P<rest>.+)")
-_MARK_AT_THE_END = re.compile(
-    r"""\ ?(?:\[(?P<categories>[^\[\]]*)\]
-           |\^[^^]*\^
-           |\*(?P<flag>[A-Za-z]+)\*
-           |\ <[^<>]*>
-           |\ \((?:F|foil)\)
-           |\ \#!?(?P<tag>[^\s\#][^\#\[\]*^]*))$""",
+_CARDS = re.compile(
+    r"(?:[-*•] )?(?:(?P<prefix>[^\W\d][\w ]*): ?)?(?P<copies>[0-9]+)"
+    r"(?:(?:[xX×]| [x×|])? |[x×])(?P<rest>.+)"
+)
+_MARK = re.compile(
+    r"""\[(?P<categories>[^\[\]]*)\] | \^[^^]*\^ | \*(?P<flag>[A-Za-z]+)\* | \ <[^<>]*>
+      | \ \((?P<word>(?i:f|foil|token|leader|commander|companion|sideboard))\)
+      | \ \#\ (?P<comment>.*) | \ \#!?(?P<tag>[^\s\#][^\#\[\]*^()]*?)(?=$|\ ?[\#\[*^])""",
     re.VERBOSE,
 )
-# A set is in one case, or has a number after it. So "Hazmat Suit (Used)" is all name.
+# A set has a number after it, or looks like a code. So "Suit (Used)" and "Snatch (red)" are names.
 _PRINTING = re.compile(
-    r""" \ \((?:[A-Z0-9_]{2,8}|[a-z0-9_]{2,6})\)$
-       | \ \([\w-]{0,10}\)\ [^\s(]*[0-9]\S*(?:\ //.*)?$
-       | \ \([A-Z0-9_]{2,8}\)\ [^\s(]+$
-       | ^\[[\w:]{0,12}\]\ """,
+    r""" \ \((?!(?i:red|yellow|blue|green|white|black|pink|purple|orange)\))
+         (?: [\w-]{0,10}\)\ [^\s(]*[0-9]\S* | \w+\ \#[0-9]+\) | [A-Z0-9_]{2,8}\)(?!\S)
+           | (?:[pt]?[a-z]{3}|(?=[a-z]*[0-9])[a-z0-9]{2,6})\)$ )
+       | \+?\|\w{2,8}(?:\|.*)?$""",
     re.VERBOSE,
 )
-_SET_IN_PARENTHESES = re.compile(r" \([a-z0-9]{2,6}\)", re.IGNORECASE)
-_SET_IN_BRACKETS = re.compile(r"[A-Z0-9]{2,3}(?:[:#]\S+)?|(?=.*[0-9])[A-Z0-9]{4,5}")
+_SET_IN_BRACKETS = re.compile(r"[A-Z0-9]{2,3}(?:[-:#]\S+)?|(?=.*[0-9])[A-Z0-9]{4,5}(?:[:#]\S+)?")
 # Basic energy may have the set "Energy", or none: "Fire Energy Energy 2" and "Fire Energy 2".
 POKEMON_PRINTING = re.compile(
-    r"(?: [A-Z][A-Z0-9-]{1,7}|(?<= Energy)(?: Energy)?) [A-Z]{0,4}[0-9]+[a-z]?(?: PH)?$"
+    r"(?: [A-Z0-9][A-Z0-9.-]{1,7}|(?<= Energy)(?: Energy)?)"
+    r" [A-Z]{0,4}[0-9]+[a-z]?(?: .*)?$"
 )
-_NOT_A_NAME = re.compile(
-    r""" [,;]\ ?[0-9]{1,2}[xX]?\ \D          # several lines in one
-       | ^[0-9]+[\ ,;][0-9\ ,;]*$           # a row of numbers
-       | ^of\                               # a playing card, such as 2 of clubs
-       | [\[\]^] | \*\w+\*                  # a mark that is broken or out of place
-       | \ \(\w{2,6}\)\ \S*[0-9]\S*\ \S     # words after a set and its number""",
-    re.VERBOSE,
-)
+# A row of numbers, a playing card such as 2 of clubs, or a broken mark.
+_NOT_A_NAME = re.compile(r"^[0-9]+[ ,;][0-9 ,;]*$|^of |[\[\]^]")
 
 
 class ListHeading(NamedTuple):
-    """The start of a `board`, such as the sideboard; or, with no board, of the group `word`."""
+    """A line with no count: its `word`, any `size` that it states, and how it is written.
 
-    word: str
-    board: str | None
+    It `is_marked` as a heading by a colon or a frame, as in "Ramp:" and "[Ramp]".
+    """
+
+    word: str = ""
+    size: int | None = None
+    is_comment: bool = False
+    is_marked: bool = False
 
     @property
-    def is_known(self) -> bool:
-        """Whether the word is a usual heading, and so is no card or remark."""
-        return self.board is not None or singular(self.word) in CARD_TYPES
+    def board(self) -> str | None:
+        """The board that it names, if it can only be that."""
+        return _BOARDS.get(singular(re.sub(" ?[&/+] ?", " and ", self.word)))
+
+    @property
+    def is_other_pile(self) -> bool:
+        """Whether it seems to name cards that are kept apart, as "Tokens" and "Egg Deck" do."""
+        return not self.board and bool(_OTHER_PILE.fullmatch(singular(self.word)))
+
+    @property
+    def is_type(self) -> bool:
+        """Whether it is a type of card, such as "Lands"."""
+        return singular(self.word) in CARD_TYPES
 
 
-def is_comment(line: str) -> bool:
-    """Tell whether a line begins as a comment does. It may be a heading all the same."""
-    return _COMMENT.match(line) is not None
-
-
-def total_in(line: str) -> int | None:
-    """Return how many cards a line says that the list has, if that is all it says."""
-    total = _TOTAL.fullmatch(line)
-    return int(total[1] or total[2]) if total else None
-
-
-def heading_in(line: str) -> ListHeading | None:
-    """Return the heading that a line is: a usual one, or any word with a colon or a size."""
-    parts = _HEADING.fullmatch(_COMMENT.sub("", line, count=1) if is_comment(line) else line)
-    if parts is None:
-        return None
-    heading = ListHeading(parts["word"], _BOARDS_OF_HEADINGS.get(singular(parts["word"])))
-    if is_comment(line):
-        return heading if heading.is_known else None
-    if line[0].isdigit():
-        return None
-    has_size = parts["size"] is not None and line.endswith(")")
-    return heading if heading.is_known or has_size or line.endswith(":") else None
-
-
-def could_be_heading(name: str) -> bool:
-    """Tell whether a count before this name could be the size of a section, as in "24 Lands"."""
-    word = singular(name.split()[0])
-    is_plural = name.split()[0].lower().endswith("s")
-    is_types = word in CARD_TYPES and is_plural and (" " not in name or " and " in name)
-    return is_types or singular(name) in (*_BOARDS_OF_CATEGORIES, "other spell", "main deck")
+def heading_in(line: str) -> ListHeading:
+    """Return a line as a heading. Only the lines around it can tell whether it is one."""
+    parts = _HEADING.fullmatch(line[:MAX_NAME_CHARACTERS])
+    assert parts is not None
+    size = int(parts["size"]) if parts["size"] else None
+    is_marked = bool(parts["end"]) and (bool(parts["frame"]) or ":" in parts["end"])
+    return ListHeading(parts["word"], size, bool(parts["comment"]), is_marked)
 
 
 def entry_in(line: str, number: int) -> ListedCard | None:
     """Return the cards that a line names, or None if it does not begin with a count."""
-    parts = _COUNT.fullmatch(line)
-    if parts is None:
+    parts = _CARDS.fullmatch(line)
+    if parts is None or parts["rest"].lower() in ("card", "cards", "cards total"):
         return None
-    name, _, comment = parts["rest"].partition(" # ")
-    categories = [COMMANDER] if "!commander" in comment.lower() else []  # As Deckstats marks one.
-    while mark := _MARK_AT_THE_END.search(name):
-        categories = _categories_of(mark) + categories
-        name = name[: mark.start()]
-    name = _PRINTING.sub("", name)
-    if _NOT_A_NAME.search(name):
+    board = _board_of(parts["prefix"]) if parts["prefix"] else MAIN
+    if board is None or (parts["prefix"] and board == MAIN):  # Such as "Deck: 4 Colour Control".
+        return None
+    rest = re.sub(r"^\[[\w:#-]{0,16}\] ", "", parts["rest"])
+    # Archidekt writes any set in small letters, and a category after it.
+    rest = re.sub(r" \([a-z]{4,6}\)(?=(?: \*\w\*)? \[)(?<!blue\))(?<!yellow\))", " (SET)", rest)
+    name, after_set, *_ = *_PRINTING.split(" ".join(_MARK.sub(" ", rest).split()), 1), ""
+    if _NOT_A_NAME.search(name) or re.search(r" [0-9]{1,2}x? [A-Z]", after_set):
         raise LineError(number, f"{shown(line)} is not one count and one card's name")
-    entry = checked_entry(number, parts["copies"], name, SIDEBOARD if parts["side"] else MAIN)
-    for category in categories:
-        word = category.partition("{")[0].strip()
-        if singular(word) in _BOARDS_OF_CATEGORIES:
-            entry.board = _BOARDS_OF_CATEGORIES[singular(word)]
-        elif "{nodeck}" in category.lower():
-            entry.board = f"category {shown(word)}"
-        elif word:
-            entry.groups += (word,)
+    entry = checked_entry(number, parts["copies"], name, board)
+    for mark in _MARK.finditer(rest):
+        _apply(mark, entry)
+    entry.board = _board_of(after_set.strip(" -()")) or entry.board
     return entry
 
 
-def _categories_of(mark: re.Match[str]) -> list[str]:
-    """Return the categories that a mark after a name gives; a foil, a set or a label has none."""
-    if mark["categories"]:
-        # After a set in parentheses, a short word in capitals is a category, such as [ETB].
-        follows_set = _SET_IN_PARENTHESES.search(mark.string[: mark.start()])
-        if follows_set or not _SET_IN_BRACKETS.fullmatch(mark["categories"]):
-            return mark["categories"].split(",")
-    if mark["tag"] and not mark["tag"].isdigit():
-        return [mark["tag"]]
-    if mark["flag"] == "CMDR":
-        return [COMMANDER]
-    return []
+def _apply(mark: re.Match[str], entry: ListedCard) -> None:
+    """Put an entry on the board or in the groups that a mark names. A foil or a set names none."""
+    for word in re.findall(r"!(\w+)", mark["comment"] or "") or [mark["comment"]]:
+        entry.board = _board_of(word or mark["flag"] or mark["word"] or "") or entry.board
+    names = mark["categories"] or mark["tag"] or ""
+    # After a set in parentheses, a short word in capitals is a category, such as [ETB].
+    follows_set = re.search(r" \(\w{2,6}\)", mark.string[: mark.start()])
+    if mark["categories"] and _SET_IN_BRACKETS.fullmatch(names) and not follows_set:
+        return
+    for place, category in enumerate(names.split(",")):
+        word = category.partition("{")[0].strip()
+        is_board = singular(word) in (SIDEBOARD, COMMANDER, "companion", "maybeboard")
+        if is_board or "{nodeck}" in category.lower() or word == "token":
+            if place == 0:  # Only a card's first category says where it is.
+                entry.board = ListHeading(word).board or word
+        elif word not in ("", "foil") and not word.isdigit():
+            entry.groups += (word,)
+
+
+def _board_of(mark: str) -> str | None:
+    return "token" if singular(mark) == "token" else ListHeading(mark).board

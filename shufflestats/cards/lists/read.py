@@ -1,13 +1,13 @@
 """From the file of a decklist to its main deck."""
 
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from shufflestats.cards.groups import Groups, folded, singular
 from shufflestats.cards.lists.dek import is_dek, read_dek
 from shufflestats.cards.lists.entries import MAIN, LineError, Listed, ListedCard, cards_in
-from shufflestats.cards.lists.gaps import COMMANDER_DECK
+from shufflestats.cards.lists.extras import leave_out, refuse_unmarked
 from shufflestats.cards.lists.text import read_text
 from shufflestats.cards.lists.unread import EXPORT, unread_format
 from shufflestats.cards.lists.ydk import is_ydk, read_ydk
@@ -15,8 +15,6 @@ from shufflestats.core.decoding import decoded
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted, listing
 from shufflestats.core.limits import MAX_CARDS, MAX_DECKLIST_BYTES
-
-_DECK_AND_SIDEBOARD = 75
 
 
 class Decklist(NamedTuple):
@@ -27,30 +25,38 @@ class Decklist(NamedTuple):
     notes: tuple[str, ...]
 
 
-def read_decklist(path: Path) -> Decklist:
-    """Return the main deck of a list, in whichever format its text is."""
+def read_decklist(path: Path, without: Sequence[str]) -> Decklist:
+    """Return the main deck of a list in any format, `without` some cards and headings."""
     data = _bytes_of(path)
     _refuse_unread(data, path)
     other_encodings: list[str] = []
     text = "".join(decoded([data], str(path), notes=other_encodings))
     _refuse_unread(text, path)
     try:
-        listed = _entries_of(text)
-    except LineError as error:
-        raise ShuffleStatsError(f"{path}, {error}") from None
-    main = [entry for entry in listed.entries if entry.board == MAIN]
-    left_out = _left_out(listed.entries)
-    if not main:
-        raise ShuffleStatsError(" ".join([f"{path} has no cards in its main deck.", *left_out]))
-    if cards_in(main) > MAX_CARDS:
-        raise ShuffleStatsError(
-            f"{path} has {cards_in(main):,} cards, and a deck may have at most {MAX_CARDS:,}"
-        )
-    notes = [*left_out, *listed.notes, *_spell_alike(main)]
-    if not left_out:
-        notes += _unmarked_boards(main)
+        listed = (read_dek if is_dek(text) else read_ydk if is_ydk(text) else read_text)(text)
+        _spell_alike([*listed.on(MAIN), *listed.entries])
+        notes = [*_left_out(listed.entries), *listed.notes]
+        size = cards_in(listed.on(MAIN))
+        if not listed.entries:
+            raise ShuffleStatsError("it has no cards, which are lines such as 4 Lightning Bolt")
+        if size == 0:
+            advice = "Write Deck above those that are shuffled."
+            raise ShuffleStatsError(" ".join(["no cards are in its main deck.", advice, *notes]))
+        if size > MAX_CARDS:
+            raise ShuffleStatsError(f"it has {size:,} cards; a deck may have at most {MAX_CARDS:,}")
+        leave_out(listed, without)
+        refuse_unmarked(listed, without)
+    except ShuffleStatsError as error:
+        comma = "," if isinstance(error, LineError) else ":"
+        raise ShuffleStatsError(f"{path}{comma} {error}") from None
     if other_encodings and not text.isascii():
         notes.append("The decklist is not in UTF-8. If a name looks wrong, save it as that.")
+    return main_deck(listed, notes)
+
+
+def main_deck(listed: Listed, notes: Sequence[str]) -> Decklist:
+    """Return the cards of a list that are shuffled."""
+    main = listed.on(MAIN)
     names = tuple(entry.name for entry in main for _ in range(entry.copies))
     return Decklist(names, _groups_of(main), tuple(notes))
 
@@ -76,49 +82,24 @@ def _refuse_unread(contents: bytes | str, path: Path) -> None:
         raise ShuffleStatsError(f"{path} is {name}. {EXPORT}")
 
 
-def _entries_of(text: str) -> Listed:
-    if is_dek(text):
-        return read_dek(text)
-    if is_ydk(text):
-        return read_ydk(text)
-    return read_text(text)
-
-
 def _left_out(entries: list[ListedCard]) -> list[str]:
-    """Return a sentence for each board but the main deck, which names its cards."""
-    boards: dict[str, Counter[str]] = {}
+    """Return one sentence on the boards other than the main deck, if there are any."""
+    boards: dict[str, list[ListedCard]] = {}
     for entry in entries:
         if entry.board != MAIN:
-            boards.setdefault(entry.board, Counter())[entry.name] += entry.copies
-    return [
-        f"Left out the decklist's {board}, {counted(copies.total(), 'card')}: "
-        f"{listing([shown(name) for name in copies])}."
-        for board, copies in boards.items()
+            boards.setdefault(shown(entry.board)[1:-1], []).append(entry)
+    told = [
+        f"{board} ({shown(on[0].name) if cards_in(on) == 1 else counted(cards_in(on), 'card')})"
+        for board, on in boards.items()
     ]
+    return [f"Left out: {listing(told)}."] if told else []
 
 
-def _unmarked_boards(main: list[ListedCard]) -> list[str]:
-    """Return a note if the deck's size suggests that it holds cards which are never shuffled."""
-    if cards_in(main) == COMMANDER_DECK and len(main) > COMMANDER_DECK // 2:
-        return ["All 100 cards are shuffled. If one is a commander, write Commander above it."]
-    if cards_in(main) == _DECK_AND_SIDEBOARD:
-        return ["All 75 cards are shuffled. If some are a sideboard, write Sideboard above them."]
-    return []
-
-
-def _spell_alike(entries: list[ListedCard]) -> list[str]:
-    """Give a card that is typed in two ways its first spelling, and return a note of each."""
+def _spell_alike(entries: list[ListedCard]) -> None:
+    """Give a card that is typed in two ways its first spelling."""
     spellings: dict[str, str] = {}
-    changed = {}
     for entry in entries:
-        first = spellings.setdefault(folded(entry.name), entry.name)
-        if first != entry.name:
-            changed[entry.name] = first
-            entry.name = first
-    if not changed:
-        return []
-    pairs = [f"{shown(other)} as {shown(first)}" for other, first in changed.items()]
-    return [f"Took {listing(pairs)}."]
+        entry.name = spellings.setdefault(folded(entry.name), entry.name)
 
 
 def _groups_of(entries: list[ListedCard]) -> Groups:

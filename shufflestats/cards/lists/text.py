@@ -1,13 +1,13 @@
-"""Decklists in text, from Arena, Magic Online, Moxfield, Archidekt and Pokémon TCG Live."""
+"""Decklists in text: their parts, and which of those are shuffled."""
 
+import re
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, product
 
-from shufflestats.cards.groups import singular
+from shufflestats.cards.groups import CARD_TYPES, singular
 from shufflestats.cards.lists.entries import (
     COMMANDER,
-    COMPANION,
+    LARGEST_SIDEBOARD,
     MAIN,
     SIDEBOARD,
     LineError,
@@ -15,199 +15,269 @@ from shufflestats.cards.lists.entries import (
     ListedCard,
     cards_in,
 )
-from shufflestats.cards.lists.gaps import settle_gaps
-from shufflestats.cards.lists.lines import (
-    POKEMON_PRINTING,
-    ListHeading,
-    could_be_heading,
-    entry_in,
-    heading_in,
-    is_comment,
-    total_in,
-)
+from shufflestats.cards.lists.lines import POKEMON_PRINTING, ListHeading, entry_in, heading_in
 from shufflestats.core.errors import shown
+from shufflestats.core.layout import listing
 
 _LONGEST_LINE = 1_000
-
-
-class _Line(NamedTuple):
-    number: int
-    text: str
-    follows_gap: bool
+_LIMITED_DECK = 40
+_TYPES = CARD_TYPES | {"unit", "event", "upgrade", "character", "action", "item", "location"}
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]|\x00")
+_ABOUT = re.compile(r"^about *$(\s*)(?:name .*)?", re.IGNORECASE | re.MULTILINE)
+_TOTAL = re.compile(r"(?i)(?:cart\w+ )?total\w*\D{0,16}([0-9]{1,5})|([0-9]{1,5}) cards?(?: total)?")
+_SECOND_COUNT = re.compile(r"[,;] ?[0-9]{1,2}[xX]? \D")
 
 
 @dataclass
-class _ListSection:
+class _Part:
     """A heading or an empty line, and the cards from there to the next."""
 
-    line: int
-    heading: ListHeading | None = None
+    line: int = 1
+    text: str = ""
+    heading: ListHeading = field(default_factory=ListHeading)
+    follows_card: bool = False
     entries: list[ListedCard] = field(default_factory=list)
-    # A comment may be the heading of other cards, so it leaves the end of a group in doubt.
-    has_comment: bool = False
+
+    @property
+    def main(self) -> list[ListedCard]:
+        return [entry for entry in self.entries if entry.board == MAIN]
+
+    @property
+    def is_category(self) -> bool:
+        """Whether the heading only repeats a category that the line under it carries."""
+        return any(self.heading.word in (*one.groups, one.board) for one in self.entries[:1])
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the heading is a board, or names cards of the deck, as "Other spells" does."""
+        has_type = any(singular(word) in _TYPES for word in self.heading.word.split())
+        return bool(self.heading.board) or self.is_category or has_type
 
 
 def read_text(text: str) -> Listed:
     """Return the entries of a list, each on its board and in its groups."""
-    lines = _without_about(_lines(text))
-    sections = _sections(lines)
-    entries = [entry for section in sections for entry in section.entries]
-    _refuse_counted_headings(entries)
-    headings = {singular(section.heading.word) for section in sections if section.heading}
-    is_pokemon = bool(headings & {"pokemon", "trainer"}) or all(
-        POKEMON_PRINTING.search(entry.name) for entry in entries
-    )
-    has_categories = all(entry.groups or entry.board != MAIN for entry in entries)
-    notes = _assign_boards(sections)
-    has_sideboard = any(entry.board == SIDEBOARD for entry in entries) or SIDEBOARD in headings
-    parts = _parts_of_main_deck(sections)
-    if len(parts) > 1 and not (is_pokemon or has_categories or has_sideboard):
-        notes.append(settle_gaps(parts))
-    notes += _assign_groups(sections)
-    notes += _wrong_totals(lines, entries)
-    if is_pokemon:
-        for entry in entries:
+    parts, totals = _parts(text)
+    listed = Listed([entry for part in parts for entry in part.entries])
+    _check_headings(parts, listed)
+    _check_names(listed)
+    is_pokemon = any(singular(part.heading.word) in ("pokemon", "trainer") for part in parts)
+    if is_pokemon := is_pokemon or all(POKEMON_PRINTING.search(one.name) for one in listed.entries):
+        for entry in listed.entries:
             entry.name = POKEMON_PRINTING.sub("", entry.name)
-    return Listed(entries, notes)
+    has_categories = all(entry.groups or entry.board != MAIN for entry in listed.entries)
+    _assign_boards(parts, listed)
+    _read_above_main(parts, listed)
+    has_sideboard = listed.on(SIDEBOARD) or any(part.heading.board == SIDEBOARD for part in parts)
+    if not (is_pokemon or has_categories or has_sideboard):
+        _read_empty_lines(parts, listed)
+    listed.extras = _unexplained([part for part in parts if part.main], listed) or listed.extras
+    _assign_groups(parts, listed)
+    size = cards_in(listed.entries)
+    sizes = {size, *(cards_in(listed.on(board)) for board in (MAIN, SIDEBOARD))}
+    for total in totals - sizes:
+        listed.notes.append(f"The list gives a total of {total:,}, but has {size:,}.")
+    return listed
 
 
-def _lines(text: str) -> list[_Line]:
-    """Return the lines that are not empty, with single spaces and no empty cells at the end."""
-    filled = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > _LONGEST_LINE and not is_comment(line):
+def _parts(text: str) -> tuple[list[_Part], set[int]]:
+    """Return the parts of a list, and the totals that it states."""
+    lines = {}
+    for number, line in enumerate(_ABOUT.sub(r"\1", _COLOUR_CODE.sub("", text)).split("\n"), 1):
+        if len(line) > _LONGEST_LINE and not line.startswith(("#", "//")):
             raise LineError(number, f"{shown(line)} is too long for a line of a decklist")
-        if words := " ".join(line.split()).rstrip(",; "):
-            filled[number] = words
-    steps = {second: second - first for first, second in pairwise(filled)}
+        if re.search(r"[^\W_]", line):  # A ruled line is as good as an empty one.
+            lines[number] = " ".join(line[:_LONGEST_LINE].split()).rstrip(",; ")
+    steps = {second: second - first for first, second in pairwise(lines)}
     # In a list that is double-spaced throughout, only a wider gap counts.
     usual_step = min(steps.values()) if len(steps) > 2 else 1
-    return [_Line(at, words, steps.get(at, 0) > usual_step) for at, words in filled.items()]
+    parts = [_Part()]
+    totals = set()
+    for number, line in lines.items():
+        entry = entry_in(line, number)
+        # "Sideboard: 2 Negate" may be meant to head the lines under it too.
+        may_head = lines.get(number - 1, "").lower().startswith("sideboard: ")
+        if (steps.get(number, 0) > usual_step or may_head) and parts[-1].entries:
+            parts.append(_Part(number))
+        last = parts[-1]
+        if entry:
+            entry.heading = last.heading.word
+            last.entries.append(entry)
+        elif total := _TOTAL.fullmatch(line):
+            totals.add(int(total[1] or total[2]))
+        else:
+            part = _Part(number, line, heading_in(line), bool(last.entries))
+            is_aside = part.heading.is_comment and not (part.is_known or part.heading.is_other_pile)
+            if not (is_aside and last.is_known and not last.entries):
+                parts.append(part)
+    return [part for part in parts if part.text or part.entries], totals
 
 
-def _without_about(lines: list[_Line]) -> list[_Line]:
-    """Leave out Arena's heading About, and the deck's name under it."""
-    kept = []
-    is_about = False
-    for line in lines:
-        words = line.text.lower().split()
-        is_about = words == ["about"] or (is_about and words[0] == "name")
-        if not is_about:
-            kept.append(line)
-    return kept
-
-
-def _sections(lines: list[_Line]) -> list[_ListSection]:
-    sections = [_ListSection(1)]
-    entries = [entry_in(line.text, line.number) for line in lines]
-    follows_comment = False
-    for line, entry, following in zip(lines, entries, [*entries[1:], None], strict=False):
-        if line.follows_gap and sections[-1].entries:
-            sections.append(_ListSection(line.number))
-        if total_in(line.text) is not None:
+def _check_headings(parts: list[_Part], listed: Listed) -> None:
+    """Take the lines with no count as headings or remarks, unless they are likely to be cards."""
+    listed.remarks = [part.text for part in parts]
+    has_main = any(part.heading.board == MAIN for part in parts)
+    unproved = []
+    for part in parts:
+        _, size, is_comment, is_marked = part.heading
+        is_known = part.heading.board or part.heading.is_type or part.heading.is_other_pile
+        is_sized = size in (len(part.entries), cards_in(part.entries)) or (
+            size is not None and part.entries and (part.text[-1] == ")" or not part.follows_card)
+        )
+        if not part.text or is_comment or is_marked or is_known or is_sized or part.is_category:
             continue
-        if entry is not None:
-            sections[-1].has_comment |= follows_comment and bool(sections[-1].entries)
-            sections[-1].entries.append(entry)
-        elif heading := _heading(line, following):
-            sections.append(_ListSection(line.number, heading))
-        elif not is_comment(line.text):
-            raise LineError(
-                line.number,
-                f"{shown(line.text)} is not understood. A card needs a count before it, as in "
-                "4 Lightning Bolt; a heading of your own ends in a colon; a comment begins with //",
-            )
-        follows_comment = is_comment(line.text)
-    return sections
+        problem = (
+            f"{shown(part.text)} has no count. Put one before a card, as in 4 Lightning Bolt, a "
+            "colon after a heading, and // before anything else"
+        )
+        is_remark = re.search(r"^\w+(?:: |=)|://", part.text)
+        if part.follows_card and "://" not in part.text:
+            raise LineError(part.line, problem)
+        if not is_remark and not (has_main and not part.entries):
+            listed.doubts.append(LineError(part.line, problem))
+        if part.line < (listed.entries[0].line if listed.entries else 0) or not part.entries:
+            part.heading = part.heading._replace(is_comment=True)  # A title makes no group.
+        unproved.append(shown(part.text))
+    if unproved:
+        listed.notes.append(f"Not read as cards: {listing(unproved)}.")
 
 
-def _heading(line: _Line, following: ListedCard | None) -> ListHeading | None:
-    """Return the heading that a line is. An unusual one needs cards under it to bear it out."""
-    heading = heading_in(line.text)
-    if following is None:
-        return heading if heading and heading.is_known else None
-    word = heading.word if heading else line.text
-    if word in following.groups or following.board == f"category {shown(word)}":
-        return ListHeading(word, None)
-    return heading
-
-
-def _refuse_counted_headings(entries: list[ListedCard]) -> None:
-    """Refuse "24 Lands" among real names, where it would double the lands."""
-    doubtful = [entry for entry in entries if could_be_heading(entry.name)]
-    if 0 < len(doubtful) < len(entries):
-        first = doubtful[0]
+def _check_names(listed: Listed) -> None:
+    """Refuse "24 Lands" among real names, where it would double the lands, and joined lines."""
+    headings = [entry for entry in listed.entries if _could_be_heading(entry.name)]
+    if 0 < len(headings) < len(listed.entries):
+        first = headings[0]
         raise LineError(
             first.line,
             f"{first.copies} {first.name} could be a heading or cards. Write {first.name}: for a "
             "heading, or give the cards a name in the singular",
         )
+    joined = [entry for entry in listed.entries if _SECOND_COUNT.search(entry.name)]
+    for entry in joined:
+        problem = f"{shown(entry.name)} seems to hold a second count. Give each card its own line"
+        if 2 * len(joined) >= len(listed.entries):
+            raise LineError(entry.line, problem)
+        listed.doubts.append(LineError(entry.line, f"{problem}; if it has, give --without none"))
 
 
-def _assign_boards(sections: list[_ListSection]) -> list[str]:
-    """Put each card on the board that its heading names, and return notes on any doubt."""
-    notes = []
-    board = MAIN
-    has_own_cards = False
-    for section in sections:
-        heading = section.heading
-        if heading and heading.board:
-            board = heading.board
-            has_own_cards = bool(section.entries)
-        elif board in (COMMANDER, COMPANION):
+def _could_be_heading(name: str) -> bool:
+    first, *others = name.lower().split()
+    is_types = singular(first) in CARD_TYPES and first.endswith("s") and others[:1] in ([], ["and"])
+    words = (SIDEBOARD, COMMANDER, MAIN, "companion", "maybeboard", "other spell")
+    return is_types or singular(name.lower().removesuffix(" cards")) in words
+
+
+def _assign_boards(parts: list[_Part], listed: Listed) -> None:
+    """Take out of the main deck each part that is headed as another pile."""
+    has_main_heading = any(part.heading.board == MAIN and part.entries for part in parts)
+    likely: dict[ListedCard, str] = {}
+    board, has_own_cards, has_main = MAIN, False, False
+    for part in parts:
+        heading = part.heading
+        is_title = not heading.word or (heading.is_comment and not part.is_known)
+        is_sure = True
+        if heading.board and not (part.is_category and part.entries[0].groups):
+            board, has_own_cards = heading.board, bool(part.entries)
+        elif heading.is_other_pile and not part.is_category:
+            is_deck = singular(heading.word).endswith("deck") and not heading.is_comment
+            board, is_sure = heading.word, is_deck and (has_main or has_main_heading)
+        elif board not in (SIDEBOARD, "maybeboard", "extra deck"):
             board = MAIN
-        elif heading and has_own_cards and board != MAIN:
-            # Archidekt sorts its headings by name, so the main deck goes on after Maybeboard.
-            notes.append(
-                f"The main deck was taken to go on at line {section.line:,}, after the {board}."
-            )
-            board = MAIN
-        for entry in section.entries:
-            if entry.board == MAIN:
+        elif has_own_cards:
+            # Some sites sort their headings by name, so the main deck goes on after Maybeboard.
+            board, is_sure = board if is_title and has_main else MAIN, not part.text
+        has_main |= board == MAIN and bool(part.main)
+        for entry in part.main if board != MAIN else []:
+            if is_sure:
                 entry.board = board
-    return notes
+            elif has_main or not singular(board).endswith("deck"):  # Else it is the list's title.
+                likely[entry] = board
+    size = cards_in(listed.on(MAIN))
+    groups = {singular(group) for entry in listed.entries for group in entry.groups}
+    if groups == {"token"} and not listed.is_usual(size):  # It is no category among others.
+        likely |= {entry: "token" for entry in listed.on(MAIN) if entry.groups}
+    if listed.is_usual(size - cards_in(likely)) or not listed.is_usual(size):
+        for entry, board in likely.items():
+            entry.board = board
 
 
-def _parts_of_main_deck(sections: list[_ListSection]) -> list[list[ListedCard]]:
-    """Return the main deck, parted at each empty line that no heading follows."""
-    parts: list[list[ListedCard]] = [[]]
-    for section in sections:
-        if section.heading is None and section.entries:
-            parts.append([])
-        parts[-1] += [entry for entry in section.entries if entry.board == MAIN]
-    return [part for part in parts if part]
+def _read_above_main(parts: list[_Part], listed: Listed) -> None:
+    """Tell by the sizes whether unknown headings above that of the main deck are other piles."""
+    start = next((at for at, part in enumerate(parts) if part.heading.board == MAIN), 0)
+    above = [one for part in parts[:start] if part.text and not part.is_known for one in part.main]
+    size = cards_in(listed.on(MAIN))
+    if 2 * cards_in(above) < size and listed.is_usual(size - cards_in(above)):
+        for entry in above:
+            entry.board = entry.heading
+    elif not listed.is_usual(size):
+        listed.extras = above
 
 
-def _wrong_totals(lines: list[_Line], entries: list[ListedCard]) -> list[str]:
-    """Return a note for each stated total that is the size of neither the list nor a board."""
-    boards = {entry.board for entry in entries}
-    sizes = {cards_in([entry for entry in entries if entry.board == board]) for board in boards}
-    return [
-        f"Line {line.number:,} gives a total of {total:,}, but the list has {cards_in(entries):,}."
-        for line in lines
-        if (total := total_in(line.text)) and total not in {*sizes, cards_in(entries)}
-    ]
+def _read_empty_lines(parts: list[_Part], listed: Listed) -> None:
+    """Tell by the sizes whether empty lines set cards apart, as Magic Online's sideboard is."""
+    blocks: list[list[ListedCard]] = [[]]
+    for part in parts:
+        if not part.text:
+            blocks.append([])
+        blocks[-1] += part.main
+    blocks = [block for block in blocks if block]
+    if len(blocks) < 2:
+        return
+    size, last, fewest = cards_in(listed.on(MAIN)), cards_in(blocks[-1]), min(blocks, key=cards_in)
+    is_pair = len(blocks) == 2
+    # In a draft or a sealed event, every card that is not played is in the sideboard.
+    is_limited = size - last == _LIMITED_DECK
+    is_short = is_pair and last <= min(size - last, LARGEST_SIDEBOARD)
+    if is_pair and size == 100 and cards_in(fewest) <= 2:
+        apart, board = fewest, COMMANDER
+    elif (is_short and not listed.is_usual(size)) or (
+        is_pair and is_limited and size not in (50, 60)
+    ):
+        apart, board = blocks[-1], SIDEBOARD
+    else:
+        is_apart = is_short or is_limited or (is_pair and listed.is_usual(size - last))
+        if is_apart or not listed.is_usual(size):
+            listed.extras = blocks[-1]
+        return
+    for entry in apart:
+        entry.board = board
+    listed.notes.append(f"The {board} is what an empty line sets apart, from line {apart[0].line}.")
 
 
-def _assign_groups(sections: list[_ListSection]) -> list[str]:
+def _unexplained(parts: list[_Part], listed: Listed) -> list[ListedCard]:
+    """Return the short parts at the ends of the main deck without which it has a usual size."""
+    size = cards_in(listed.on(MAIN))
+    unknown = [part for part in parts if part.text and not part.is_known]
+    is_usual = listed.is_usual(size)
+    # Among headings of the author's own, the last is no likelier than any to be a sideboard.
+    if unknown and unknown == parts[-1:] and cards_in(unknown[0].main) <= LARGEST_SIDEBOARD:
+        rest = size - cards_in(unknown[0].main)
+        if listed.is_usual(rest) or (rest > _LIMITED_DECK and not is_usual):
+            return unknown[0].main
+    if is_usual:
+        return []
+
+    def may_be_apart(part: _Part) -> bool:
+        is_short = cards_in(part.main) <= LARGEST_SIDEBOARD or unknown == [part]
+        return not part.text or part.heading.board == MAIN or (is_short and not part.is_known)
+
+    for first, last in sorted(product(range(3), range(4)), key=sum):
+        ends = parts[:first] + parts[len(parts) - last :]
+        extras = [entry for part in ends for entry in part.main]
+        is_apart = first + last < len(parts) and all(map(may_be_apart, ends))
+        if is_apart and listed.is_usual(size - cards_in(extras)):
+            return extras
+    return []
+
+
+def _assign_groups(parts: list[_Part], listed: Listed) -> None:
     """Put each card in its heading's group, unless it is not clear where that group ends."""
-    members: dict[str, list[ListedCard]] = {}
-    unclear = set()
-    group = None
-    for section in sections:
-        main = [entry for entry in section.entries if entry.board == MAIN]
-        if section.heading is not None:
-            group = None if section.heading.board else section.heading.word
-        if group is not None and main:
-            members.setdefault(group, []).extend(main)
-            if section.heading is None or section.has_comment:
-                unclear.add(group)
-    for name in members:
-        if name not in unclear:
-            for entry in members[name]:
-                entry.groups += (name,)
-    return [
-        f"The heading {shown(name)} makes no group, since an empty line or a comment leaves its "
-        "end in doubt."
-        for name in sorted(unclear)
-    ]
+    for part, following in pairwise([*parts, _Part()]):
+        word = part.heading.word
+        if not word or part.heading.board or (part.heading.is_comment and not part.heading.is_type):
+            continue
+        is_aside = following.heading.is_comment and following.follows_card
+        if following.main and not following.is_known and (is_aside or not following.text):
+            listed.notes.append(f"{shown(word)} makes no group, since its end is not clear.")
+            continue
+        for entry in part.main:
+            entry.groups += (word,)
