@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _GROUPS = "shufflestats.groups"
+_WITHOUT = "shufflestats.without"
 
 
 def count(text: str) -> int | float:
@@ -93,26 +94,34 @@ def _keep_groups(ctx: click.Context, param: click.Parameter, texts: tuple[str, .
     ctx.meta[_GROUPS] = groups
 
 
+def _keep_without(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> None:
+    ctx.meta[_WITHOUT] = ";".join(texts)
+
+
 def has_groups() -> bool:
     """Tell whether the running command was given any ``--group``."""
     return bool(click.get_current_context().meta[_GROUPS])
 
 
 def finished_deck(text: str | None) -> "DeckSpec | None":
-    """Return the deck that some text stands for, with the running command's ``--group``s."""
-    groups = click.get_current_context().meta[_GROUPS]
+    """Return the deck that some text stands for, with the command's groups and ``--without``."""
+    context = click.get_current_context()
+    groups, without = context.meta[_GROUPS], context.meta[_WITHOUT]
     if text is None:
-        if groups:
-            raise ShuffleStatsError("--group needs --deck, to say which cards the deck holds")
+        if groups or without:
+            flag = "--group" if groups else "--without"
+            raise ShuffleStatsError(f"{flag} needs --deck, to say which cards the deck holds")
         return None
     from shufflestats.cards.spec import DeckSpec
 
-    return DeckSpec.parse(text, groups or None)
+    return DeckSpec.parse(text, groups or None, without)
 
 
 def _finish_deck(ctx: click.Context, param: click.Parameter, text: str | None) -> object:
     if ctx.resilient_parsing:  # A shell that completes a command should read no file.
         return text
+    if ctx.meta[_WITHOUT] and ctx.get_parameter_source("deck") == ParameterSource.DEFAULT:
+        text = None  # A game may bring its own deck, which would keep the cards.
     try:
         return finished_deck(text)
     except ShuffleStatsError as error:
@@ -121,7 +130,7 @@ def _finish_deck(ctx: click.Context, param: click.Parameter, text: str | None) -
         raise ShuffleStatsError(f"--group needs --deck for cards of your own: {error}") from None
 
 
-group_option = click.option(
+_group_option = click.option(
     "--group",
     metavar="NAME=CARD;CARD",
     multiple=True,
@@ -131,10 +140,20 @@ group_option = click.option(
     help='Name several cards of the deck, as in "land=Island;Steam Vents", to use as a kind. '
     "Give it again for more.",
 )
+_without_option = click.option(
+    "--without",
+    metavar="CARD;HEADING",
+    multiple=True,
+    is_eager=True,
+    callback=_keep_without,
+    expose_value=False,
+    help="Cards or headings of the deck that are not shuffled, such as a commander; or none.",
+)
+group_option = together(_group_option, _without_option)
 
 
 def deck_option(default: str | None, help: str = DECKS) -> Callable[[Command], Command]:
-    """Return ``--deck`` and ``--group``, which give the command one `DeckSpec`, or None."""
+    """Return ``--deck``, ``--group`` and ``--without``, which give one `DeckSpec`, or None."""
     deck = click.option(
         "--deck", default=default, show_default=True, callback=_finish_deck, help=help
     )

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from shufflestats.cards.groups import names_in
 from shufflestats.cards.spec import DeckSpec, deck_from, listed_deck
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_PLAN_CARDS, MAX_PLAN_DECKS, MAX_PLAN_GROUPING
@@ -35,12 +36,14 @@ class PlanDecks:
 
     def of_plan(self, top: PlanTable) -> list[DeckSpec]:
         """Return the decks of the whole plan."""
-        decks = top.each("decks", self._read) or [top.get("deck", self._read)]
+        read = self._reader(top)
+        decks = top.each("decks", read) or [top.get("deck", read)]
         return [self._grouped(top, deck or self._read(_USUAL_DECK)) for deck in decks]
 
     def of_table(self, table: PlanTable, usual: list[DeckSpec]) -> list[DeckSpec]:
         """Return a table's own deck, or else the `usual` ones, with the table's groups."""
-        decks = [table.get("deck", self._read)] if "deck" in table.values else usual
+        read = self._reader(table)
+        decks = [table.get("deck", read)] if "deck" in table.values else usual
         with table.at("groups"):
             if "groups" in table.values and not decks:
                 raise ShuffleStatsError("it needs deck beside it, to say which cards there are")
@@ -52,11 +55,12 @@ class PlanDecks:
         The keys of `studies` hold its tables.
         """
         stored = dict(values)
+        store = partial(self._stored_deck, without=stored.pop("without", None))
         for key, value in values.items():
             if key == "deck":
-                stored[key] = self._stored_deck(value)
+                stored[key] = store(value)
             elif key == "decks":
-                stored[key] = list(map(self._stored_deck, value))
+                stored[key] = list(map(store, value))
             elif key in studies:
                 is_lone = isinstance(value, dict)
                 stored[key] = self.stored(value) if is_lone else list(map(self.stored, value))
@@ -67,14 +71,20 @@ class PlanDecks:
         """What was left out of the decklists that have been read."""
         return [note for deck in self._known.values() for note in deck.notes]
 
-    def _stored_deck(self, value: object) -> object:
-        deck = self._read(value)
-        return as_plan_value(deck) if deck._is_decklist else value
+    def _stored_deck(self, value: object, without: object) -> object:
+        deck = self._read(value, without)
+        return as_plan_value(deck) if deck._is_decklist or without else value
 
-    def _read(self, value: object) -> DeckSpec:
+    def _reader(self, table: PlanTable) -> Callable[[object], DeckSpec]:
+        with table.at("without"):
+            if "without" in table.values and {"deck", "decks"}.isdisjoint(table.values):
+                raise ShuffleStatsError("it needs deck beside it, to say which cards there are")
+        return partial(self._read, without=table.values.get("without"))
+
+    def _read(self, value: object, without: object = None) -> DeckSpec:
         if isinstance(value, dict):
-            return self._group(self._cards_of_table(value), value.get("groups"))
-        return self._once(repr(value), lambda: deck_from(value, self.folder))
+            return self._group(self._cards_of_table(value, without), value.get("groups"))
+        return self._once(repr((value, without)), lambda: deck_from(value, self.folder, without))
 
     def _once(self, key: str, make: Callable[[], DeckSpec]) -> DeckSpec:
         """Return the deck known by `key`, made and counted against the limits if it is new."""
@@ -97,15 +107,18 @@ class PlanDecks:
             self._with_groups[key] = DeckSpec.parse(deck, groups)
         return self._with_groups[key]
 
-    def _cards_of_table(self, table: Mapping[str, Any]) -> DeckSpec:
-        keys = table.keys() - {"groups"}
+    def _cards_of_table(self, table: Mapping[str, Any], without: object) -> DeckSpec:
+        keys = table.keys() - {"groups", "without"}
+        both = [*names_in("without", table.get("without", [])), *names_in("without", without or [])]
         if keys == {"cards"}:
-            return self._read(table["cards"])
+            return self._read(table["cards"], both or None)
         # A stored decklist stays one, so that "land" is never taken for a word of "Land Tax".
         if keys == {"decklist"}:
-            cards = self._read(table["decklist"])
+            cards = self._read(table["decklist"], both or None)
             return self._once(f"decklist {id(cards)}", lambda: listed_deck(cards.names.tolist()))
-        raise ShuffleStatsError("a deck as a table has the key cards, and may have groups")
+        raise ShuffleStatsError(
+            "a deck as a table has the key cards, and may have groups and without"
+        )
 
 
 def _names_in(groups: object) -> int:

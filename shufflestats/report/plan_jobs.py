@@ -71,6 +71,7 @@ class PlanStudy:
             self.subject: _SUBJECTS[self.subject],
             **_option_keys(self.request),
             "groups": (dict,),
+            "without": (str, list),
         }
 
 
@@ -154,7 +155,7 @@ class JobMaker:
     def _decks(self, table: PlanTable) -> list[DeckSpec | None]:
         """Return a table's decks. None leaves the choice to its game, or to the default."""
         usual = self.decks.of_plan(self.top)
-        if {"deck", "decks", "groups"}.isdisjoint({*table.values, *self.top.values}):
+        if {"deck", "decks", "groups", "without"}.isdisjoint({*table.values, *self.top.values}):
             return [None]
         return list(usual if table is self.top else self.decks.of_table(table, usual))
 

@@ -169,6 +169,7 @@ def _overrule_decks(values: dict[str, Any], given: DeckLike) -> tuple[str, ...]:
     """
     deck = DeckSpec.parse(given)
     values.pop("decks", None)
+    values.pop("without", None)  # It names cards of the deck that is replaced.
     if deck._is_decklist or not isinstance(given, int | str | list):
         values["deck"] = as_plan_value(deck)
     if isinstance(groups := values.get("groups"), Mapping):

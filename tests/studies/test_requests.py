@@ -16,7 +16,7 @@ PLANNED = {"compare": COMPARISON, **STUDIES}
 # A plan has one seed, and the caller says where it runs.
 OF_THE_RUN = {"rng", "workers", "executor"}
 # What only a command has: where its output goes, and the code that it loads.
-OF_COMMANDS = {"as_json", "plot", "report", "load", "group", "groups"}
+OF_COMMANDS = {"as_json", "plot", "report", "load", "group", "groups", "without"}
 LANDS = "land:8,spell:12"
 
 
@@ -26,7 +26,7 @@ def test_function_command_and_plan_have_the_same_options(name):
     flags = {one.name for one in main.commands[name].params if one.param_type_name == "option"}
     assert flags - OF_COMMANDS == set(parameters)
     study = PLANNED[name]
-    assert set(study.keys) - {study.subject, "groups"} == set(parameters) - OF_THE_RUN
+    assert set(study.keys) - {study.subject, "groups", "without"} == set(parameters) - OF_THE_RUN
 
 
 @pytest.mark.usefixtures("rough_upper_bounds")
