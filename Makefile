@@ -9,7 +9,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),--allow-root)
 # Many images set this, and then every process that a test starts compiles the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo lab test test-slow doctest lint format bench bench-release mixing-table games-table audit-tables notebooks pictures
+.PHONY: demo lab test test-slow doctest lint format bench bench-release mixing-table games-table audit-tables notebooks pictures readme
 
 demo: .venv/installed
 	$(BIN)/shufflestats compare --seed 1
@@ -63,6 +63,9 @@ notebooks: .venv/installed-dev
 pictures: .venv/installed
 	$(BIN)/shufflestats report reports/techniques.toml --out reports/techniques
 	$(BIN)/python docs/make_picture.py
+
+readme: .venv/installed
+	$(BIN)/python -m docs.make_readme
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "shufflestats needs Python 3.11 or newer; name one with PYTHON=")'

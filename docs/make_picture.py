@@ -18,7 +18,7 @@ def main() -> None:
     ss.stripes("riffle*7", rng=1).plot(left)
     table = ss.compare(ROUTINES, rng=1).table.loc[ROUTINES]
     intervals = table.assign(lower=table["distance"], seen=math.nan, words="")
-    draw_kind(right, "intervals", [intervals], {"threshold": 0.5})
+    draw_kind(right, "intervals", [intervals], {"threshold": 0.02})
     figure.savefig(Path(__file__).with_name("riffles.png"), dpi=90)
 
 

@@ -184,8 +184,9 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             return other_standard(criterion, f"{advice.improve} is enough as it is")
         if other.routine != advice.routine:
             return other_standard(criterion, f"{timed(other)} is enough")
-        is_implied = advice.is_enough and criterion.standard == SHARP
-        return "" if is_implied else other_standard(criterion, f"it is {other.verdict}")
+        if advice.is_enough and criterion.standard == SHARP:
+            return other_standard(criterion, "we found nothing quicker")
+        return other_standard(criterion, f"it is {other.verdict}")
 
     def _for_whose_hands(self) -> list[str]:
         advice = self.result

@@ -94,7 +94,7 @@ def verdict_text(criterion: Criterion, verdict: Verdict) -> str:
 def lead_text(run: Simulated, criterion: Criterion) -> str:
     """Return what an answer opens with: the game, or else the size of the deck."""
     if not criterion.title:
-        return f"On {run.cards:,} cards"
+        return f"On {counted(run.cards, 'card')}"
     return f"For {criterion.title}{' from a new deck' if is_from_new_deck(run) else ''}"
 
 

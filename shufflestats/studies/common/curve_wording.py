@@ -1,10 +1,10 @@
 """How `mixing`, `fit` and the explorer say how many repeats it takes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from shufflestats.core.layout import Grid, counted
+from shufflestats.core.layout import Grid
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.distance.assessment import CLASSIC_MARK
 from shufflestats.distance.curve import Curve
@@ -85,14 +85,14 @@ def enough_text(curve: Curve) -> str:
     return f"{curve.enough:,} are enough, and {fewer}"
 
 
-def mark_text(curve: Curve, noun: str) -> str:
-    """Return what a curve of the whole deck shows of the classic mark, as a clause."""
+def mark_text(curve: Curve, amount: Callable[[int], str]) -> str:
+    """Return a clause on the classic mark. `amount` puts a number of the repeats in words."""
     at_mark = curve.with_threshold(CLASSIC_MARK)
     if at_mark.enough is None:
         return f"the whole deck's distance takes {least_text(at_mark)} to get below {THE_MARK}"
     exact = " (exact)" if at_mark.needed is not None else ""
     verb = "brings" if at_mark.enough == 1 else "bring"
-    return f"{counted(at_mark.enough, noun)}{exact} {verb} the distance below {THE_MARK}"
+    return f"{amount(at_mark.enough)}{exact} {verb} the distance below {THE_MARK}"
 
 
 def scale_options(curve: Curve) -> dict[str, float]:

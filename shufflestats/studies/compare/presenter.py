@@ -359,8 +359,8 @@ def _by_the_other_standard(ranking: Ranking) -> str:
     enough = [one for one in others if one.is_enough]
     quickest, chosen = (quickest_of(enough) or enough)[:1], _chosen(ranking)
     if ranking.criterion.standard == SHARP and chosen.is_enough and quickest == [chosen.beside]:
-        return ""  # It would say less than the answer does.
-    if len(others) == 1:
+        clause = "the answer is the same" if len(others) > 1 else "it is enough too"
+    elif len(others) == 1:
         clause = f"it is {others[0].verdict}"
     elif enough:
         clause = f"{timed(quickest[0])} is enough"

@@ -50,7 +50,7 @@ def distance(request: DistanceRequest) -> Distance:
     executor : concurrent.futures.Executor, optional
         As in `analyze`.
     threshold : float, optional
-        The distance that counts as enough. A game has one of its own, 0.02.
+        The distance that counts as enough: by default 0.02.
     move_seconds : dict, optional
         How long some moves take, such as ``{"mash": 3}``, in place of the assumed seconds.
 

@@ -53,7 +53,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
         curves = [own] if fit.for_any is None else [fit.for_any._curve, own]
         exhibits = self.exhibits("fit")
         verdict, tone = self._what_to_do(curves[0])
-        mark = mark_text(own, fit.noun)
+        mark = mark_text(own, lambda times: counted(times, fit.noun))
         habit = fit.costliest_habit
         lines = [
             f"The habit that costs most: {habit}." if habit else "",
@@ -66,7 +66,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
             [
                 f"{self._opening()} in {fit.source}, as {fit.routine}.",
                 f"So few {plural(fit.noun)} leave the fit rough." if is_rough else "",
-                "The numbers are that model's; more records make them surer.",
+                "The numbers do not allow for the error of that fit.",
                 doubt_text(needs_of(curves)),
                 *briefly(fit.notes),
             ],
@@ -93,7 +93,10 @@ class FitPresenter(Presenter[Fit], of=Fit):
         if curve.enough is None:
             return f"{lead} it takes {least_text(curve)} {these} {watched(criterion)}.", Tone.BAD
         enough = verdict_text(criterion, Verdict.ENOUGH)
-        return f"{lead} do {curve.enough:,} {these}. That is {enough}.", Tone.GOOD
+        return (
+            f"{lead} do {curve.enough:,} {these}. By a model of them, that is {enough}.",
+            Tone.GOOD,
+        )
 
     def _opening(self) -> str:
         shuffles = counted(self.result.shuffles, self.result.noun)

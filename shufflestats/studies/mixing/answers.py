@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document
@@ -52,20 +53,15 @@ def in_a_few_words(mixing: Mixing) -> str:
         enough = f"{curve.needed:,} {'is' if curve.needed == 1 else 'are'} enough"
     elif curve.enough is None:
         enough = f"enough is {enough}"
-    return f"{mark_text(curve, _noun(mixing))}; {enough}"
+    return f"{mark_text(curve, partial(_amount, mixing))}; {enough}"
 
 
 def _enough_in_a_few_words(mixing: Mixing) -> str:
     curve = mixing._curve.in_earnest
+    if curve.needed is not None:
+        return f"{_amount(mixing, curve.needed)} (exact)"
     if curve.enough == 0:
         return "none (exact)"
-    if curve.needed is not None and mixing._step == Riffle():
-        return f"{counted(curve.needed, 'riffle')} (exact)"
-    if curve.needed is not None:
-        is_compound = isinstance(mixing._step, Chain | Repeat)
-        return (
-            f"{curve.needed:,} × {f'({mixing.routine})' if is_compound else mixing.routine} (exact)"
-        )
     if curve.enough is not None:
         return enough_text(curve)
     if curve.is_fixed and curve.criterion.is_whole_deck:
@@ -84,8 +80,12 @@ def _enough_in_a_few_words(mixing: Mixing) -> str:
     return f"{finding}; for {game} ({aim}), {in_a_few_words(mixing.for_any)}"
 
 
-def _noun(mixing: Mixing) -> str:
-    return "riffle" if mixing._step == Riffle() else "repeat"
+def _amount(mixing: Mixing, times: int) -> str:
+    """Return "7 riffles", or "4 × mash"."""
+    if mixing._step == Riffle():
+        return counted(times, "riffle")
+    is_compound = isinstance(mixing._step, Chain | Repeat)
+    return f"{times:,} × {f'({mixing.routine})' if is_compound else mixing.routine}"
 
 
 def _finding_of_tests(mixing: Mixing) -> str:
@@ -115,7 +115,7 @@ def for_one(mixing: Mixing) -> Document:
         lines.append(f"By itself, {finding}.")
         used.append(terms.ANALYZER)
     if mixing._curve.criterion.is_classic_mark and not mixing._is_hopeless and own.enough != 0:
-        mark = mark_text(own, _noun(mixing))
+        mark = mark_text(own, partial(_amount, mixing))
         lines.append(f"{mark[0].upper()}{mark[1:]}.")
     needs = needs_of(mixing._curves)
     closing = [doubt_text(needs) if len(needs) > 1 else "", *_own_threshold(own, curve)]
@@ -169,7 +169,7 @@ def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
 def _lead(mixing: Mixing, curve: Curve) -> str:
     if mixing.game is None and curve.criterion.standard:
         purpose = "play" if curve.criterion.standard == SHARP else "one hand"
-        return f"For {purpose} with {mixing.cards:,} cards"
+        return f"For {purpose} with {counted(mixing.cards, 'card')}"
     return lead_text(mixing, curve.criterion)
 
 

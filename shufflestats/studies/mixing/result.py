@@ -124,8 +124,8 @@ class Mixing(Simulated, Result):
     def for_any(self) -> "Mixing | None":
         """The same routine's curve for the game ``any``, if this one shows no number to be enough.
 
-        It is simulated when first used, which takes seconds. It is None where `enough` has an
-        answer, where a game or an analyzer's readings give bounds already, and where no number of
+        It is simulated when first used, which takes seconds. It is None where the curve has
+        an answer, where a game or an analyzer's readings give bounds already, and where no number of
         repeats could be enough.
 
         Examples
@@ -190,8 +190,9 @@ class Mixing(Simulated, Result):
         Parameters
         ----------
         threshold : float, optional
-            By default the one that `mixing` used. Costly upper bounds were found for that one
-            alone, so give another to `mixing` itself for the best answer.
+            By default the one that `mixing` used. For the whole deck that is the classic mark of
+            0.5, so pass 0.02 for what the text calls enough. Costly upper bounds were found for
+            one threshold alone: give another to `mixing` itself for the best answer.
 
         Examples
         --------
@@ -214,7 +215,10 @@ class Mixing(Simulated, Result):
         return str(presenter.answer())
 
     def to_dict(self, threshold: float | None = None) -> dict[str, Any]:
-        """Return the result as plain data, with the answers for `threshold`."""
+        """Return the result as plain data, with the answers for `threshold`.
+
+        ``by_memory`` has the repeats that the text calls enough, by what players remember.
+        """
         judged = self._judged_by(threshold)
         data = super().to_dict()
         if self.standard is None:

@@ -69,8 +69,10 @@ def mixing(request: MixingRequest) -> Mixing:
         readings and those of a fair deck, which has both bounds for any routine. Of several
         analyzers the worst counts. The first one's own figure is in the table too.
     threshold : float, optional
-        The distance that counts as enough: by default 0.5, or 0.02 with an analyzer or a game.
-        Costly upper bounds are found only at the steps where they could change the answer for it.
+        The distance that counts as enough: by default 0.02. Costly upper bounds are found only at
+        the steps where they could change the answer for it. For the whole deck with no threshold,
+        those bounds and the result's `Mixing.needed`, `Mixing.at_least` and `Mixing.enough` are
+        for the classic mark of 0.5.
     game : str, optional
         Judge by what a game sees, such as ``"commander"`` or ``"holdem(players=6)"``. It brings its
         own deck, start and analyzers, and any of these that is given overrules it.
@@ -88,8 +90,8 @@ def mixing(request: MixingRequest) -> Mixing:
     --------
     >>> import shufflestats as ss
     >>> ss.mixing("riffle", rng=1).answer()
-    '7 riffles (exact)'
-    >>> ss.mixing("riffle(bias=0.4)", 8, rng=1).answer()
+    '7 riffles (exact) bring the distance below 0.5, the classic mark; 12 are enough'
+    >>> ss.mixing("riffle(bias=0.4)", 8, threshold=0.5, rng=1).answer()
     '7 are enough, and 6 too few'
     >>> mashes = ss.mixing("mash", rng=1)
     >>> mashes.at_least(), mashes.enough(), mashes.for_any.enough()
