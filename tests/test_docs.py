@@ -11,6 +11,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from docs.make_readme import with_outputs
 from shufflestats.cli.main import main
 from tests.report.helpers import render_each_kind_once
 
@@ -43,6 +44,8 @@ def test_every_command_runs(page, tmp_path, monkeypatch, figures):
     for plan in blocks(page, "toml"):
         Path(plan.partition("\n")[0].removeprefix("# ")).write_text(plan, "utf-8")
     for program, *arguments in new_commands(page):
+        if f"{shlex.join(arguments)}\n```\n\n```text" in page.read_text("utf-8"):
+            continue  # Its output is shown, and has a test of its own.
         if program == "make":  # CI runs the targets themselves, this test among them.
             subprocess.run(["make", "-n", "-C", ROOT, *arguments], check=True)
             continue
@@ -55,16 +58,11 @@ def test_every_command_runs(page, tmp_path, monkeypatch, figures):
 
 
 @pytest.mark.slow
-def test_the_readmes_table_is_its_first_commands_and_is_a_true_ranking():
-    readme = ROOT / "README.md"
-    _, *arguments = commands(readme)[0]
-    printed = CliRunner().invoke(main, arguments).stdout
-    rows = re.findall(r"(?m)^\| `(.+?)` \|.*\| ([\d. to]+) \|$", readme.read_text("utf-8"))
-    assert [routine for routine, _ in rows] == arguments[1:-2]
-    for routine, distance in rows:
-        assert re.search(rf"(?m)^{re.escape(routine)} .*  {distance}  ", printed)
-    ends = [float(end) for _, distance in rows for end in distance.split(" to ")]
-    assert ends == sorted(set(ends))
+def test_the_readme_shows_the_real_output_of_its_three_commands():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    emptied, outputs = re.subn(r"(?ms)^```text\n.*?^```", "```text\n```", readme)
+    assert outputs == 3
+    assert with_outputs(emptied) == readme
 
 
 def python_names(text):

@@ -36,7 +36,8 @@ class Finalists:
 
     def nearest(self, candidates: Sequence[Series]) -> Series:
         """Of the series not shown to be worse than the best, return the one that changes least."""
-        assessments = {series: self.assess(series) for series in candidates}
+        shuffles = [one for one in candidates if not all(move.is_helper for move in one)]
+        assessments = {series: self.assess(series) for series in shuffles or candidates}
         best = min(assessments.values(), key=lambda one: (one.has_too_few_outcomes, one.upper))
         as_good = [
             series

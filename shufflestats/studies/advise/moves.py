@@ -13,7 +13,18 @@ from shufflestats.core.layout import in_seconds
 from shufflestats.games.real_hands import most_held
 from shufflestats.games.seconds import Stopwatch
 from shufflestats.sampler import Sampler
-from shufflestats.shuffles import Marry, Pile, Shuffle, Split, Stepladder, parse
+from shufflestats.shuffles import (
+    Box,
+    Cut,
+    Marry,
+    Pile,
+    Plug,
+    Shuffle,
+    Split,
+    Stepladder,
+    Strip,
+    parse,
+)
 from shufflestats.shuffles.base import Chain, chain
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.studies.common.setting import Setting
@@ -41,6 +52,11 @@ class Move:
     def seconds(self) -> float:
         """How long it takes."""
         return self.sampler.seconds
+
+    @property
+    def is_helper(self) -> bool:
+        """Whether it only helps other moves along, so that nobody would repeat it by itself."""
+        return isinstance(self.sampler.written, Box | Cut | Plug | Strip)
 
     def times_within(self, seconds: float) -> int:
         """Return how often it can be done in so many seconds."""

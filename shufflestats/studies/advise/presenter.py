@@ -11,7 +11,7 @@ from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import SHARP, Verdict
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
-from shufflestats.shuffles import Box, Cut, Marry, Pile, Plug, Split, Stepladder, Strip
+from shufflestats.shuffles import Marry, Pile, Split, Stepladder
 from shufflestats.shuffles.grabs import ShoePass
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.studies.advise.result import Advice, Change
@@ -46,8 +46,6 @@ _SEARCH_NOTE = (
     "in use. All were measured on fresh decks after a search, which may have missed a better "
     "routine."
 )
-# These moves only help others along, so that nobody would do one of them over and over instead.
-_HELPERS = {move.name for move in (Box, Cut, Plug, Strip)}
 _IN_PARTS: dict[type, Term] = {
     Split: Term(
         "split(k, moves)", "cut the deck into k even parts, do the moves to each, and restack them"
@@ -86,7 +84,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             for one in others
             if one.routine == in_use
             or one.is_enough
-            or not _is_helper(advice.table["move"][one.routine])
+            or advice.table["move"][one.routine] not in advice._helpers
         ]
         return replace(advice._ranking, assessments=(advised, *rivals))
 
@@ -201,15 +199,9 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         advice = self.result
         curves = StoredTable(f"{name} curves", advice.curves)
         title = f"Distance from fair, for {advice._ranking.criterion.title}"
-        helpers = list(filter(_is_helper, advice.curves.index.unique(0)))
-        options = {"title": title, "threshold": advice.within, "left_out": helpers}
+        options = {"title": title, "threshold": advice.within, "left_out": advice._helpers}
         tables = [curves, StoredTable(name, advice.table)]
         return [Picture("advice", f"{title}, against the seconds spent", tables, options)]
-
-
-def _is_helper(move: str) -> bool:
-    """Tell whether a move, as written in the notation, only helps others along."""
-    return move.partition("(")[0] in _HELPERS
 
 
 def _moves_explained(advice: Advice) -> list[Term]:

@@ -1,6 +1,6 @@
 """The result of `advise`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -84,5 +84,7 @@ class Advice(Simulated, Result):
     # A plain routine that is enough too.
     _alternative: Assessment | None
     _change: Change | None
+    # The moves that nobody would repeat by themselves, unless there are no others.
+    _helpers: Sequence[str]
     # Whether the advice was held to the measured riffle or mash too.
     _is_for_real_hands: bool

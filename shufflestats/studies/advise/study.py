@@ -184,6 +184,7 @@ class AdviseJob:
         move_of = {str(routine_of(series)): str(series[0].sampler.written) for series in same_time}
         answers = self._by_standard(advised, curves)
         used = [move.sampler.written for move in dict.fromkeys([*self.moves, *self.in_use])]
+        helpers = [str(move.sampler.written) for move in self.moves if move.is_helper]
         return Advice(
             **run_fields(setting.spec, self.meter.runner, setting.start),
             **model_fields(chain(used), setting.start),
@@ -209,6 +210,7 @@ class AdviseJob:
             _by_standard=answers,
             _alternative=self._alternative(winner, curves),
             _change=self._change_to(winner, finalists) if self.in_use else None,
+            _helpers=helpers if len(helpers) < len(self.moves) else [],
             _is_for_real_hands=len(self.meter.versions(sampler_of(winner, setting))) > 1,
         )
 

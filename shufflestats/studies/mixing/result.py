@@ -124,8 +124,8 @@ class Mixing(Simulated, Result):
     def for_any(self) -> "Mixing | None":
         """The same routine's curve for the game ``any``, if this one shows no number to be enough.
 
-        It is simulated when first used, which takes seconds. It is None where the curve has
-        an answer, where a game or an analyzer's readings give bounds already, and where no number of
+        It is simulated when first used, which takes seconds. It is None where this curve has an
+        answer, where a game or an analyzer's readings give bounds already, and where no number of
         repeats could be enough.
 
         Examples
