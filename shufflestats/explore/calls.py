@@ -19,9 +19,17 @@ class Call:
         self._arguments = arguments
         self._options = {name: value for name, value in options.items() if value is not None}
         self._inner = {name: value for name, value in options.items() if isinstance(value, Call)}
+        self._result: object = None
+
+    def known_to_give(self, result: object) -> Call:
+        """Return this call, which from now on gives `result` without being made."""
+        self._result = result
+        return self
 
     def run(self) -> Any:
         """Make the call, and return its result."""
+        if self._result is not None:
+            return self._result
         made = {name: call.run() for name, call in self._inner.items()}
         return self._function(*self._arguments, **self._options | made)
 

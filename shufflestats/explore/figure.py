@@ -25,10 +25,9 @@ from shufflestats.result import Result, presenter_of
 _DOTS_PER_INCH = 88
 # In inches. Three panels or four fill the width in whole pixels.
 _WIDTH = 15
-_HEADING_HEIGHT = 0.5
-_PANEL_HEIGHT = 3.25
-_GAP = 0.25
-_DISTANCE_HEIGHT = 3
+_HEADING_HEIGHT = 0.375
+_PANEL_HEIGHT = 3
+_DISTANCE_HEIGHT = 2.5
 # A narrow log axis that spans more than this has room to label only powers of ten.
 _WIDEST_FINELY_TICKED = 50
 
@@ -45,7 +44,6 @@ def rows_of_figures(routines: Sequence[Series], repeats: int) -> list[list[Figur
     curves = [_main_picture(series.curve) for series in routines if series.curve is not None]
     if len(curves) == len(routines):
         curves[-1] = curves[-1].with_options(mark=(repeats, "shown above"))
-        rows.append([_blank(_WIDTH, _GAP)])
         rows.append([_panel(curves, _WIDTH, _DISTANCE_HEIGHT)])
     return rows
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shufflestats.cards.items import as_spec
@@ -12,7 +14,7 @@ from shufflestats.core.values import choice, is_whole, whole_number
 from shufflestats.distance.assessment import CASUAL, SHARP
 from shufflestats.engine.runner import checked_trials
 from shufflestats.engine.streams import RandomSource, resolve_seed
-from shufflestats.explore.series import MOST_STEPS, Conditions
+from shufflestats.explore.conditions import MOST_STEPS, Conditions
 from shufflestats.games.start import Start, StartLike, parse_start
 from shufflestats.shuffles import Shuffle, parse
 from shufflestats.studies.mixing.request import MixingRequest
@@ -31,6 +33,8 @@ def explore(
     repeats: int | None = None,
     steps: int | None = None,
     deck: DeckLike | None = None,
+    lands: str | None = None,
+    without: str | None = None,
     game: str | None = None,
     standard: str | None = None,
     start: StartLike = None,
@@ -40,8 +44,8 @@ def explore(
     """Open controls in a notebook: type a routine, drag its repeats, and watch the deck mix.
 
     Every number of repeats is simulated once, so moving the slider only draws. A saved notebook
-    keeps a still of what was last shown. All the arguments but `trials` and `rng` just fill in the
-    controls, and a mistake in their text is shown there.
+    keeps a still of what was last shown. All the arguments but `rng` just fill in the controls,
+    and a mistake in their text is shown there.
 
     Parameters
     ----------
@@ -55,6 +59,8 @@ def explore(
         Where the slider ends, up to 200: by default at 12, or at `repeats` if that is more.
     deck, game, standard, start
         As in `mixing`.
+    lands, without : str, optional
+        A decklist's lands, and what in it is not shuffled: cards or headings, with ``;`` between.
     trials : int, default 20,000
         How many decks to measure at each number of repeats, as in `mixing`.
     rng
@@ -65,8 +71,8 @@ def explore(
     ipywidgets.VBox
         It is already displayed. Its ``results`` are a dict of the `Stripes`, `Analysis` and
         `Mixing` on view, and its ``code`` is the program that gives them. Its controls are
-        ``routine``, ``second``, ``deck``, ``game``, ``standard``, ``start``, ``steps`` and
-        ``repeats``, and each has a ``value`` that you can set.
+        ``routine``, ``second``, ``deck``, ``lands``, ``without``, ``game``, ``standard``,
+        ``start``, ``trials``, ``steps`` and ``repeats``, and each has a ``value`` that you can set.
 
     Raises
     ------
@@ -83,8 +89,7 @@ def explore(
     """
     if find_spec("ipywidgets") is None:
         raise ShuffleStatsError(
-            "explore needs ipywidgets. In a clone of shufflestats, run: "
-            'pip install ".[notebooks]". Then start Jupyter again.'
+            "explore needs ipywidgets. Run: pip install ipywidgets. Then start Jupyter again."
         )
     from shufflestats.explore.widget import Explorer
 
@@ -94,12 +99,17 @@ def explore(
         repeats = min(_USUAL_REPEATS, steps or _USUAL_STEPS)
     repeats = whole_number("repeats", repeats, 1, steps or MOST_STEPS)
     groups = {}
-    if not (deck is None or isinstance(deck, str) or is_whole(deck)):
-        spec = DeckSpec.parse(deck)
+    if isinstance(deck, os.PathLike) and Path(deck).suffix and "," not in str(Path(deck)):
+        deck = str(Path(deck))  # As text it is still a path, so the file can be read again.
+    elif not (deck is None or isinstance(deck, str) or is_whole(deck)):
+        spec = DeckSpec.parse(deck, without=without)
+        without = None
         deck = as_spec(spec.names.tolist())
         groups = dict(spec.groups)
     conditions = Conditions(
         deck=_as_typed(deck),
+        lands=_names("lands", lands),
+        without=_names("without", without),
         groups=tuple(groups.items()),
         game=_as_typed(game),
         standard=choice("standard", SHARP if standard is None else standard, (SHARP, CASUAL)),
@@ -124,3 +134,10 @@ def _as_typed(argument: object) -> str:
             "Keep each option in an attribute of the same name, as a dataclass does."
         )
     return text
+
+
+def _names(argument: str, names: object) -> str:
+    """Return the text of a box that lists cards."""
+    if not isinstance(names, str | None):
+        raise ShuffleStatsError(f"{argument} is text with ; between the names, not {shown(names)}")
+    return names or ""

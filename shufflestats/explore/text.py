@@ -1,93 +1,200 @@
-"""What the explorer says above and below its picture."""
+"""What the explorer says: the answer by its slider, and the details in a fold."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shufflestats.cards.spec import has_repeats
 from shufflestats.core import terms
 from shufflestats.core.document import Glossary, Glosses, Part
-from shufflestats.core.layout import Block, Heading
-from shufflestats.distance.assessment import Verdict
+from shufflestats.core.layout import Answer, Block, Grid, counted
+from shufflestats.core.terms import Term
+from shufflestats.distance.assessment import CLASSIC_MARK, USUAL_THRESHOLD, Assessment, Verdict
+from shufflestats.distance.curve import Curve
+from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.explore.series import Series
-from shufflestats.studies.analyze.presenter import AnalysisPresenter
+from shufflestats.games.start import FIXED
+from shufflestats.shuffles import Mash, Riffle, Shuffle
+from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.studies.analyze.result import unshadowed
 from shufflestats.studies.common.assessment_wording import (
     GAME_SCOPE,
     RANGES_NOTE,
+    flaw_text,
     interval_text,
     other_standard,
-    standard_text,
+    watched,
 )
-from shufflestats.studies.common.wording import assumptions
+from shufflestats.studies.common.battery import headline_of
+from shufflestats.studies.common.curve_wording import is_fewest, mark_text
+from shufflestats.studies.common.wording import assumptions, cards_text
 
 _HOW_TO_READ = (
     "The stripes are one deck. The other panels, such as the rising sequences, count many. Chance "
     "alone speckles the map of where cards end. Only an upper bound on the distance can show that "
     "a routine is enough."
 )
-_PICK_A_GAME = (
-    "That does not say what is enough for play. For that, pick a Game: it has a stricter standard, "
-    "and sees more."
-)
 
 
-def words(routines: Sequence[Series], repeats: int) -> tuple[list[Block], list[Block]]:
-    """Return what stands above the picture and below it, with each term explained once."""
-    glossary = Glossary()
-    above = glossary.blocks(_summary(routines, repeats))
-    return above, glossary.blocks(_details(routines, repeats))
-
-
-def _summary(routines: Sequence[Series], repeats: int) -> list[Part]:
-    """Return each routine's distance after so many repeats, and what must be read with it."""
-    setting = routines[0].conditions.setting
-    standard = standard_text(routines[0].conditions.criterion(setting))
-    lines = [_distance_line(series, repeats) for series in routines]
-    used = [terms.DISTANCE]
-    if setting.game is None and has_repeats(setting.spec):
-        lines.append(_PICK_A_GAME)
-        used.append(terms.KINDS)
-    lines.append(f"{standard} {RANGES_NOTE if setting.game is None else GAME_SCOPE}")
-    analyses = [unshadowed(series.analyses[repeats]) for series in routines]
-    return ["\n".join([*lines, *assumptions(analyses)]), Glosses(*used)]
-
-
-def _distance_line(series: Series, repeats: int) -> str:
-    name = series.routine * repeats
+def answer(series: Series, repeats: int) -> Answer:
+    """Return how many repeats of a routine are enough, and how the slider's number fares."""
+    setting = series.conditions.setting
+    cards = counted(len(setting.spec), "card")
+    subject = _subject(series.routine, repeats)
     if series.curve is None:
-        return f"{name}: its distance from fair is not measured yet."
+        return Answer(f"{cards}: the answer is not measured yet.", [f"{subject} shown below."])
     curve = series.curve._curve.in_earnest
-    assessment = curve.after(repeats)
+    if setting.game is not None:
+        cards += f" for {setting.game.title}"
+    question = f"{cards}, {watched(curve.criterion)}"
+    if setting.game is None and has_repeats(setting.spec):
+        question = f"{cards}, to mix their kinds from this start"
+    lines = [_verdict(curve, subject, repeats), " ".join(_other_answers(series, curve))]
+    return Answer(f"{question}: {_how_many(curve, series.routine)}.", list(filter(None, lines)))
+
+
+def _noun(routine: Shuffle) -> str:
+    return str(routine) if routine in (Riffle(), Mash()) else "repeat"
+
+
+def _amount(routine: Shuffle, repeats: int) -> str:
+    """Return "7 riffles", or "2 repeats of (riffle, strip)"."""
+    amount = counted(repeats, _noun(routine))
+    if routine in (Riffle(), Mash()):
+        return amount
+    return f"{amount} of ({routine})" if isinstance(routine, Chain) else f"{amount} of {routine}"
+
+
+def _subject(routine: Shuffle, repeats: int) -> str:
+    """Return "riffle*4 is". Where the slider multiplies a number in the routine, say that too."""
+    if isinstance(routine, Repeat) and repeats > 1:
+        return f"{_amount(routine, repeats)} make {routine * repeats}, which is"
+    return f"{routine * repeats} is"
+
+
+def _how_many(curve: Curve, routine: Shuffle) -> str:
+    """Return a clause on how many repeats are enough, with any that are left in doubt."""
+    enough = curve.enough
+    if enough == 0:
+        return "no shuffle is needed"
+    if enough is not None:
+        clause = f"{_amount(routine, enough)} {'is' if enough == 1 else 'are'} enough"
+        least = max(curve.at_least, curve.too_few + 1)
+        return clause if is_fewest(curve) else f"{clause} (as few as {least:,} may be)"
+    if curve.is_fixed:
+        return f"{routine} has no chance in it, and is never enough"
+    if curve.last.is_too_little:
+        most = curve.last.repeats
+        return f"even {_amount(routine, most)} {'is' if most == 1 else 'are'} not enough"
+    if curve.at_least <= 1:
+        return f"no number of repeats of {routine} is shown to be enough"
+    return f"it takes at least {_amount(routine, curve.at_least)}; no number is shown to be enough"
+
+
+def _other_answers(series: Series, curve: Curve) -> list[str]:
+    """Return the answers for other memories, and the box that may bring a better one."""
+    routine = series.routine
+    sentences = []
+    if curve.beside is not None:
+        sentences.append(other_standard(curve.criterion, _how_many(curve.beside, routine)))
+    if not curve.criterion.is_whole_deck:
+        if curve.enough is None and not curve.is_fixed:
+            boxes = '"Up to"' if curve.last.is_too_little else '"Up to" or "Trials"'
+            sentences.append(f"To find a number, raise {boxes}.")
+        return sentences
+    if series.for_play is not None:
+        play = series.for_play._curve
+        lead = f"For play (the Game any), {watched(play.criterion)}"
+        sentences.append(f"{lead}, {_how_many(play, routine)}.")
+    elif has_repeats(series.conditions.spec):
+        sentences.append("That does not say what is enough for play: pick a Game.")
+    at_mark = curve.with_threshold(CLASSIC_MARK)
+    # A mark that lies somewhere past the slider's end would only repeat where that ends.
+    if at_mark.enough or not (curve.is_fixed or at_mark.enough == 0 or at_mark.last.is_too_little):
+        mark = mark_text(curve, _noun(routine))
+        sentences.append(f"{mark[0].upper()}{mark[1:]}.")
+    return sentences
+
+
+def _verdict(curve: Curve, subject: str, repeats: int) -> str:
+    """Return whether so many repeats are enough and, if they are not, what shows that best."""
+    assessment, verdict = curve.after(repeats), curve.verdict(repeats)
     distance = interval_text(assessment.lower, assessment.upper)
     if assessment.lower == assessment.upper:
         distance += " (exact)"
-    found = curve.verdict(repeats)
-    line = f"{name} is {found}{_purpose(series)}. Its distance from fair is {distance}."
-    if found is Verdict.UNSURE and series.conditions.game:
-        line += " More decks may settle it: give ss.explore a larger trials=."
-    if curve.criterion.standard:
-        clause = "" if curve.beside is None else f"it is {curve.beside.verdict(repeats)}"
-        line += f" {other_standard(curve.criterion, clause)}"
+    why = ""
+    if assessment.is_too_little and assessment.checks:
+        why = f": {flaw_text(assessment)}"
+    elif (witness := _witness(assessment)) != NO_WITNESS:
+        why = f": it is given away by {witness}"
+    line = f"{subject} {verdict}{why}. Its distance from fair is {distance}."
+    if verdict is Verdict.UNSURE and assessment.checks:
+        line += ' More "Trials" may settle it.'
     return line
 
 
-def _purpose(series: Series) -> str:
-    """Return what the repeats are enough for, unless that is the order of the whole deck."""
-    setting = series.conditions.setting
-    if setting.game is not None:
-        return f" for {setting.game.title}"
-    return " to mix the kinds from this start" if has_repeats(setting.spec) else ""
+def _witness(assessment: Assessment) -> Witness:
+    """Return what shows the whole deck to be too far from fair: if possible, a statistic."""
+    if assessment.checks or not assessment.is_too_little:
+        return NO_WITNESS
+    seen, flaw = assessment.interval.seen, assessment.interval.flaw
+    return (seen if seen.value >= assessment.threshold else flaw).witness
 
 
-def _details(routines: Sequence[Series], repeats: int) -> list[Part]:
-    """Return how to read the picture, and then each routine's answer and figures."""
-    notes = [_HOW_TO_READ]
-    if not routines[0].conditions.hands():
-        notes.append("There are no poker hands, since they need the 52 playing cards.")
-    blocks: list[Part] = ["\n".join(notes), Glosses(terms.RISING_SEQUENCES, terms.UPPER_BOUND)]
+def fine_print(routines: Sequence[Series], repeats: int) -> str:
+    """Return what changes the reading of the answers: the start, and what is assumed."""
+    conditions = routines[0].conditions
+    analyses = [unshadowed(series.analyses[repeats]) for series in routines]
+    run = analyses[0]
+    cards = cards_text(run)
+    if conditions.spec._is_decklist:  # Its label is a few of its cards, which would say nothing.
+        cards = cards_text(replace(run, deck=str(run.cards)))
+        if conditions.setting.start == FIXED:
+            cards = f"{counted(run.cards, 'card')}, from the order of the list."
+    seen = " that the game sees" if conditions.game else ""
+    sentences = [
+        cards,
+        *conditions.notes,
+        f"Enough means that no chance{seen} is off by {100 * USUAL_THRESHOLD:g} in 100.",
+        *assumptions(analyses),
+    ]
+    return " ".join(sentences)
+
+
+def details(routines: Sequence[Series], repeats: int) -> list[Block]:
+    """Return how to read the picture, its figures, and the terms of the whole page."""
+    conditions = routines[0].conditions
+    setting = conditions.setting
+    notes = [_HOW_TO_READ, RANGES_NOTE if setting.game is None else GAME_SCOPE]
+    used = [terms.DISTANCE, terms.RISING_SEQUENCES, terms.UPPER_BOUND]
+    if setting.start != FIXED or has_repeats(setting.spec):
+        notes.append(
+            "The map and the rising sequences follow each card from its start, as if marked."
+        )
+    if setting.game is None and has_repeats(setting.spec):
+        used.append(terms.KINDS)
+    if not conditions.hands():
+        notes.append(
+            "There are no poker hands, since they need the 52 playing cards. To count the lands in "
+            "an opening hand, fill in Lands."
+        )
+    rows = []
     for series in routines:
-        analysis = AnalysisPresenter(series.analyses[repeats])
-        blocks.append(Heading(str(series.routine)))
-        if series.curve is not None:
-            blocks.append(f"Repeats{_purpose(series)}: {series.answer}.")
-        blocks += [*analysis.headlines()]
-    return blocks
+        analysis = unshadowed(series.analyses[repeats])
+        used += _terms_of_verdict(series, repeats)
+        for key, result in analysis.items():
+            figure = headline_of(key, result)
+            cells = [figure.written(figure.value), figure.written_margin]
+            rows.append([analysis.routine, figure.meaning, *cells, figure.written(figure.fair)])
+            used += figure._terms
+    grid = Grid(["routine", "figure", "value", "95% margin", "fair"], rows, 2)
+    parts: list[Part] = ["\n".join(notes), grid, Glosses(*used)]
+    return Glossary().blocks(parts)
+
+
+def _terms_of_verdict(series: Series, repeats: int) -> tuple[Term, ...]:
+    if series.curve is None:
+        return ()
+    assessment = series.curve._curve.in_earnest.after(repeats)
+    if assessment.checks and assessment.is_past_the_threshold:
+        return assessment.worst_event.terms
+    return _witness(assessment).terms

@@ -17,6 +17,8 @@ from tests.jargon import misexplained
 
 pytestmark = pytest.mark.usefixtures("rough_upper_bounds", "early_stopping")
 SMALL = {"steps": 3, "trials": 300, "rng": 1}
+# A flag of the command line, or a keyword of Python.
+FOREIGN = r"--[a-z]|\b(without|groups|trials|game|steps)="
 DECKLIST = Path(__file__).parents[2] / "reports" / "izzet.txt"
 
 
@@ -27,12 +29,12 @@ def undrawn(monkeypatch):
 
 
 def markup(explorer):
-    boxes = [child for child in explorer.children if isinstance(child, ipywidgets.HTML)]
-    return " ".join(box.value for box in boxes)
+    return f"{explorer._above.value} {explorer._below.value}"
 
 
 def words(explorer):
-    return html.unescape(markup(explorer))
+    tags = "<style>.*?</style>|<.*?>"
+    return html.unescape(re.sub(tags, "", markup(explorer).replace("</div>", " "), flags=re.S))
 
 
 def picture(explorer):
@@ -60,17 +62,20 @@ def test_the_name_is_the_function_and_ipywidgets_is_not_loaded(imports):
 
 def test_without_ipywidgets_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
-    with pytest.raises(ss.ShuffleStatsError, match=r'pip install "\.\[notebooks\]"'):
+    with pytest.raises(ss.ShuffleStatsError, match="pip install ipywidgets"):
         ss.explore()
 
 
 @pytest.mark.slow
 def test_with_no_arguments_it_shows_the_known_distances_of_riffles(undrawn):
     explorer = ss.explore()
-    explorer.repeats.value = 6
-    assert "riffle*6 is not enough. Its distance from fair is 0.614 (exact)." in words(explorer)
+    assert "52 cards, if players remember the whole deck: 12 riffles are enough." in words(explorer)
+    assert re.search("7 riffles.* bring the distance below 0.5, the classic mark", words(explorer))
     explorer.repeats.value = 7
-    assert "riffle*7 is enough. Its distance from fair is 0.334 (exact)." in words(explorer)
+    assert "riffle*7 is not enough: it is given away by rising sequences" in words(explorer)
+    assert "Its distance from fair is 0.334 (exact)." in words(explorer)
+    explorer.repeats.value = 12
+    assert "riffle*12 is enough. Its distance from fair is 0.011 (exact)." in words(explorer)
 
 
 @pytest.mark.slow
@@ -103,8 +108,10 @@ def test_the_slider_changes_the_picture_and_simulates_nothing(monkeypatch, figur
         {"game": "holdem(players=2)", "start": "tricks"},
         {"deck": ["it's", 'a "card"', "back\\slash", "x, y: z", "'); 1/0 #", "<b>"]},
         {"deck": ss.DeckSpec.parse("a:9,b:9,c:9", groups={"land": ["b", "c"]}), "game": "magic"},
+        {"deck": DECKLIST, "lands": "Island; Mountain", "without": "Opt", "game": "magic"},
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*sideboard")
 def test_the_printed_calls_give_the_very_results_on_view(undrawn, arguments):
     explorer = ss.explore(**arguments, steps=3, trials=300)
     explorer.repeats.value = 2
@@ -117,10 +124,14 @@ def test_the_printed_calls_give_the_very_results_on_view(undrawn, arguments):
     # The calls are also those that were asked for.
     routine = ss.parse(arguments.get("routine", "riffle"))
     setting = {key: arguments[key] for key in ("deck", "game", "start") if key in arguments}
+    if "lands" in arguments:
+        setting["deck"] = ss.DeckSpec.parse(DECKLIST, {"land": arguments["lands"]}, "Opt")
     asked = ss.mixing(routine, 3, trials=300, rng=made["curve"].seed, **setting)
     pd.testing.assert_frame_equal(made["curve"].table, asked.table)
     assert made["analysis"].routine == made["stripes"].routine == str(routine * 2)
     assert made["analysis"].start == made["stripes"].start == asked.start
+    # So does the call that is offered after the page is reloaded.
+    assert eval(explorer._reopening()).code == explorer.code
 
 
 @pytest.mark.slow
@@ -128,13 +139,17 @@ def test_the_printed_calls_give_the_very_results_on_view(undrawn, arguments):
     ("box", "text", "message"),
     [
         ("routine", "rifle", "Routine: column 1: .*Did you mean 'riffle'"),
-        ("routine", "", "Routine: the routine is empty"),
+        ("routine", "", "Routine: type one repeat"),
         ("routine", "<img src=x>", "Routine: column 1"),
         ("second", "cut(99)", "Beside it: "),
         ("deck", "nwe", "Deck: unknown deck"),
         ("game", "brige", "Game: .*'bridge'"),
         ("game", "holdem", "does not suit the game.*52 playing cards"),
-        ("game", "magic", "does not suit the game.*land"),
+        ("game", "magic", "Lands: magic follows the lands"),
+        ("game", "magic(kind=elf)", "Game: .*'elf'"),
+        ("lands", "Islnd", "Lands: .*'Islnd'"),
+        ("without", "Opt", "Left out.* 'Opt'"),
+        ("trials", 0, "Trials: "),
         ("start", "wovn", "Start: "),
         ("deck", "10000", "room for 2 repeats"),
     ],
@@ -148,6 +163,7 @@ def test_a_mistake_takes_the_place_of_the_answer_until_it_is_mended(undrawn, box
     explorer.repeats.value = 2
     assert re.search(message, words(explorer))
     assert "<img" not in markup(explorer)
+    assert not re.search(FOREIGN, words(explorer))
     assert (picture(explorer), explorer.code, explorer.results) == (b"", "", {})
     assert "image/png" not in explorer._page.still("still")
     explorer.repeats.value = 3
@@ -187,22 +203,32 @@ def test_each_deck_gets_the_panels_that_suit_it_within_the_figure(undrawn, argum
 def test_a_low_lower_bound_is_never_called_enough(undrawn):
     explorer = ss.explore("mash*4", repeats=3, **SMALL)
     assert explorer.results["curve"].table["lower"][3] < 0.5
-    assert "mash*12 is not shown to be enough" in words(explorer)
+    assert "mash*12, which is not shown to be enough" in words(explorer)
     assert " to 1." in words(explorer)
-    assert "assumed, not measured: mash" in words(explorer)
+    assert "details of mash" in words(explorer)
 
 
-def test_an_exact_half_is_not_enough(undrawn):
-    explorer = ss.explore("faro(in)", deck="a:1,b:1", **SMALL)
-    assert "faro(in)*3 is not enough. Its distance from fair is 0.500 (exact)" in words(explorer)
+def test_a_number_in_the_routine_is_multiplied_in_words(undrawn):
+    explorer = ss.explore("riffle*7", repeats=2, **SMALL)
+    assert "2 repeats of riffle*7 are enough" in words(explorer)
+    assert "2 repeats of riffle*7 make riffle*14, which is enough" in words(explorer)
+
+
+def test_a_routine_that_fails_a_game_is_shown_by_its_worst_event(undrawn):
+    explorer = ss.explore(game="holdem", repeats=3, **SMALL)
+    shares = re.search(
+        r"riffle\*3 is not enough: .*? ([\d.]+)% .*? fair ([\d.]+)%", words(explorer)
+    )
+    assert abs(float(shares[1]) - float(shares[2])) > 10
+    assert "52 cards for holdem, if players remember any two cards" in words(explorer)
+    assert "If players remember nothing" in words(explorer)
 
 
 def test_a_deck_of_kinds_with_no_game_is_not_passed_as_fit_for_play(undrawn):
-    explorer = ss.explore("riffle*4", deck="land:24,spell:36", steps=1, trials=2_000, rng=1)
-    assert "is enough to mix the kinds from this start" in words(explorer)
-    assert "Repeats to mix the kinds from this start: 1 is enough" in words(explorer)
+    explorer = ss.explore("riffle*9", deck="spell:36,land:24", steps=1, trials=2_000, rng=1)
+    assert "60 cards, to mix their kinds from this start: 1 repeat of" in words(explorer)
     assert "pick a Game" in words(explorer)
-    assert "opening_hand" in explorer.results["analysis"]
+    assert explorer.results["analysis"].opening_hand.fair_mean == pytest.approx(7 * 24 / 60)
 
 
 def test_a_shoe_has_no_opening_hand(undrawn):
@@ -212,7 +238,7 @@ def test_a_shoe_has_no_opening_hand(undrawn):
 
 def test_repeats_beyond_the_slider_are_left_in_doubt(undrawn):
     explorer = ss.explore("riffle", game="magic", steps=3, trials=2_000, rng=1)
-    line = "Repeats for magic: 12 are enough, and 3 too few; 4 to 11 are in doubt."
+    line = "12 riffles are enough (as few as 4 may be)."
     assert line in words(explorer)
 
 
@@ -229,25 +255,55 @@ def test_repeats_beyond_the_slider_are_left_in_doubt(undrawn):
 )
 def test_the_page_explains_each_term_once(undrawn, arguments):
     explorer = ss.explore(**arguments, **SMALL)
-    page = html.unescape(re.sub("<.*?>", " ", markup(explorer)))
-    assert misexplained(page.replace(explorer.code, "")) == {}
+    page = html.unescape(re.sub("<.*?>", " ", markup(explorer))).replace(explorer.code, "")
+    assert misexplained(page) == {}
+    assert not re.search(FOREIGN, page)
 
 
 @pytest.mark.slow
-def test_a_decklist_is_read_anew_and_its_warning_is_shown(undrawn, tmp_path):
+def test_an_edited_decklist_is_read_again_on_enter_or_any_change(undrawn, tmp_path):
     path = tmp_path / "deck.txt"
     path.write_text(DECKLIST.read_text())
-    explorer = ss.explore(deck=str(path), **SMALL)
+    explorer = ss.explore(deck=path, **SMALL)
     assert "sideboard" in words(explorer).lower()
     path.write_text("4 Island\n6 Opt\n")
-    explorer.second.value = "cut"
+    explorer.deck._handle_custom_msg({"event": "submit"}, [])
     assert explorer.results["analysis"].cards == 10
+    path.write_text("4 Island\n5 Opt\n")
+    explorer.repeats.value = 1
+    assert words(explorer).strip().startswith("9 cards")
+
+
+def test_a_decklist_leads_to_the_box_for_its_lands(undrawn):
+    explorer = ss.explore("mash", deck=str(DECKLIST), game="magic", **SMALL)
+    assert "the menu beside Lands" in words(explorer)
+    for land in ("Island", "Steam Vents"):
+        explorer._land_menu.value = land
+    assert (explorer.lands.value, explorer._land_menu.value) == ("Island; Steam Vents", "")
+    assert "60 cards for magic" in words(explorer)
+    explorer.game.value = ""
+    assert explorer.results["analysis"].opening_hand.fair_mean == pytest.approx(7 * 16 / 60)
+    explorer.lands.value = ""
+    assert "opening_hand" not in explorer.results["analysis"]
+    assert "fill in Lands" in words(explorer)
+
+
+def test_a_list_with_an_unmarked_commander_leads_to_the_box_for_what_is_left_out(undrawn, tmp_path):
+    path = tmp_path / "deck.txt"
+    path.write_text("1 Zur, Mage's Friend\n" + "".join(f"1 Card {n}x\n" for n in range(100, 199)))
+    explorer = ss.explore(deck=path, steps=1, trials=20, rng=1)
+    assert not re.search(FOREIGN, words(explorer))
+    offered = re.findall(r'  (.*) \(in the box "Left out"\)', words(explorer))[0]
+    assert offered == "Zur, Mage's Friend"
+    for left_out, cards in ((offered, 99), ("none", 100)):
+        explorer.without.value = left_out
+        assert explorer.results["analysis"].cards == cards
 
 
 @pytest.mark.slow
 def test_the_menus_fill_in_their_boxes_with_text_that_works(undrawn):
     explorer = ss.explore(steps=1, trials=20, rng=1)
-    rows = [row for row in explorer.children[0].children[1:] if row is not explorer.standard]
+    rows = [row for row in explorer.children[0].children[1:] if isinstance(row, ipywidgets.HBox)]
     for row in rows:
         box, menu = row.children
         for _, choice in menu.options[1:]:
@@ -267,14 +323,13 @@ def test_an_interrupt_or_a_broken_model_leaves_no_answer_and_no_working_sign(und
             raise KeyboardInterrupt if self.is_interrupt else ZeroDivisionError("by zero")
 
     explorer = ss.explore(deck=6, **SMALL)
-    signs = []
-    explorer._status.observe(lambda change: signs.append(change["new"]), "value")
-    explorer.routine.value = "raises(is_interrupt=true)"
-    assert "Stopped" in words(explorer)
-    with pytest.raises(ZeroDivisionError):
-        explorer.routine.value = "raises"
-    assert "ZeroDivisionError: by zero" in words(explorer)
-    assert [sign[:7] for sign in signs] == ["Working", "", "Working", ""]
+    for routine, message in (
+        ("raises(is_interrupt=true)", "Stopped"),
+        ("raises", "Error: by zero"),
+    ):
+        explorer.routine.value = routine
+        assert message in words(explorer)
+        assert explorer._status.value == ""
     assert explorer.results == {}
 
 

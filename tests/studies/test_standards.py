@@ -181,10 +181,11 @@ class TestEveryAnswerGivesBoth:
 
     def test_the_explorer(self, standard, undrawn, early_stopping):
         explorer = ss.explore("riffle", **DOMINION, standard=standard, steps=1, trials=300, rng=1)
-        assert f"{BOTH[standard]}it is not enough" in page_of(explorer)
+        memory = {"sharp": "any two cards", "casual": "nothing"}
+        assert f"if players remember {memory[standard]}:" in page_of(explorer)
         (other,) = set(STANDARDS) - {standard}
         explorer.standard.value = other
-        assert BOTH[other] in page_of(explorer)
+        assert f"if players remember {memory[other]}:" in page_of(explorer)
         assert explorer.results["curve"].standard == other
 
     @pytest.mark.slow
