@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from shufflestats.cards.spec import has_repeats
 from shufflestats.core import terms
@@ -52,15 +53,11 @@ def answer(series: Series, repeats: int) -> Answer:
     return Answer(f"{question}: {_how_many(curve, series.routine)}.", list(filter(None, lines)))
 
 
-def _noun(routine: Shuffle) -> str:
-    return str(routine) if routine in (Riffle(), Mash()) else "repeat"
-
-
 def _amount(routine: Shuffle, repeats: int) -> str:
     """Return "7 riffles", or "2 repeats of (riffle, strip)"."""
-    amount = counted(repeats, _noun(routine))
     if routine in (Riffle(), Mash()):
-        return amount
+        return counted(repeats, str(routine))
+    amount = counted(repeats, "repeat")
     return f"{amount} of ({routine})" if isinstance(routine, Chain) else f"{amount} of {routine}"
 
 
@@ -110,7 +107,7 @@ def _other_answers(series: Series, curve: Curve) -> list[str]:
     at_mark = curve.with_threshold(CLASSIC_MARK)
     # A mark that lies somewhere past the slider's end would only repeat where that ends.
     if at_mark.enough or not (curve.is_fixed or at_mark.enough == 0 or at_mark.last.is_too_little):
-        mark = mark_text(curve, _noun(routine))
+        mark = mark_text(curve, partial(_amount, routine))
         sentences.append(f"{mark[0].upper()}{mark[1:]}.")
     return sentences
 
@@ -165,7 +162,7 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
     conditions = routines[0].conditions
     setting = conditions.setting
     notes = [_HOW_TO_READ, RANGES_NOTE if setting.game is None else GAME_SCOPE]
-    used = [terms.DISTANCE, terms.RISING_SEQUENCES, terms.UPPER_BOUND]
+    used = [terms.ROUTINE, terms.DISTANCE, terms.RISING_SEQUENCES, terms.UPPER_BOUND]
     if setting.start != FIXED or has_repeats(setting.spec):
         notes.append(
             "The map and the rising sequences follow each card from its start, as if marked."
