@@ -28,7 +28,7 @@ class Result:
     """
 
     def __repr__(self) -> str:
-        return as_text(_document_of(self).first_screen(".explain()"))
+        return as_text(_document_of(self).first_screen("print(result.explain())"))
 
     def _repr_html_(self) -> str:
         document = _document_of(self)
@@ -65,7 +65,7 @@ class Result:
 
 
 def _document_of(result: Result) -> Document:
-    return presenter_of(result).document().worded_for(Interface.PYTHON)
+    return presenter_of(result).document_for(Interface.PYTHON)
 
 
 def _image(picture: Picture) -> str:
@@ -114,6 +114,11 @@ class Presenter(ABC, Generic[R]):
     @abstractmethod
     def document(self) -> Document:
         """Return all that is said of the result, for the terminal, a notebook and a report."""
+
+    def document_for(self, interface: Interface) -> Document:
+        """Return the `document`, with its options named as in the reader's `interface`."""
+        of_the_user = [str(vars(self.result).get(name, "")) for name in ("deck", "kind")]
+        return self.document().worded_for(interface, of_the_user)
 
     @abstractmethod
     def exhibits(self, name: str = "") -> list[Exhibit]:

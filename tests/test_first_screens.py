@@ -65,7 +65,7 @@ def test_it_is_an_answer_one_table_and_a_closing_note_on_one_screen(result):
 def test_explain_goes_on_from_the_first_screen_and_names_no_flag(result):
     screen, _, way_to_more = str(result).partition("\nMore: ")
     assert result.explain().startswith(screen)
-    assert way_to_more == (".explain()" if result.explain() != screen else "")
+    assert way_to_more == ("print(result.explain())" if result.explain() != screen else "")
     assert not re.search(FLAG, result.explain())
 
 
@@ -134,16 +134,42 @@ def test_advice_sets_up_no_straw_man():
 @pytest.mark.parametrize(
     ("interface", "expected"),
     [
-        (Interface.TERMINAL, "Try --move-seconds, --skip-bad or --model=human_mash."),
+        (Interface.TERMINAL, "Try --move-seconds, --skip-bad or --model human_mash."),
         (Interface.PYTHON, 'Try move_seconds=, skip_bad=True or model="human_mash".'),
-        (Interface.PLAN, 'Try `move_seconds`, `skip_bad = true` or `model = "human_mash"`.'),
+        (Interface.PLAN, 'Try "move_seconds", skip_bad = true or model = "human_mash".'),
     ],
 )
 def test_an_option_is_named_in_the_readers_interface_but_a_users_text_is_kept(interface, expected):
     text = "Try --move-seconds, --skip-bad or --model=human_mash."
-    assert interface.worded(f"deal --trials 5: {text}", "deal --trials 5") == (
+    assert interface.worded(f"deal --trials 5: {text}", ["deal --trials 5"]) == (
         f"deal --trials 5: {expected}"
     )
+
+
+@pytest.mark.parametrize("name", ["--foil", "--game", "[red]<b>"])
+def test_a_cards_name_stays_text(name):
+    odds = ss.odds([name] * 4 + ["other"] * 11, name, drawn=3, at_least=1)
+    assert f"At least 1 {name} in 3 cards" in str(odds)
+
+
+def test_the_largest_of_many_fair_counts_is_no_finding():
+    assert "at no position more often" in words(ss.track("AS", "fisher_yates", **FEW))
+    assert "most often at position 52" in words(ss.track("AS", "riffle", **FEW))
+    assert "in no stretch more" in words(ss.track("1..13", "fisher_yates", **FEW))
+    assert "lie densest at" in words(ss.track("1..13", "riffle", **FEW))
+
+
+def test_an_analyzers_distance_is_not_passed_off_as_the_whole_decks():
+    text = words(ss.distance("riffle*7", analyzer="poker", precision=0.05, rng=1))
+    assert "what poker sees of riffle*7" in text
+    assert "any chance changes" not in text
+
+
+@pytest.mark.slow
+def test_cards_that_look_alike_are_not_held_to_the_riffles_of_marked_ones():
+    deck = "land:24,spell:36"
+    assert ss.distance("riffle*7", deck=deck, precision=0.01, rng=1).upper < 0.02
+    assert ss.mixing("riffle", deck=deck, trials=2000, rng=1).enough(0.02) in (7, 8)
 
 
 def run(*arguments):
@@ -152,7 +178,7 @@ def run(*arguments):
 
 def test_a_command_names_flags_and_explains_on_request():
     short, long = run("distance", "riffle*7"), run("distance", "riffle*7", "--explain")
-    assert "give --game" in words(short)
+    assert "try --game any" in words(short)
     assert short.endswith("More: --explain\n")
     assert long.startswith(short.removesuffix("\nMore: --explain\n"))
     assert ("total variation" in short, "total variation" in long) == (False, True)

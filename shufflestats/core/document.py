@@ -85,7 +85,7 @@ class Document:
     method : sequence of paragraphs
         How the figures were made. A report prints one that several results give only once.
     source : str
-        The file, function or command that it is about, if any. It is never reworded.
+        The file, function or command that it is about, if any.
     """
 
     answer: Answer
@@ -112,9 +112,9 @@ class Document:
                 parts += [section.heading and Heading(section.heading), *section.parts]
         return Glossary().blocks(parts)
 
-    def worded_for(self, interface: Interface) -> Document:
-        """Return this document with every option named as in the reader's `interface`."""
-        worded = partial(interface.worded, verbatim=self.source)
+    def worded_for(self, interface: Interface, verbatim: Iterable[str] = ()) -> Document:
+        """Return this document with its options named as in an `interface`, but for `verbatim`."""
+        worded = partial(interface.worded, verbatim=[self.source, *verbatim])
 
         def reworded(part: Part) -> Part:
             if isinstance(part, Note):

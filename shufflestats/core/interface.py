@@ -4,9 +4,9 @@ Our sentences name options as flags, such as ``--trials`` or ``--model=human_mas
 """
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
 
-_FLAG = r"(?<![\w-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?:=(?P<value>\w+))?"
 # The flags that take no value, each with the keyword and the value that it stands for.
 _SWITCHES = {
     "bottom-first": ("bottom_first", True),
@@ -15,6 +15,14 @@ _SWITCHES = {
     "no-header": ("header", False),
     "skip-bad": ("skip_bad", True),
 }
+# Every flag that a result may name. Any other word that begins so is the user's own.
+FLAGS = (
+    *_SWITCHES,
+    *("bias", "columns", "deck", "encoding", "excluding", "game", "hold", "improve", "key"),
+    *("layout", "model", "move-seconds", "moves", "precision", "seconds", "separator", "sheet"),
+    *("standard", "steps", "threshold", "top-symbol", "trials"),
+)
+_FLAG = rf"(?<![\w-])--(?P<name>{'|'.join(FLAGS)})(?![\w-])(?:=(?P<value>\w+))?"
 
 
 class Interface(Enum):
@@ -24,23 +32,23 @@ class Interface(Enum):
     PYTHON = auto()
     PLAN = auto()
 
-    def worded(self, text: str, verbatim: str = "") -> str:
+    def worded(self, text: str, verbatim: Iterable[str] = ()) -> str:
         """Return `text` with its flags in this interface's form.
 
-        The user's own `verbatim` text in it, such as a command, stays as it is.
+        Any of the user's own `verbatim` texts in it, such as a command, stays as it is.
         """
-        if self is Interface.TERMINAL:
-            return text
-        pattern = f"{re.escape(verbatim)}|{_FLAG}" if "--" in verbatim else _FLAG
+        pattern = "|".join([*(re.escape(one) for one in verbatim if "--" in one), _FLAG])
         return re.sub(pattern, self._option, text)
 
     def _option(self, flag: re.Match[str]) -> str:
         if flag["name"] is None:
             return flag[0]
+        if self is Interface.TERMINAL:
+            return flag[0].replace("=", " ")
         name, value = flag["name"].replace("-", "_"), flag["value"] and f'"{flag["value"]}"'
         if flag["name"] in _SWITCHES:
             name, state = _SWITCHES[flag["name"]]
             value = str(state) if self is Interface.PYTHON else str(state).lower()
         if self is Interface.PYTHON:
             return f"{name}={value or ''}"
-        return f"`{name} = {value}`" if value else f"`{name}`"
+        return f"{name} = {value}" if value else f'"{name}"'

@@ -48,8 +48,8 @@ class Criterion:
     beside : Criterion or None
         The game's other standard, which is measured too.
     is_classic_mark : bool
-        Whether `threshold` is the classic mark, which nobody chose. A curve is then measured for
-        that mark, but only `USUAL_THRESHOLD` may be called enough.
+        Whether `threshold` is the classic mark because the user gave none. A curve is then
+        measured for that mark, but only `USUAL_THRESHOLD` is called enough.
     """
 
     readings: Mapping[str, Readings] = field(default_factory=dict)

@@ -56,8 +56,8 @@ class Curve:
         return replace(self, criterion=criterion, assessments=assessments, beside=beside)
 
     @cached_property
-    def in_earnest(self) -> Curve:
-        """The curve that says what is enough: itself, unless it is judged by the classic mark."""
+    def judged_for_enough(self) -> Curve:
+        """The same curve with the threshold that is called enough, in place of a classic mark."""
         return self.with_threshold(USUAL_THRESHOLD) if self.criterion.is_classic_mark else self
 
     def after(self, repeats: int) -> Assessment:

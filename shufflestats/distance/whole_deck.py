@@ -14,7 +14,7 @@ import numpy as np
 
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.arrays import Ints
-from shufflestats.distance.assessment import Assessment
+from shufflestats.distance.assessment import USUAL_THRESHOLD, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.exact import at_most_the_marked, exact_distance, known_exactly
 from shufflestats.distance.goal import Goal
@@ -198,7 +198,12 @@ class WholeDeckTrace(Trace):
         last = list(self._intervals.values())[-_QUIET_STEPS:]
         if last[-1].exact is not None:
             return last[-1].exact.value < _MIXED
-        return len(last) == _QUIET_STEPS and all(known.lower.value == 0 for known in last)
+        # Where the exact distance of marked cards would settle it later, fewer repeats may do too.
+        criterion = self._meter.criterion
+        threshold = USUAL_THRESHOLD if criterion.is_classic_mark else criterion.threshold
+        is_open = threshold <= last[-1].upper.value < NEARLY_ONE
+        is_quiet = len(last) == _QUIET_STEPS and all(known.lower.value == 0 for known in last)
+        return is_quiet and not is_open
 
     def curve(self) -> Curve:
         self._inherit()

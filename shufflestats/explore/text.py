@@ -43,7 +43,7 @@ def answer(series: Series, repeats: int) -> Answer:
     subject = _subject(series.routine, repeats)
     if series.curve is None:
         return Answer(f"{cards}: the answer is not measured yet.", [f"{subject} shown below."])
-    curve = series.curve._curve.in_earnest
+    curve = series.curve._curve.judged_for_enough
     if setting.game is not None:
         cards += f" for {setting.game.title}"
     question = f"{cards}, {watched(curve.criterion)}"
@@ -191,7 +191,7 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
 def _terms_of_verdict(series: Series, repeats: int) -> tuple[Term, ...]:
     if series.curve is None:
         return ()
-    assessment = series.curve._curve.in_earnest.after(repeats)
+    assessment = series.curve._curve.judged_for_enough.after(repeats)
     if assessment.checks and assessment.is_past_the_threshold:
         return assessment.worst_event.terms
     return _witness(assessment).terms

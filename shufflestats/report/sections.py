@@ -10,7 +10,7 @@ from typing import Any
 from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.exhibits import Gallery
 from shufflestats.core.interface import Interface
-from shufflestats.core.layout import Answer, Bullets, Note
+from shufflestats.core.layout import Bullets, Note, Tone
 from shufflestats.core.version import __version__
 from shufflestats.report.curves import CurveCache
 from shufflestats.report.draft import Draft
@@ -29,7 +29,7 @@ def report_of(
 ) -> Report:
     """Return the report of some results, which get any further curves from `curves`."""
     presenters = _presenters(results)
-    documents = [presenter.document().worded_for(Interface.PLAN) for presenter in presenters]
+    documents = [presenter.document_for(Interface.PLAN) for presenter in presenters]
     seeds = list(dict.fromkeys(vars(result)["seed"] for result in results))
     versions = {
         "shufflestats": __version__,
@@ -40,15 +40,12 @@ def report_of(
     draft = Draft()
     draft.add(description)
     draft.add_first_page(_first_page(documents))
-    for presenter, document in zip(presenters, documents, strict=True):
+    for number, (presenter, document) in enumerate(zip(presenters, documents, strict=True), 1):
         sections = list(document.sections)
-        if document is not documents[0]:
-            summary = document.source or next(
-                iter(document.closing), ""
-            )  # It tells like results apart.
-            opening = [*_under_the_verdict(document), _main_picture(document)]
+        if number > 1:
+            opening = [*_first_screen(document), _main_picture(document)]
             sections = [replace(section, level=3) for section in sections]
-            sections.insert(0, Section(presenter.title, opening, summary=summary))
+            sections.insert(0, Section(f"{number}. {presenter.title}", opening))
         if isinstance(presenter, ComparisonPresenter):
             sections += routine_sections(presenter, curves)
         for section in sections:
@@ -68,9 +65,14 @@ def report_of(
 def _first_page(documents: Sequence[Document]) -> Section:
     """Return the first result's answer, table and picture, and the verdict of every other."""
     first, *others = documents
-    parts = [Answer(first.answer.verdict, tone=first.answer.tone), *_under_the_verdict(first)]
+    parts = _first_screen(first)
     if others:
-        verdicts = [": ".join(filter(None, [one.source, one.answer.verdict])) for one in others]
+        # Bad news comes first, so that it is not missed under a good verdict.
+        numbered = sorted(enumerate(others, 2), key=lambda one: one[1].answer.tone is not Tone.BAD)
+        verdicts = [
+            f"Part {number}{one.source and ', '}{one.source}: {one.answer.verdict}"
+            for number, one in numbered
+        ]
         parts.append(Bullets("Also in this report:", verdicts))
     # Last, so that a tall picture pushes no words off the page.
     return Section("The answer", [*parts, _main_picture(first)])
@@ -80,14 +82,8 @@ def _main_picture(document: Document) -> Gallery:
     return Gallery([] if document.picture is None else [document.picture])
 
 
-def _under_the_verdict(document: Document) -> list[Part]:
-    """Return a result's first screen, but for the verdict."""
-    return [
-        "\n".join(filter(None, document.answer.lines)),
-        document.table or "",
-        Note(" ".join(filter(None, document.closing))),
-        Glosses(*document.terms),
-    ]
+def _first_screen(document: Document) -> list[Part]:
+    return [*document.first_screen(), Glosses(*document.terms)]
 
 
 def _presenters(results: Sequence[Result]) -> list[Presenter[Any]]:

@@ -149,7 +149,9 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         criterion = self._ranking.criterion
         time = "" if advice.time_allowed is None else f" in {in_seconds(advice.time_allowed)}"
         found = "enough" if all(one.is_too_little for one in rows) else "shown to be enough"
-        remedy = "Allow more --seconds, or other --moves." if time else "Try other --moves."
+        remedy = (
+            "Leave out --seconds to learn how long it takes." if time else "Other --moves may do."
+        )
         if rows[0].verdict is Verdict.UNSURE:
             remedy = "A larger --trials may settle it."
         return [
@@ -184,7 +186,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             return other_standard(criterion, f"{timed(other)} is enough")
         if advice.is_enough and criterion.standard == SHARP:
             return other_standard(criterion, "we found nothing quicker")
-        return other_standard(criterion, f"it is {other.verdict}")
+        return other_standard(criterion, f"{other.routine} is {other.verdict}")
 
     def _for_whose_hands(self) -> list[str]:
         advice = self.result

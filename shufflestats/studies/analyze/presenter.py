@@ -69,6 +69,9 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         exhibits = self.exhibits(analysis.routine)
         answer, used = self._answer()
         table, of_table = self._headline_grid()
+        # A user's analyzer may give only words, which no cell of the table could hold.
+        wordy = [f"{key}: {one}" for key, one in analysis.items() if isinstance(one, str)]
+        answer = replace(answer, lines=[*answer.lines, *wordy])
         details = [part for key in analysis for part in self._parts_of(key)]
         if len(analysis) == 1 and self._presenters:
             (presenter,) = self._presenters.values()
@@ -92,12 +95,15 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             SIMULATION_METHOD,
         )
 
+    @property
+    def _tested_built_in(self) -> list[str]:
+        return [key for key in self._adjusted if key in self._presenters]
+
     def _main_picture(self, exhibits: list[Exhibit]) -> Picture | None:
         """Return the first picture of the built-in analyzer that shows the most bias."""
-        tested = [key for key in self._adjusted if key in self._presenters]
-        if not tested:
+        if not self._tested_built_in:
             return None
-        key = min(tested, key=self._adjusted.__getitem__)
+        key = min(self._tested_built_in, key=self._adjusted.__getitem__)
         caption = f"{self.result.routine}: {self._presenters[key].pictures()[0].caption}"
         return next(one for one in pictures_among(exhibits) if one.caption == caption)
 
@@ -117,11 +123,13 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             return Answer(f"No verdict on {routine}: {why}.", tone=Tone.UNSURE), []
         if not found:
             caution = "That is not proof: a test sees only what it measures."
-            return Answer(f"No bias found in {routine} ({overall}).", [caution], Tone.GOOD), used
+            notes = [f"For {key}: {self.result[key].note}" for key in self._tested_built_in[:1]]
+            verdict = f"No bias found in {routine} ({overall})."
+            return Answer(verdict, [" ".join([caution, *notes])], Tone.GOOD), used
         for key in found:
             used += self._presenters[key].terms_of_name() if key in self._presenters else ()
         biased = "Biased"
-        advice = "To learn whether that matters in play, use distance with --game."
+        advice = "To learn whether that matters in play, try distance with --game=any."
         if self.result._of_marked_cards.issuperset(found):
             biased = _BIASED_IF_MARKED
             advice = "What a player sees may still be fair: compare and distance judge that."
@@ -166,6 +174,8 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         rows = []
         used = [terms.PVALUE] if self._adjusted else []
         for key, result in self.result.items():
+            if isinstance(result, str):
+                continue
             figure = headline_of(key, result)
             label = f"{key}: {figure.meaning}" if figure.meaning else key
             value = figure.written(figure.value)

@@ -49,7 +49,9 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         used = [] if audit.verdict == TOO_LITTLE_DATA else [terms.PVALUE]
         table = None
         if audit.verdict == BIASED:
-            shown = self._odd()[:_MOST_FINDINGS]
+            odd = self._odd()
+            plainest = min(odd, key=lambda row: (bool(row.finding_terms), len(row.finding)))
+            shown = list(dict.fromkeys([plainest, *odd]))[:_MOST_FINDINGS]
             table = Bullets("", [f"{row.finding[0].upper()}{row.finding[1:]}." for row in shown])
             used += [*audit._explanation_terms, *(t for row in shown for t in row.finding_terms)]
             pictures = pictures[1:] or pictures  # The odd counts tell more than the p-values.

@@ -31,7 +31,7 @@ WHOLE_DECK = "the whole deck"
 MEMORY = {CASUAL: "nothing", SHARP: "any two cards", "": WHOLE_DECK}
 THE_MARK = f"{CLASSIC_MARK:g}, the classic mark"
 TONES = {Verdict.ENOUGH: Tone.GOOD, Verdict.UNSURE: Tone.UNSURE, Verdict.NOT_ENOUGH: Tone.BAD}
-FOR_A_GAME = "One game may need far less: give --game."
+FOR_A_GAME = "For play, far less may do: try --game=any, or name your game."
 WORST_CHECK = "most bias in"
 SEEN = Term(
     "seen",
@@ -60,6 +60,7 @@ GAME_METHOD = (
 )
 _TOO_FEW_OUTCOMES = "it has fewer outcomes than the game has deals"
 _MOST_READINGS_LISTED = 8
+_VERBS = ("riffle", "mash", "cut", "strip")
 
 
 def memory_of(criterion: Criterion) -> str:
@@ -100,11 +101,15 @@ def lead_text(run: Simulated, criterion: Criterion) -> str:
 
 def instruction(routine: Shuffle) -> str:
     """Return a routine as something to do, such as "riffle 3 times, cut"."""
-    if isinstance(routine, Chain):
-        return ", ".join(instruction(part.routine) for part in routine._parts())
+    steps = [part.routine for part in routine._parts()] if isinstance(routine, Chain) else [routine]
+    first = steps[0].step if isinstance(steps[0], Repeat) else steps[0]
+    return f"{'' if str(first) in _VERBS else 'do '}{', '.join(map(_so_many_times, steps))}"
+
+
+def _so_many_times(routine: Shuffle) -> str:
     if not isinstance(routine, Repeat):
         return str(routine)
-    step = f"do ({routine.step})" if isinstance(routine.step, Chain | Repeat) else routine.step
+    step = f"({routine.step})" if isinstance(routine.step, Chain | Repeat) else routine.step
     return f"{step} {routine.times:,} times"
 
 
@@ -113,15 +118,18 @@ def scale_text(criterion: Criterion, assessments: Iterable[Assessment]) -> str:
     has_ranges = any(one.lower != one.upper for one in assessments)
     confidence = f" ({1 - ALPHA:.0%} confident)" if has_ranges else ""
     enough = f"below {criterion.threshold:g} is enough"
-    return f"Distance is the most any chance changes{confidence}; {enough}."
+    seen_by = "the game" if criterion.title else " and ".join(criterion.readings)
+    chance = f"a chance seen by {seen_by}" if seen_by else "any chance"
+    return f"Distance is the most {chance} changes{confidence}; {enough}."
 
 
-def riffles_enough(routine: Shuffle, cards: int, threshold: float) -> str:
+def riffles_enough(routine: Shuffle, run: Simulated, threshold: float) -> str:
     """Return a sentence on how many riffles are enough, if a routine is too few plain ones."""
     if (routine.step if isinstance(routine, Repeat) else routine) != Riffle():
         return ""
-    needed, _ = Repeats(Riffle(), DeckSpec.parse(cards)).first_not_above(BELOW * threshold)
-    return f"{counted(needed, 'riffle')} would be enough."
+    needed, _ = Repeats(Riffle(), DeckSpec.parse(run.cards)).first_not_above(BELOW * threshold)
+    fewer = ", and with cards that look alike fewer may be" if run.repeated_cards else ""
+    return f"{counted(needed, 'riffle')} would be enough{fewer}."
 
 
 def standard_text(criterion: Criterion) -> str:
@@ -136,8 +144,8 @@ def standard_text(criterion: Criterion) -> str:
     )
     if criterion.standard:
         text += (
-            f" The --standard is {SHARP} if players remember {MEMORY[SHARP]}, and {CASUAL} if "
-            f"they remember {MEMORY[CASUAL]}."
+            f" With --standard={SHARP}, players remember {MEMORY[SHARP]}; with "
+            f"--standard={CASUAL}, {MEMORY[CASUAL]}."
         )
     return text
 

@@ -17,6 +17,7 @@ from shufflestats.studies.common.assessment_wording import (
 )
 
 _NEVER = "never"
+_UNKNOWN = "not known"
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,18 @@ class Need:
 def needs_of(curves: Iterable[Curve]) -> list[Need]:
     """Return what some curves of one routine show, from the shortest memory to the longest."""
     needs: dict[str, Need] = {}
+    least_for_play = 0
     for curve in curves:
         if curve.criterion.standard and (exact := curve.needed_if_marked) is not None:
             needs[WHOLE_DECK] = Need(WHOLE_DECK, exact, f"{exact:,}")
         for one in curve.both:
+            words = repeats_text(one)
+            if one.criterion.standard:
+                least_for_play = max(least_for_play, one.at_least)
+            elif one.enough is None and one.at_least < least_for_play:
+                words = _UNKNOWN  # So weak a bound would suggest that more memory asks for less.
             if memory := memory_of(one.criterion):
-                needs[memory] = Need(memory, one.enough, repeats_text(one))
+                needs[memory] = Need(memory, one.enough, words)
     return [needs[memory] for memory in MEMORY.values() if memory in needs]
 
 
@@ -54,15 +61,15 @@ def needs_grid(needs: list[Need], heading: str, seconds: float = math.nan) -> Gr
 
 def doubt_text(needs: Iterable[Need]) -> str:
     """Return a sentence that keeps a lower bound among some needs from passing for an answer."""
-    has_bound = any(one.enough is None and one.words != _NEVER for one in needs)
+    has_bound = any(one.enough is None and one.words not in (_NEVER, _UNKNOWN) for one in needs)
     return '"At least" may be far more.' if has_bound else ""
 
 
 def repeats_text(curve: Curve) -> str:
-    """Return the repeats that it takes to pass a curve's threshold: "9", "at most 9", "never"."""
+    """Return the repeats that it takes to pass a curve's threshold, as "9" or "at least 9"."""
     if curve.enough is None:
         return _NEVER if curve.is_fixed else least_text(curve)
-    return f"{curve.enough:,}" if is_fewest(curve) else f"at most {curve.enough:,}"
+    return f"{curve.enough:,}" if is_fewest(curve) else f"{curve.enough:,} (maybe fewer)"
 
 
 def is_fewest(curve: Curve) -> bool:
@@ -88,6 +95,9 @@ def enough_text(curve: Curve) -> str:
 def mark_text(curve: Curve, amount: Callable[[int], str]) -> str:
     """Return a clause on the classic mark. `amount` puts a number of the repeats in words."""
     at_mark = curve.with_threshold(CLASSIC_MARK)
+    if at_mark.enough is None and at_mark.at_least == at_mark.last.repeats + 1:
+        tried = amount(at_mark.last.repeats)
+        return f"after {tried}, the whole deck's distance is still above {THE_MARK}"
     if at_mark.enough is None:
         return f"the whole deck's distance takes {least_text(at_mark)} to get below {THE_MARK}"
     exact = " (exact)" if at_mark.needed is not None else ""
@@ -98,4 +108,4 @@ def mark_text(curve: Curve, amount: Callable[[int], str]) -> str:
 def scale_options(curve: Curve) -> dict[str, float]:
     """Return the options that draw a curve's lines: what is enough, and any classic mark."""
     mark = {"classic_mark": CLASSIC_MARK} if curve.criterion.is_classic_mark else {}
-    return {"threshold": curve.in_earnest.criterion.threshold, **mark}
+    return {"threshold": curve.judged_for_enough.criterion.threshold, **mark}

@@ -17,6 +17,7 @@ from shufflestats.studies.common.assessment_wording import (
     in_play,
     interval_text,
     margin_text,
+    other_standard,
     seconds_cell,
     terms_in_play,
     with_seconds,
@@ -70,15 +71,13 @@ def game_evidence(ranking: Ranking) -> list[Part]:
     margin = margin_text(event for one in rows for event in (one.usual_event, one.worst_event))
     header = ["distance by check", WORST_CHECK, *rows[0].checks]
     cells = [[one.routine, *check_cells(one)] for one in rows]
-    if (other := ranking.criterion.beside) is not None:
-        header.append(f"verdict if {other.standard}")
-        for row, one in zip(cells, rows, strict=True):
-            row.append(one.both[-1].verdict.value)
+    others = [f"{one.routine} is {one.beside.verdict}" for one in rows if one.beside is not None]
     return [
         Bullets(f"In play ({margin}):", [f"{one.routine}: {in_play(one)}." for one in rows]),
         Glosses(*terms_in_play(rows)),
         Grid(header, cells, len(header)),
         Glosses(terms.DISTANCE, *ranking.criterion.terms),
+        other_standard(ranking.criterion, "; ".join(others)) if others else "",
         *certain_order(ranking),
     ]
 

@@ -84,9 +84,9 @@ def assumptions(
     if real := _real_models(list(routines)):
         assumed.append(f"neat hands (for real ones, try {' or '.join(real)})")
     if models := sorted({model for result in results for model in result.assumed}):
-        assumed.append(f"details of {', '.join(models)}")
+        assumed.append(f"the details of {', '.join(models)}")
     if has_seconds:
-        assumed.append("seconds")
+        assumed.append("each move's seconds")
     return [*caveats, *([f"Assumed: {'; '.join(assumed)}."] if assumed else [])]
 
 

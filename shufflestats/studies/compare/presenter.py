@@ -138,21 +138,24 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             lines.append(" ".join(self._whole_deck_advice()))
         else:
             lines += [_by_the_other_standard(ranking), _remedy_for_game(ranking)]
-        return Answer(f"{lead}, {verdict}.", lines, tone)
+        return Answer(f"{lead}, {verdict}. {self._by_hand()}".strip(), lines, tone)
+
+    def _by_hand(self) -> str:
+        """Return how many riffles would be enough, if nothing here that hands can do is."""
+        comparison = self.result
+        if comparison.game is not None or comparison._ranking.quickest:
+            return ""
+        threshold = comparison._ranking.criterion.threshold
+        more = (riffles_enough(row.routine, comparison, threshold) for row in comparison._rows)
+        return next(filter(None, more), "")
 
     def _whole_deck_advice(self) -> list[str]:
         comparison = self.result
-        ranking = comparison._ranking
         failing = [row for row in comparison._rows if not row.assessment.is_enough]
-        sentences = []
-        if not ranking.quickest:  # Nothing that hands can do is enough.
-            threshold = ranking.criterion.threshold
-            more = (riffles_enough(row.routine, comparison.cards, threshold) for row in failing)
-            sentences += list(filter(None, more))[:1]
         below = [row.assessment.routine for row in failing if _only_passes_the_mark(row.assessment)]
+        sentences = []
         if below and comparison.threshold is None:
-            several = f"These only get below {THE_MARK}: {'; '.join(below)}."
-            sentences.append(several if below[1:] else f"{below[0]} only gets below {THE_MARK}.")
+            sentences.append(f"Below {THE_MARK}, but not enough: {'; '.join(below)}.")
         return [*sentences, FOR_A_GAME] if failing else []
 
     @property
@@ -361,7 +364,7 @@ def _by_the_other_standard(ranking: Ranking) -> str:
     if ranking.criterion.standard == SHARP and chosen.is_enough and quickest == [chosen.beside]:
         clause = "the answer is the same" if len(others) > 1 else "it is enough too"
     elif len(others) == 1:
-        clause = f"it is {others[0].verdict}"
+        clause = f"{others[0].routine} is {others[0].verdict}"
     elif enough:
         clause = f"{timed(quickest[0])} is enough"
     else:

@@ -14,6 +14,7 @@ from shufflestats.distance.assessment import CLASSIC_MARK, Verdict
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
+from shufflestats.shuffles.base import fixed_order
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import (
@@ -166,17 +167,22 @@ class DistancePresenter(Presenter[Distance], of=Distance):
 def _answer(distance: Distance) -> Answer:
     """Return a routine's distance and verdict, what gives it away, and what to try next."""
     criterion, found = distance._criterion, distance._assessment
-    verdict = f"{_summary(distance)} That is {verdict_text(criterion, found.verdict)}."
+    lead = lead_text(distance, criterion)
+    verdict = f"{lead}, {_summary(distance)} That is {verdict_text(criterion, found.verdict)}."
     lines = []
     if found.checks and not found.is_enough:
         lines.append(f"At worst, {in_play(found)}.")
     elif _flaw(distance) != NO_WITNESS:
         lines.append(f"What gives it away: {_flaw(distance)}.")
-    if criterion.is_whole_deck and not found.is_enough:
+    if not criterion.is_whole_deck:
+        lines.append("Anything else about the deck may be much further from fair.")
+    elif not found.is_enough and fixed_order(distance._shuffle, distance.cards) is not None:
+        lines.append("It has no chance in it, so it never mixes. Add a random step.")
+    elif not found.is_enough:
         is_below = distance.threshold is None and found.upper < CLASSIC_MARK
         advice = [
             f"It is below {THE_MARK}." if is_below else "",
-            riffles_enough(distance._shuffle, distance.cards, criterion.threshold),
+            riffles_enough(distance._shuffle, distance, criterion.threshold),
             FOR_A_GAME,
         ]
         lines.append(" ".join(filter(None, advice)))
@@ -196,7 +202,7 @@ def _answer_for_game(distance: Distance) -> Answer:
     if found.verdict is Verdict.UNSURE:
         lines.append("A smaller --precision may settle it.")
     elif found.is_too_little:
-        lines.append("To find the quickest change that is enough, use advise with --improve.")
+        lines.append("With --improve, advise finds the quickest change that is enough.")
     if found.beside is None:
         lines.append(other_standard(criterion, ""))
     return Answer(
@@ -228,6 +234,8 @@ def _answer_for_several(first: Distance, ranking: Ranking) -> Answer:
 def _summary(distance: Distance) -> str:
     lower, upper = distance.lower, distance.upper
     subject = timed(distance._assessment)
+    if distance.analyzer is not None:
+        subject = f"what {distance.analyzer} sees of {subject}"
     if lower == upper:
         return f"{subject} is {_exact_text(lower)} from fair (exact)."
     confidence = f"({1 - ALPHA:.0%} confident)"

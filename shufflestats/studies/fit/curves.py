@@ -60,7 +60,7 @@ class FittedCurves:
     @cached_property
     def for_any(self) -> Mixing | None:
         """Its curve for the game ``any``, if its own shows no number of shuffles to be enough."""
-        return for_any_game(self.any_game) if self.curve.in_earnest.enough is None else None
+        return for_any_game(self.any_game) if self.curve.judged_for_enough.enough is None else None
 
 
 def curves_of(

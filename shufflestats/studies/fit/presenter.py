@@ -49,7 +49,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
 
     def document(self) -> Document:
         fit = self.result
-        own = fit._curves.curve.in_earnest
+        own = fit._curves.curve.judged_for_enough
         curves = [own] if fit.for_any is None else [fit.for_any._curve, own]
         exhibits = self.exhibits("fit")
         verdict, tone = self._what_to_do(curves[0])
@@ -66,7 +66,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
             [
                 f"{self._opening()} in {fit.source}, as {fit.routine}.",
                 f"So few {plural(fit.noun)} leave the fit rough." if is_rough else "",
-                "The numbers do not allow for the error of that fit.",
+                "The numbers do not allow for the error of that fit: record more to be sure.",
                 doubt_text(needs_of(curves)),
                 *briefly(fit.notes),
             ],

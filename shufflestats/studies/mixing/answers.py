@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document
 from shufflestats.core.layout import Answer, Grid, Tone, counted
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import SHARP, Verdict
+from shufflestats.distance.assessment import CLASSIC_MARK, SHARP, Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.shuffles import Riffle
 from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import (
     MEMORY,
-    THE_MARK,
     WHOLE_DECK,
     flaw_text,
     instruction,
@@ -31,6 +31,7 @@ from shufflestats.studies.common.assessment_wording import (
 from shufflestats.studies.common.curve_wording import (
     doubt_text,
     enough_text,
+    is_fewest,
     least_text,
     mark_text,
     needs_grid,
@@ -45,7 +46,7 @@ _NEVER = "never: it has no chance in it"
 
 def in_a_few_words(mixing: Mixing) -> str:
     """Return `Mixing.answer`."""
-    curve = mixing._curve.in_earnest
+    curve = mixing._curve.judged_for_enough
     if not mixing._curve.criterion.is_classic_mark or mixing._is_hopeless or curve.enough == 0:
         return _enough_in_a_few_words(mixing)
     enough = _enough_in_a_few_words(mixing)
@@ -57,7 +58,7 @@ def in_a_few_words(mixing: Mixing) -> str:
 
 
 def _enough_in_a_few_words(mixing: Mixing) -> str:
-    curve = mixing._curve.in_earnest
+    curve = mixing._curve.judged_for_enough
     if curve.needed is not None:
         return f"{_amount(mixing, curve.needed)} (exact)"
     if curve.enough == 0:
@@ -103,14 +104,19 @@ def _finding_of_tests(mixing: Mixing) -> str:
 
 def for_one(mixing: Mixing) -> Document:
     """Return what to do, over the repeats for each memory, or else over the steps."""
-    own, curve = mixing._curve.in_earnest, mixing._curves[0]
+    own, curve = mixing._curve.judged_for_enough, mixing._curves[0]
     verdict, tone = _what_to_do(mixing, curve)
     lines = []
     used: list[Term] = []
-    if curve.too_few and curve.last.checks:
-        flawed = curve.after(curve.too_few)
+    too_few = curve.at_least - 1 if curve.enough is None else curve.too_few
+    if too_few > 0 and curve.last.checks:
+        *_, flawed = (one for one in curve.assessments if one.repeats <= too_few)
         lines.append(f"{flawed.routine} is too few: {flaw_text(flawed)}.")
         used += terms_in_play([flawed])
+    if curve.enough is not None and not is_fewest(curve):
+        is_cut_short = mixing._has_own_steps and curve.enough > curve.last.repeats
+        option = "--steps" if is_cut_short else "--trials"
+        lines.append(f"Fewer may do, which a larger {option} could show.")
     if finding := _finding_of_tests(mixing):
         lines.append(f"By itself, {finding}.")
         used.append(terms.ANALYZER)
@@ -118,7 +124,7 @@ def for_one(mixing: Mixing) -> Document:
         mark = mark_text(own, partial(_amount, mixing))
         lines.append(f"{mark[0].upper()}{mark[1:]}.")
     needs = needs_of(mixing._curves)
-    closing = [doubt_text(needs) if len(needs) > 1 else "", *_own_threshold(own, curve)]
+    closing = [doubt_text(needs) if len(needs) > 1 else ""]
     if len(needs) > 1 and not mixing._has_own_steps:
         table = needs_grid(needs, "repeats", mixing.seconds)
         used += [terms.DISTANCE] if mixing._curve.criterion.is_classic_mark else []
@@ -127,6 +133,8 @@ def for_one(mixing: Mixing) -> Document:
     if others:
         repeats = "; ".join(f"{one.memory}, {one.words}" for one in others)
         lines.append(f"Repeats if players remember {repeats}.")
+    if mixing._is_hopeless and not mixing._has_own_steps:
+        return Document(Answer(verdict, lines, tone), None, closing, terms=used)
     if mixing.for_any is not None:
         closing.append(f"The table is for {WHOLE_DECK}.")
     if mixing._has_bounds:
@@ -134,21 +142,17 @@ def for_one(mixing: Mixing) -> Document:
     else:
         used.append(terms.PVALUE)
     if mixing._figures and mixing.game is None:
-        closing.append(f"Value is the {mixing.yardstick}.")
+        closing.append(f"Value: {mixing.yardstick}.")
         used += mixing._figures[0]._terms
     answer = Answer(verdict, lines, tone)
     return Document(answer, tables.in_brief(mixing), closing, terms=used)
 
 
-def _own_threshold(own: Curve, for_play: Curve) -> list[str]:
-    """Return a sentence on the thresholds, if the user's is not that of the game ``any``."""
-    mine, its = own.criterion.threshold, for_play.criterion.threshold
-    return [] if mine == its else [f"Enough is within {mine:g} for {WHOLE_DECK}, {its:g} for play."]
-
-
 def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
     """Return how many repeats are enough by a curve, or why no number is."""
     criterion, last = curve.criterion, curve.last
+    if math.isnan(curve.resolution):  # A mere test shows nothing; only the whole deck's bound does.
+        criterion = replace(criterion, readings={})
     lead = _lead(mixing, curve)
     if curve.enough == 0:
         return f"{lead}, no shuffle is needed: the deck is near enough to fair as it is.", Tone.GOOD
@@ -160,10 +164,10 @@ def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
         return f"{lead}, {mixing.routine} never mixes: {why}.", Tone.BAD
     takes = f"{lead}, it takes {least_text(curve)} repeats of {mixing.routine} {watched(criterion)}"
     if last.is_too_little:
-        remedy = "a larger --steps" if mixing._has_own_steps else "another shuffle"
-        return f"{takes}. Try {remedy}.", Tone.BAD
+        remedy = "A larger --steps goes on" if mixing._has_own_steps else "Try another shuffle"
+        return f"{takes}. {remedy}.", Tone.BAD
     remedy = "--steps or --trials" if last.lower > 0 else "--trials"
-    return f"{takes}, and no number is shown to be enough. Try a larger {remedy}.", Tone.UNSURE
+    return f"{takes}, and no number is shown to be enough. A larger {remedy} may help.", Tone.UNSURE
 
 
 def _lead(mixing: Mixing, curve: Curve) -> str:
@@ -183,31 +187,28 @@ def for_several(results: Sequence[Mixing]) -> Document:
     # If any needs the game any, all get it, or one's easy column would face another's hard one.
     is_for_play = any(one.for_any is not None for one in results)
     curves = [
-        [one._any_game()._curve, one._curve.in_earnest]
+        [one._any_game()._curve, one._curve.judged_for_enough]
         if is_for_play and not one._is_hopeless
-        else [one._curve.in_earnest]
+        else [one._curve.judged_for_enough]
         for one in results
     ]
     needs = [{need.memory: need.words for need in needs_of(each)} for each in curves]
     columns = {memory: [one.get(memory, "") for one in needs] for memory in MEMORY.values()}
-    heading = "Repeats that are enough, by what players remember"
+    heading = "The table has the repeats that are enough, by what players remember."
     if not memory_of(results[0]._curve.criterion):
         columns["repeats"] = [repeats_text(each[-1]) for each in curves]
-        heading = heading if is_for_play else "Repeats that are enough"
+        heading = heading if is_for_play else "The table has the repeats that are enough."
     used = []
     if results[0]._curve.criterion.is_classic_mark:
         columns["classic mark"] = [repeats_text(one._curve) for one in results]
-        heading += f"; and that bring the distance below {THE_MARK}"
+        heading += f" The classic mark is a distance below {CLASSIC_MARK:g}."
         used.append(terms.DISTANCE)
     columns["seconds each"] = [seconds_cell(one.seconds) for one in results]
     verdict, tone = _quickest(results, [each[0] for each in curves])
     return Document(
-        Answer(verdict, [f"{heading}:"], tone),
+        Answer(verdict, [heading], tone),
         Grid.of({"routine": [one.routine for one in results]}, columns),
-        [
-            doubt_text(need for each in curves for need in needs_of(each)),
-            *_own_threshold(curves[0][-1], curves[0][0]),
-        ],
+        [doubt_text(need for each in curves for need in needs_of(each))],
         terms=used,
     )
 

@@ -109,7 +109,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             )
         if not math.isnan(first.seconds):
             notes.append(SECONDS_NOTE)
-        notes.insert(0, standard_text(curve.in_earnest.criterion))
+        notes.insert(0, standard_text(curve.judged_for_enough.criterion))
         return [Note("\n".join(notes)), Glosses(terms.DISTANCE, *used)]
 
     def exhibits(self, name: str = "") -> list[Exhibit]:

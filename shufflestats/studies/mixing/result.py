@@ -134,7 +134,7 @@ class Mixing(Simulated, Result):
         >>> ss.mixing("thorp", 3, trials=500, rng=1).for_any.game
         'any'
         """
-        curve = self._curve.in_earnest
+        curve = self._curve.judged_for_enough
         if curve.enough is not None or curve.last.checks or self._is_hopeless:
             return None
         return self._any_game()
@@ -142,7 +142,10 @@ class Mixing(Simulated, Result):
     @property
     def _curves(self) -> list[Curve]:
         """The curves that say what is enough: its own, after any for the game ``any``."""
-        return [*([] if self.for_any is None else [self.for_any._curve]), self._curve.in_earnest]
+        own = self._curve.judged_for_enough
+        if self.for_any is None:
+            return [own]
+        return [self.for_any._curve.with_threshold(own.criterion.threshold), own]
 
     @property
     def _has_bounds(self) -> bool:

@@ -194,7 +194,7 @@ class MixingJob:
             _any_game=self._for_any_game,
             _step=self.sampler.written,
             _figures=tuple(figures),
-            _has_own_steps=len(self.steps) == 1,
+            _has_own_steps=len(self.steps) == 1,  # Otherwise the curve chose where to end.
         )
 
     def _for_any_game(self) -> Mixing:
@@ -202,14 +202,15 @@ class MixingJob:
 
     @cached_property
     def _curve_for_any_game(self) -> Mixing:
-        """What `mixing` gives for the game ``any``, with the same deck, start and seed."""
-        setting, runner = self.setting, self.meter.runner
+        """The curve for the game ``any``, with the same deck, start, threshold and seed."""
+        setting, runner, criterion = self.setting, self.meter.runner, self.meter.criterion
         request = MixingRequest(
             self.sampler.written,
             deck=setting.spec,
             start=setting.start,
             move_seconds=setting.stopwatch.timed,
             trials=runner.trials,
+            threshold=None if criterion.is_classic_mark else criterion.threshold,
             method="auto" if self.meter.use_exact else "simulate",
             rng=runner.seed,
             workers=runner.workers,

@@ -22,7 +22,7 @@ from shufflestats.studies.common.assessment_wording import (
 from shufflestats.studies.mixing.result import Mixing
 
 _MOST_ROWS = 30
-_MOST_ROWS_ON_A_SCREEN = 10
+_MOST_ROWS_ON_A_SCREEN = 12
 _ANY_GAME = (
     "What is enough for play comes from the game any on the same deck: one hand, and then the "
     "rest card by card."
@@ -31,7 +31,7 @@ _ANY_GAME = (
 
 def in_brief(mixing: Mixing) -> Grid:
     """Return the steps that the user asked for, or else a few that show the distance falling."""
-    curve = mixing._curve.in_earnest
+    curve = mixing._curve.judged_for_enough
     if mixing._has_own_steps:
         shown = _spread(curve, curve.assessments, _MOST_ROWS)
     else:
@@ -62,7 +62,7 @@ def _figure_columns(mixing: Mixing, shown: list[Assessment]) -> dict[str, list[s
 
 def in_full(mixing: Mixing) -> list[Part]:
     """Return all that was measured of evenly spaced steps, and of any curve for the game any."""
-    curve = mixing._curve.in_earnest
+    curve = mixing._curve.judged_for_enough
     shown = _spread(curve, curve.assessments, _MOST_ROWS)
     if mixing.game is not None:
         return _checks_grid(curve, shown)

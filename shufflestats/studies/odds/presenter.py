@@ -31,10 +31,15 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         lines = [finding, self._answer(), *evidence.splitlines(), *self._over_many_games()]
         verdict, *lines = filter(None, lines)
         short, whole = self._grid(_MOST_ROWS_ON_A_SCREEN), self._grid(_MOST_ROWS)
+        cut = ["The rarest counts are left out."] if len(short.rows) < len(odds.table) else []
         return Document(
             Answer(verdict, [self._note_on_count(), *lines], tone_of(odds.pvalue)),
             short,
-            [f"Exact, for a fair shuffle of {counted(odds.cards, 'card')}.", *self._cautions()],
+            [
+                f"Exact, for a fair shuffle of {counted(odds.cards, 'card')}.",
+                *cut,
+                *self._cautions(),
+            ],
             self.pictures()[0],
             [] if math.isnan(odds.pvalue) else [terms.PVALUE],
             [Section("", [*self._games_needed(), *([] if whole == short else [whole])])],
@@ -163,7 +168,7 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         hands = int(odds.table["observed"].sum())
         tally = f"the tally of {counted(hands, 'hand')} ({pvalue_text(odds.pvalue)})"
         if odds.pvalue <= ALPHA:
-            return f"Bias in {tally}: {odds._tally_difference}."
+            return f"Bias in {tally}.\nWhat is odd: {odds._tally_difference}."
         shift = detectable_shift(mean_and_variance(odds.table["chance"].to_numpy())[1], hands)
         missed = f"A shift in the mean below about {shift:.2g} could have been missed."
         return f"No bias found in {tally}. {missed}"
@@ -175,7 +180,8 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         weights = table["chance"] + table["observed"] if is_tally else table["chance"]
         # A tally's own rows were asked for.
         most_rows = max(most_rows, min(int((weights >= 1).sum()), _MOST_ROWS))
-        rows = table.loc[sorted(weights.nlargest(most_rows).index)]
+        asked = table.index.intersection([self.result.at_least, self.result.at_most])
+        rows = table.loc[weights.nlargest(most_rows).index.union(asked)].sort_index()
         heading = "count" if self.result._most_copies is None else "most copies"
         columns = {
             heading: [f"{count:,}" for count in rows.index],

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
@@ -15,6 +16,7 @@ from shufflestats.core.layout import Answer, Grid, counted
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import share_interval
+from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.wording import assumptions, cards_text, conditions
 from shufflestats.studies.track.result import (
     SlugTracking,
@@ -84,12 +86,16 @@ class TrackingPresenter(Presenter[Tracking], of=Tracking):
     def _answer_for_keys(self, follows: pd.DataFrame) -> Answer:
         """Return how often the target comes soon after its nearest key."""
         tracking = self.result
-        chance, fair = follows[["chance", "fair"]].iloc[len(tracking.starts) - 2]
+        chance, low, high, fair = follows[["chance", "low", "high", "fair"]].iloc[
+            len(tracking.starts) - 2
+        ]
         verdict = (
             f"After {tracking.routine}, {self._labels[-1]} comes within "
             f"{counted(tracking.within or 0, 'card')} after the key card {self._labels[-2]} in "
             f"{chance:.1%} of decks, against a fair {fair:.1%}."
         )
+        if low <= fair <= high:
+            verdict += " That may be chance."
         copies = "A player cannot tell a key from its copies, and so would do less well."
         return Answer(verdict, [copies] if tracking.repeated_cards else [])
 
@@ -202,6 +208,11 @@ class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):
             "at {}, in cards: {}".format(*figures[place])
             for place in (densities.argmax(), densities.argmin())
         )
+        # The margins are 95% each, and are widened here to hold for all the stretches at once.
+        widening = stats.norm.isf(ALPHA / 2 / len(figures)) / stats.norm.isf(0.025)
+        if not any(abs(one.value - one.fair) > widening * one.margin for _, one in figures):
+            clause = "gather in no stretch more than chance explains"
+            return Answer(f"After {self.result.routine}, {self._cards()} {clause}.")
         verdict = f"After {self.result.routine}, {self._cards()} lie densest {densest}."
         return Answer(verdict, [f"Thinnest {thinnest}."])
 
@@ -272,8 +283,12 @@ def _distribution_grid(table: pd.DataFrame, heading: str) -> Grid:
 
 
 def _where_it_ends(table: pd.DataFrame) -> str:
-    """Return a clause on the position where a card ends most often."""
-    shares = table / table["observed"].sum()
+    """Return a clause on the position where a card ends most often, if that is beyond chance."""
+    decks, most = int(table["observed"].sum()), int(table["observed"].max())
+    # The largest of many counts is high even on a fair deck.
+    if len(table) * stats.binom.sf(most - 1, decks, 1 / len(table)) > ALPHA:
+        return "ends at no position more often than chance explains"
+    shares = table / decks
     return (
         f"ends most often at position {shares['observed'].idxmax()}: in "
         f"{shares['observed'].max():.1%} of decks, against a fair {shares['expected'].iloc[0]:.1%}"
