@@ -1,6 +1,7 @@
 """The items between the commas of a deck spec, and how to spell those that were meant otherwise."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -60,7 +61,11 @@ def _quoted(name: str, always: bool = False) -> str:
 
 def with_commas(text: str) -> str:
     """Return a spec with commas where other marks part its items, and each count after its name."""
-    text = re.sub(r"\s?[;\n]\s*| \+ ", ",", text.rstrip(",;"))
+    text = unicodedata.normalize("NFKC", text).rstrip(",;")
+    if text.startswith("{"):  # As Python or JSON writes it.
+        text = re.sub(r"[{}]|(?<!\w)'|'(?!\w)", "", text)
+    marks = r"\s?[;\n]\s*| ?\+ ?(?=\w)|(?<=[0-9]) ?(?:[./|&]|and ) ?(?=[^\W\d])| and (?=[0-9])"
+    text = re.sub(marks, ",", text)
     is_count_first = text[:1].isdigit()
     between = r"(?<=[^\W\d]) (?=[0-9]+x? )" if is_count_first else r"(?<=[0-9]) (?=[^\W\d]{2})"
     text = text if "," in text else re.sub(between, ",", text)
@@ -86,7 +91,7 @@ def respelled(items: Sequence[Item]) -> str | None:
     loose = _loose_counts(joined)
     if len(joined) == len(items) and not loose:
         return None
-    return ",".join(_spelled(loose.get(item, item)) for item in joined)
+    return ",".join(_block(loose[item]) if item in loose else _spelled(item) for item in joined)
 
 
 def _loose_counts(items: Sequence[Item]) -> dict[Item, Item]:
@@ -104,7 +109,8 @@ def _loose_counts(items: Sequence[Item]) -> dict[Item, Item]:
         if "=" in item.name or not (in_series and len(numbers[found["name"]]) > 1)
     }
     # One digit that is joined to a word, as in "R7" or "Porygon2", is seldom a count.
-    least = 2 if any(item.copies is not None for item in items) else 10
+    are_all_counted = all(item in loose and len(loose[item].name) > 2 for item in items)
+    least = 2 if are_all_counted or any(item.copies is not None for item in items) else 10
     are_words = all(one.name.isalnum() and int(loose[one].copies or 0) < least for one in loose)
     return {} if are_words else loose
 
@@ -116,6 +122,14 @@ def _counted(name: str) -> re.Match[str] | None:
 def _spelled(item: Item) -> str:
     name = _quoted(item.name, always=item.is_quoted)
     return name if item.copies is None else f"{name}:{item.copies.strip()}"
+
+
+def _block(item: Item) -> str:
+    """Return the spelling of so many of a kind, or of what "6 decks" or "40 cards" means."""
+    name = item.name.lower()
+    if name in ("deck", "decks") or order_named(name):
+        return f"{item.copies}x{name if order_named(name) else 52}"
+    return f"1x{item.copies}" if name == "cards" else _spelled(item)
 
 
 def _is_bare(item: Item) -> bool:

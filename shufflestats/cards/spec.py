@@ -227,10 +227,17 @@ def _typed_or_path(text: str, folder: Path) -> DeckSpec | Path:
             return path
         parted = with_commas(words)
         meant = respelled(items_in(parted)) or parted
-        _refuse_for(meant if meant != words and ":" in meant and meant.isprintable() else None)
+        _refuse_for(meant if meant != words and not words.isalnum() and _is_spec(meant) else None)
         raise
     _refuse_for(respelled(items_in(words)))
     return deck
+
+
+def _is_spec(text: str) -> bool:
+    try:
+        return bool(_typed_deck(text))
+    except ShuffleStatsError:
+        return False
 
 
 def _refuse_for(meant: str | None) -> None:
