@@ -162,6 +162,33 @@ Total Cards: 11"""
             {"ETB": ("Elf", "Owl"), "Draw": ("Owl",)},
             "^$",
         ),
+        (
+            "NAME:Elves\n4 [OTR:1] Elf\nSB: 1 [OTR:2] Owl\nLAYOUT MAIN:(1,1)(NONE)|([OTR:1])",
+            {"Elf": 4},
+            {},
+            "sideboard",
+        ),
+        ("2 [OTR] Bog (1)\n1 Bog (OTR 7)\n1 - Bog (#7)\n1 Bog $0.25", {"Bog": 5}, {}, "^$"),
+        (
+            "[3] Elf (red)\n(2) Imp\n7 Hued Fish x4",
+            {"Elf (red)": 3, "Imp": 2, "7 Hued Fish": 4},
+            {},
+            "^$",
+        ),
+        (
+            "3 Elf [red]\n2 Elf [blue]",
+            {"Elf (red)": 3, "Elf (blue)": 2},
+            {"red": ("Elf (red)",), "blue": ("Elf (blue)",)},
+            "^$",
+        ),
+        ("2 Ball sv4pt5 7\n2 Ball 30C 1", {"Ball": 4}, {}, "^$"),
+        ("4 Elf\n1 Owl (SB)\n1 Imp // sideboard\n1 Odd (CMDR)", {"Elf": 4}, {}, "sideboard .2"),
+        (
+            "20 LANDS\n20 Bog\n40 CREATURES\n40 Elf\n2 Sideboard\n2 Owl",
+            {"Bog": 20, "Elf": 40},
+            {"LANDS": ("Bog",), "CREATURES": ("Elf",)},
+            "sideboard .2",
+        ),
         ("24 Lands\n36 Spells", {"Lands": 24, "Spells": 36}, {}, "^$"),
         ("Lands\n2 Bog\n// duals, or elves?\n1 Elf", {"Bog": 2, "Elf": 1}, {}, "makes no group"),
     ],
@@ -192,7 +219,7 @@ def test_awkward_names_come_back_under_every_decoration(read):
             + "".join(rng.choice(["", *choices]) for choices in marks)
             for name, count in counts.items()
         ]
-        deck = read("\n".join(lines))
+        deck = read("\n".join(lines), without="none")
         assert copies(deck) == counts
         assert ss.DeckSpec.parse(deck._text).names.tolist() == deck.names.tolist()
 
@@ -229,6 +256,8 @@ def test_an_empty_line_is_read_by_the_sizes(read, sizes, main):
         ("4 Elf [Ramp", "line 1"),
         ("2 Bog\n4 Bog (OTR) 250, 2 Elf", "line 2"),
         ("3 1 2 4", "line 1"),
+        ("20 Lands\n40 Elf", "line 1: .*could be a heading"),
+        ("68 Elf\nSol Ring\n30 Bog", "line 2: 'Sol Ring' has no count"),
         ("20 LANDS\n20 Bog", "line 1: .*could be a heading"),
         ("Sideboard\n2 Owl", "no cards are in its main deck.*sideboard"),
         ("", "no cards"),
@@ -259,7 +288,6 @@ def test_what_is_not_understood_is_refused(read, text, cause):
         (b"<!DOCTYPE html>\n<html>4 Elf</html>", "web page"),
         (rb"{\rtf1 4 Elf}", "RTF"),
         (b'{"mainboard": {"Elf": 4}}', "JSON"),
-        (b"NAME:Elves\n4 [OTR:1] Elf", "XMage"),
         (b"### Mage\n# 2x (1) Elf\n#\nAAECAf0EAAAAAAAAAAAAAAAAAAAA==", "Hearthstone"),
         (b"ydke://AAAAAA==!!!", "Yu-Gi-Oh"),
         (b"https://example.com/decks/1", "link"),

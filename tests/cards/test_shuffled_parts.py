@@ -99,6 +99,23 @@ SINGLES = cards(69, most=1) + "\n30 Swamp"
         (["5 Elf", "// thins the deck", "4 Imp", "// Lands", "52 Bog"], 61, None),
         ([cards(60), "1 Imp [Token]", "TOKEN: 1 Orc"], 60, None),
         ([cards(100)], 100, None),
+        ([cards(50), "1 Odd"], 50, "Odd"),
+        (["1 Odd", "1 Keep", cards(60, most=3)], 60, "Odd;Keep"),
+        (["Base, Leader(s)", "1 Odd", "1 Keep", "Units", "1 Cub", cards(50)], 51, None),
+        (["3 Cub", cards(44), "3 Imp", "4 Egg"], 50, "Egg"),
+        (["1 Odd", "1 Keep", "", cards(50), "", "8 Owl"], 50, "Odd;Keep;Owl"),
+        (["1 Odd", "", cards(59)], 59, "Odd"),
+        ([cards(42), "", "15 Imp", "", "15 Owl"], 42, "Imp;Owl"),
+        (["Identity:", "1 Odd", "Events:", cards(45)], 45, "Identity"),
+        (["Legend:", "1 Odd", "Champion:", "1 Cub", "Main:", cards(39)], 39, None),
+        (["Oathbreaker", "1 Odd", "Signature Spell", "1 Opt", "Deck", cards(58)], 58, None),
+        ([cards(60), "Ideas:", "20 Owl"], 60, "Ideas"),
+        ([cards(60), "Sideboard", "9 Owl", "Lands", "2 Fen"], 60, "Lands"),
+        ([cards(60), "Rezerwa", "9 Owl"], 60, "Rezerwa"),
+        (["Ramp", "20 Elf", "Draw", "20 Opt", "Mana", "20 Bog", "Made by me"], 60, None),
+        (["My pile", "", cards(43)], 43, None),
+        (["Pokémon: 1", "50 Cub MEW 1", "Energie: 1", "10 Feuer SVE 2"], 60, None),
+        ([cards(49), "", "15 influence spent (max 15)", "49 cards (min 45)", "By me"], 49, None),
     ],
 )
 def test_the_likeliest_extras_are_offered(saved, parts, size, offer):
@@ -118,8 +135,8 @@ def test_naming_some_extras_does_not_hide_the_rest(saved):
 
 def test_a_colon_after_a_heading_does_not_shuffle_its_cards_in(saved):
     with pytest.raises(ss.ShuffleStatsError, match="a colon after a heading"):
-        ss.DeckSpec.parse(saved(cards(60), "Rezerwa", "9 Owl"))
-    assert following_advice(saved(cards(60), "Rezerwa:", "9 Owl"))[0].total() == 60
+        ss.DeckSpec.parse(saved(cards(63), "Rezerwa", "9 Owl"))
+    assert following_advice(saved(cards(63), "Rezerwa:", "9 Owl"))[0].total() == 63
 
 
 LINES = [

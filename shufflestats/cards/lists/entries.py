@@ -11,6 +11,7 @@ from shufflestats.core.values import plain_name, whole_number
 MAIN = "main deck"
 SIDEBOARD = "sideboard"
 COMMANDER = "commander"
+LEADER = "leader and base"
 LARGEST_SIDEBOARD = 15
 
 

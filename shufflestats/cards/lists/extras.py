@@ -12,6 +12,7 @@ from shufflestats.cards.groups import code_called, folded, singular
 from shufflestats.cards.lists.entries import (
     COMMANDER,
     LARGEST_SIDEBOARD,
+    LEADER,
     MAIN,
     SIDEBOARD,
     Listed,
@@ -49,13 +50,15 @@ def leave_out(listed: Listed, without: Sequence[str]) -> None:
             offer = suggestion(name, {*cards, *(entry.heading for entry in listed.entries)})
             raise ShuffleStatsError(
                 f"without names {shown(name)}, which is no card or heading of the deck.{offer}"
-                + (" Put ; between the names." if "," in name and not offer else "")
+                + (" Put ; between the names." if "," in name else "")
             )
         main = [entry for entry in named if entry.board == MAIN]
         if wanted is not None and wanted > cards_in(main):
             raise ShuffleStatsError(f"without names {shown(name)}, but there are {cards_in(main)}")
-        for entry, taken in _last(main, cards_in(main) if wanted is None else wanted):
-            entry.copies -= taken
+        wanted = cards_in(main) if wanted is None else wanted
+        for entry in reversed(main):
+            taken = min(entry.copies, wanted)
+            entry.copies, wanted = entry.copies - taken, wanted - taken
     if not listed.on(MAIN):
         raise ShuffleStatsError("without leaves no cards to shuffle")
 
@@ -90,18 +93,22 @@ def _by_size(main: list[ListedCard], listed: Listed) -> list[ListedCard]:
     is_singleton = len(singles) > max(20, 3 * len(copies) / 4)
     if size == 100 and is_singleton:
         return _commanders(main, singles, listed)
-    if size in (51, 52, 54, 55) and not is_singleton and len(main) < size:
-        # A leader, with or without a base; or Digimon's eggs.
-        first = [entry for entry, _ in _last(main[::-1], size - 50)][::-1]
-        are_extras = size > 52 or all(entry in singles for entry in first)
-        return first if are_extras and cards_in(first) == size - 50 else []
+    if size > 50 and not (is_singleton or listed.is_usual(size) or listed.on(LEADER)):
+        most = max(copies.values())
+        # A leader, with or without a base. Decks with both have three copies at most.
+        leaders = 2 if most <= 3 and size > 51 else size - 50
+        for end in (main[:leaders], main[-leaders:] if size <= 52 else []):
+            if 0 < len(end) <= 2 and all(entry in singles for entry in end):
+                return end
+        if size in (54, 55) and most == 4:  # Digimon's eggs.
+            ends = _last(main[::-1], size - 50)[::-1], _last(main, size - 50)
+            is_digimon = "digimon" in "".join(listed.remarks).lower()
+            return next((end for end in ends if set(end) <= set(main)), ends[0] * is_digimon)
     if size in (75, 76, 95) and not listed.on(SIDEBOARD):
         # The 76th card is a companion at either end, or else a 61st in the deck.
         is_first = size == 76 and main[0].copies == 1 and main[0] not in singles
-        is_last = size == 76 and all(one.copies == taken for one, taken in _last(main, 16))
-        last = _last(main, LARGEST_SIDEBOARD + (is_last and not is_first))
-        ends = [one if one.copies == taken else replace(one, copies=taken) for one, taken in last]
-        return main[:is_first] + ends
+        is_last = size == 76 and not is_first and _last(main, 16)[0] in main
+        return main[:is_first] + _last(main, LARGEST_SIDEBOARD + is_last)
     return []
 
 
@@ -123,12 +130,12 @@ def _commanders(
     return singles[:1]
 
 
-def _last(entries: list[ListedCard], cards: int) -> list[tuple[ListedCard, int]]:
-    """Return the entries that hold the last so many cards, with how many of them each holds."""
+def _last(entries: list[ListedCard], cards: int) -> list[ListedCard]:
+    """Return the entries that hold the last so many cards. One that holds more is copied, cut."""
     held = []
     for entry in reversed(entries):
         if cards > 0:
-            held.append((entry, min(entry.copies, cards)))
+            held.append(entry if entry.copies <= cards else replace(entry, copies=cards))
             cards -= entry.copies
     return held[::-1]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from shufflestats.cards.groups import CARD_TYPES, singular
 from shufflestats.cards.lists.entries import (
     COMMANDER,
+    LEADER,
     MAIN,
     SIDEBOARD,
     LineError,
@@ -15,56 +16,62 @@ from shufflestats.cards.lists.entries import (
 from shufflestats.core.errors import shown
 from shufflestats.core.limits import MAX_NAME_CHARACTERS
 
+# Spaces, case, accents and an English plural make no difference.
 _NAMES_OF_BOARDS = {
-    MAIN: "deck|main|main deck|maindeck|mainboard|main board|decklist|deck list|draw deck|mazo"
-    "|mazzo|baralho|колода|デッキ|套牌|덱",
-    SIDEBOARD: "sideboard|side|side board|side deck|sb|réserve|reserva|banquillo|サイドボード|备牌"
-    "|сайдборд|사이드보드",
-    COMMANDER: "commander|cmdr|command zone|commandant|comandante|kommandeur|командир|統率者",
-    "companion": "companion|cmpn|compagnon|compañero|compagno|companheiro|gefährte|相棒",
-    "maybeboard": "maybeboard|maybe|maybe board|considering",
-    "extra deck": "extra|extra deck",
+    MAIN: "deck main maindeck mainboard decklist drawdeck mazo mazzo baralho колода デッキ 套牌 덱",
+    SIDEBOARD: "sideboard side sidedeck sb wishboard market réserve reserva banquillo 备牌 "
+    "サイドボード сайдборд дополнительнаяколода 사이드보드",
+    COMMANDER: "commander cmdr commandzone oathbreaker signaturespell commandant comandante "
+    "kommandeur командир 統率者 指挥官 커맨더",
+    "companion": "companion cmpn compagnon compañero compagno companheiro gefährte 相棒",
+    "maybeboard": "maybeboard maybe considering",
+    "extra deck": "extra extradeck",
     "arena cards": "arena",
-    "leader and base": "leader|base|leader and base|leaders and base",
+    LEADER: "leader base",
 }
 _BOARDS = {
-    singular(name): board for board, names in _NAMES_OF_BOARDS.items() for name in names.split("|")
+    singular(name): board for board, names in _NAMES_OF_BOARDS.items() for name in names.split()
 }
 # Most often another pile, but it can be a theme within the deck, or the deck's own name.
 _OTHER_PILE = re.compile(
     r"(?!.*\b(?:the|my|this|of|in)\b)\S+(?: \S+)?[ -]deck|don!*|(?:side|maybe)board .+|token"
-    r"|sticker|attraction|contraption|plane|scheme|avatar|conspiracy|dungeon|market|rune"
-    r"|battlefield|inventory|signature spell"
+    r"|sticker|attraction|contraption|plane|scheme|avatar|conspiracy|dungeon|rune(?: pool)?"
+    r"|battlefield|inventory"
 )
 _HEADING = re.compile(
     r"""(?P<comment>(?://|\#)[/\#\ ]*)? (?P<frame>[-=*~_\[\ ]*) (?:[0-9]+\ )? (?P<word>.*?)
-        (?:\ cards)? (?:[-:\ ]*(?<!\w)[(\[]?(?P<size>[0-9]{1,4})(?:\ cards?)?[)\]]?)?
+        (?:\ cards?)? (?:[-:\ ]*(?<!\w)[(\[]?(?P<size>[0-9]{1,4})(?:\ cards?)?[)\]]?)?
         (?P<end>[-=*~_\]:\ ]{0,80})""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Only a small x may stand apart from the count, since a name can begin with the word X.
 _CARDS = re.compile(
     r"(?:[-*•] )?(?:(?P<prefix>[^\W\d][\w ]*): ?)?(?P<copies>[0-9]+)"
-    r"(?:(?:[xX×]| [x×|])? |[x×])(?P<rest>.+)"
+    r"(?:(?:[xX×]| [-x×|])? |[x×])(?P<rest>.+)"
 )
+# A count in brackets, or after the name: "[3] Snatch" and "Snatch x3".
+_OTHER_COUNT = re.compile(r"^[(\[]([0-9]{1,2})x?[)\]] (.+)|^(?![#/])([^#]+) [x×] ?([0-9]{1,2})$")
 _MARK = re.compile(
     r"""\[(?P<categories>[^\[\]]*)\] | \^[^^]*\^ | \*(?P<flag>[A-Za-z]+)\* | \ <[^<>]*>
-      | \ \((?P<word>(?i:f|foil|token|leader|commander|companion|sideboard))\)
+      | \ [$€][0-9.,]+$ | \ [●•]+
+      | \ (?:\(|//\ )(?P<word>(?i:f|foil|token|leader|commander|cmdr|companion|sb|sideboard
+                               |maybeboard))(?:\)|$)
       | \ \#\ (?P<comment>.*) | \ \#!?(?P<tag>[^\s\#][^\#\[\]*^()]*?)(?=$|\ ?[\#\[*^])""",
     re.VERBOSE,
 )
+COLOUR = "red|yellow|blue|green|white|black|pink|purple|orange"
 # A set has a number after it, or looks like a code. So "Suit (Used)" and "Snatch (red)" are names.
 _PRINTING = re.compile(
-    r""" \ \((?!(?i:red|yellow|blue|green|white|black|pink|purple|orange)\))
-         (?: [\w-]{0,10}\)\ [^\s(]*[0-9]\S* | \w+\ \#[0-9]+\) | [A-Z0-9_]{2,8}\)(?!\S)
+    r""" \ \((?!(?i:COLOUR)\))
+         (?: [\w-]{0,10}\)\ [^\s(]*[0-9]\S* | \w*\ ?\#[0-9]+\) | [A-Z0-9_]{2,8}(?:\ [0-9]+)?\)(?!\S)
            | (?:[pt]?[a-z]{3}|(?=[a-z]*[0-9])[a-z0-9]{2,6})\)$ )
-       | \+?\|\w{2,8}(?:\|.*)?$""",
+       | \+?\|\w{2,8}(?:\|.*)?$""".replace("COLOUR", COLOUR),
     re.VERBOSE,
 )
 _SET_IN_BRACKETS = re.compile(r"[A-Z0-9]{2,3}(?:[-:#]\S+)?|(?=.*[0-9])[A-Z0-9]{4,5}(?:[:#]\S+)?")
 # Basic energy may have the set "Energy", or none: "Fire Energy Energy 2" and "Fire Energy 2".
 POKEMON_PRINTING = re.compile(
-    r"(?: [A-Z0-9][A-Z0-9.-]{1,7}|(?<= Energy)(?: Energy)?)"
+    r"(?: [A-Z0-9][A-Z0-9.-]{1,7}| [a-z]{2,4}[0-9][a-z0-9]*|(?<= Energy)(?: Energy)?)"
     r" [A-Z]{0,4}[0-9]+[a-z]?(?: .*)?$"
 )
 # A row of numbers, a playing card such as 2 of clubs, or a broken mark.
@@ -84,8 +91,10 @@ class ListHeading(NamedTuple):
 
     @property
     def board(self) -> str | None:
-        """The board that it names, if it can only be that."""
-        return _BOARDS.get(singular(re.sub(" ?[&/+] ?", " and ", self.word)))
+        """The one board that it names, as "Sideboard" and "Leader & Base" do."""
+        names = re.split("[&/+,]| and ", self.word.lower().replace("(s)", ""))
+        boards = {_BOARDS.get(singular(name.replace(" ", ""))) for name in names}
+        return boards.pop() if len(boards) == 1 else None
 
     @property
     def is_other_pile(self) -> bool:
@@ -108,16 +117,17 @@ def heading_in(line: str) -> ListHeading:
 
 
 def entry_in(line: str, number: int) -> ListedCard | None:
-    """Return the cards that a line names, or None if it does not begin with a count."""
-    parts = _CARDS.fullmatch(line)
-    if parts is None or parts["rest"].lower() in ("card", "cards", "cards total"):
+    """Return the cards that a line names, or None if it has no count."""
+    parts = _CARDS.fullmatch(_OTHER_COUNT.sub(r"\1\4 \2\3", line))
+    if parts is None:
         return None
     board = _board_of(parts["prefix"]) if parts["prefix"] else MAIN
     if board is None or (parts["prefix"] and board == MAIN):  # Such as "Deck: 4 Colour Control".
         return None
-    rest = re.sub(r"^\[[\w:#-]{0,16}\] ", "", parts["rest"])
+    # A set may come before the name, and then a number after it is that of the picture.
+    rest = re.sub(r"^\[[\w:#*-]{0,16}\] (.+?)(?: \([0-9]\))?$", r"\1", parts["rest"])
     # Archidekt writes any set in small letters, and a category after it.
-    rest = re.sub(r" \([a-z]{4,6}\)(?=(?: \*\w\*)? \[)(?<!blue\))(?<!yellow\))", " (SET)", rest)
+    rest = re.sub(rf" \((?!{COLOUR})[a-z]{{4,6}}\)(?=(?: \*\w\*)? \[)", " (SET)", rest)
     name, after_set, *_ = *_PRINTING.split(" ".join(_MARK.sub(" ", rest).split()), 1), ""
     if _NOT_A_NAME.search(name) or re.search(r" [0-9]{1,2}x? [A-Z]", after_set):
         raise LineError(number, f"{shown(line)} is not one count and one card's name")

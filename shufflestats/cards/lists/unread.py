@@ -19,7 +19,6 @@ _TEXT_FORMATS = (
     ("a web page", _XML + r"<(?i:html|head|body)\b"),
     ("an RTF document", r"\{\\rtf"),
     ("JSON", r'\{\s*"|\[\s*["{]'),
-    ("an XMage deck", r"NAME:[^\n]*\n\s*[0-9]+ \[\w+:"),
     ("a Hearthstone deck code", _COMMENTS + r"AAE[A-Za-z0-9+/]{20}"),
     ("a Yu-Gi-Oh! deck code", r"ydke://"),
     ("a link, and nothing is downloaded", LINK),
