@@ -14,7 +14,7 @@ from shufflestats.distance.assessment import CLASSIC_MARK, Verdict
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
-from shufflestats.shuffles.base import fixed_order
+from shufflestats.shuffles.vetting import fixed_order
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import (
