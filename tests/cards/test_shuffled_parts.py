@@ -171,3 +171,22 @@ def test_lists_in_any_style_give_their_deck_at_once_or_after_one_paste(saved):
     for _ in range(300):
         text, deck = random_list(rng)
         assert following_advice(saved(text))[0] == deck, text
+
+
+SIXTY = "".join(f"4 Card {letter}x\n" for letter in "ABCDEFGHIJKLMNO")
+
+
+@pytest.mark.parametrize(
+    "line", ["1 Odd [SB]", "1 Odd - Companion", "1 Odd {noDeck}", "1 Odd (token)", "3 March 2024"]
+)
+def test_a_board_in_any_brackets_or_a_date_adds_no_card(line, tmp_path):
+    (tmp_path / "list.txt").write_text(f"{SIXTY}{line}\n")
+    assert len(ss.DeckSpec.parse(tmp_path / "list.txt")) == 60
+
+
+def test_an_unknown_mark_between_stars_is_refused_and_a_foil_is_not(tmp_path):
+    (tmp_path / "list.txt").write_text(f"{SIXTY}1 Odd *MB*\n")
+    with pytest.raises(ss.ShuffleStatsError, match=r"line 16: the mark \*MB\*"):
+        ss.DeckSpec.parse(tmp_path / "list.txt")
+    (tmp_path / "list.txt").write_text(f"{SIXTY}1 Odd *F*\n")
+    assert len(ss.DeckSpec.parse(tmp_path / "list.txt")) == 61

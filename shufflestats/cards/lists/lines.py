@@ -24,7 +24,7 @@ _NAMES_OF_BOARDS = {
     COMMANDER: "commander cmdr commandzone oathbreaker signaturespell commandant comandante "
     "kommandeur командир 統率者 指挥官 커맨더",
     "companion": "companion cmpn compagnon compañero compagno companheiro gefährte 相棒",
-    "maybeboard": "maybeboard maybe considering",
+    "maybeboard": "maybeboard maybe considering nodeck",
     "extra deck": "extra extradeck",
     "arena cards": "arena",
     LEADER: "leader base",
@@ -54,11 +54,13 @@ _OTHER_COUNT = re.compile(r"^[(\[]([0-9]{1,2})x?[)\]] (.+)|^(?![#/])([^#]+) [x×
 _MARK = re.compile(
     r"""\[(?P<categories>[^\[\]]*)\] | \^[^^]*\^ | \*(?P<flag>[A-Za-z]+)\* | \ <[^<>]*>
       | \ [$€][0-9.,]+$ | \ [●•]+
-      | \ (?:\(|//\ )(?P<word>(?i:f|foil|token|leader|commander|cmdr|companion|sb|sideboard
-                               |maybeboard))(?:\)|$)
+      | \ (?:[({\[]|//\ |-\ )(?P<word>(?i:f|foil|token|leader|commander|cmdr|companion|sb|sideboard
+                                      |maybeboard|nodeck))(?:[)}\]]|$)
       | \ \#\ (?P<comment>.*) | \ \#!?(?P<tag>[^\s\#][^\#\[\]*^()]*?)(?=$|\ ?[\#\[*^])""",
     re.VERBOSE,
 )
+# The marks between stars that only say how a card looks: foil, etched, altered or signed.
+_FINISHES = ("f", "foil", "e", "etched", "a", "alter", "s", "signed")
 COLOUR = "red|yellow|blue|green|white|black|pink|purple|orange"
 # A set has a number after it, or looks like a code. So "Suit (Used)" and "Snatch (red)" are names.
 _PRINTING = re.compile(
@@ -140,8 +142,15 @@ def entry_in(line: str, number: int) -> ListedCard | None:
 
 def _apply(mark: re.Match[str], entry: ListedCard) -> None:
     """Put an entry on the board or in the groups that a mark names. A foil or a set names none."""
+    flag = mark["flag"]
+    if flag and flag.lower() not in _FINISHES and not _board_of(flag):
+        raise LineError(
+            entry.line,
+            f"the mark *{flag}* may put {shown(entry.name)} outside the deck. Delete the mark, "
+            "or else the line",
+        )
     for word in re.findall(r"!(\w+)", mark["comment"] or "") or [mark["comment"]]:
-        entry.board = _board_of(word or mark["flag"] or mark["word"] or "") or entry.board
+        entry.board = _board_of(word or flag or mark["word"] or "") or entry.board
     names = mark["categories"] or mark["tag"] or ""
     # After a set in parentheses, a short word in capitals is a category, such as [ETB].
     follows_set = re.search(r" \(\w{2,6}\)", mark.string[: mark.start()])

@@ -1,5 +1,6 @@
 """Decklists in text: their parts, and which of those are shuffled."""
 
+import calendar
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise, product
@@ -32,9 +33,10 @@ _SMALLEST_DECK = 39  # Riftbound's, without its champion.
 _AT_THE_END = (SIDEBOARD, "maybeboard", "extra deck")
 _TYPES = CARD_TYPES | {"unit", "event", "upgrade", "character", "action", "item", "location"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]|\x00")
-# Lines about the deck: Arena's name for it, XMage's layout, and Netrunner's tallies.
+# Lines about the deck: Arena's name for it, XMage's layout, Netrunner's tallies, and a date.
 _ABOUT = re.compile(
-    r"(?im)^(?:about *$(\s*)(?:name .*)?|layout \w+:.*|[0-9]+ (?:influence spent|agenda points).*)"
+    r"(?im)^(?:about *$(\s*)(?:name .*)?|layout \w+:.*|[0-9]+ (?:influence spent|agenda points).*"
+    rf"|[0-9]{{1,2}} (?:{'|'.join(calendar.month_abbr[1:])})[a-z]*,? [0-9]{{4}} *$)"
 )
 _TOTAL = re.compile(
     r"(?i)(?:[ck]art\w+ )?(?:total|(?:ins)?gesamt)\D{0,20}([0-9]{1,5})"
