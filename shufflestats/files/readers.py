@@ -15,6 +15,7 @@ from shufflestats.files.bridge.deals import each_deal_once
 from shufflestats.files.containers import json_text, printed
 from shufflestats.files.containers.delimited import delimited_rows
 from shufflestats.files.containers.workbook import workbook_rows
+from shufflestats.files.counts import whole_lines
 from shufflestats.files.poker import phh, stars
 from shufflestats.files.poker.seats import unselected_cards
 from shufflestats.files.source import Options, Origin, ParsedFile, Record, Row
@@ -94,7 +95,9 @@ def found_in(pieces: Iterator[Any], origin: Origin, options: Options) -> Found:
     texts = decoded(chain([head], pieces), origin.name, encoding, origin.notes, remedy)
     opening = next(texts)
     texts = chain([opening], texts)
-    readers = READERS if options.separator is None and options.layout != "counts" else READERS[-1:]
+    if options.layout == "counts" and options.separator in (None, "\n", " "):
+        return whole_lines(_lines(texts, origin))
+    readers = READERS if options.separator is None else READERS[-1:]
     reader = next(one for one in readers if one.layout == options.layout or one.recognises(opening))
     if reader.is_general and options.layout is None and (refusal := unread_text(opening)):
         raise origin.error(refusal)

@@ -1,9 +1,10 @@
 """`Tally`, the counts that stand in for records where the shuffles themselves were not kept."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from shufflestats.core.layout import counted
 Side: TypeAlias = Literal["card", "position", "order", ""]
 
 NO_LIMIT = "--trials takes the first records, and counts cannot be cut short"
+
+
+class Rival(NamedTuple):
+    """Another way to read some counts, and the `advice` that tells the user how to choose.
+
+    It has no `tally` if it leaves the fair shares unknown, so that any counts could be fair.
+    """
+
+    advice: str
+    tally: "Tally | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,8 @@ class Tally:
         The different cards of those orders, in the starting order.
     may_be_cut_short : bool
         Whether some orders are not listed, and nothing confirms that they never came.
+    rivals : tuple of Rival
+        The readings that lost, which a conviction must survive.
     """
 
     counts: Ints
@@ -53,6 +66,7 @@ class Tally:
     orders: Ints | None = None
     cards: tuple[str, ...] = ()
     may_be_cut_short: bool = False
+    rivals: tuple[Rival, ...] = ()
 
     @property
     def trials(self) -> int:
@@ -89,6 +103,11 @@ class Tally:
 
     def __str__(self) -> str:
         return f"the counts of {counted(self.trials, 'shuffle')} of {counted(self.n, 'card')}"
+
+
+def fair_rival(tally: Tally, is_fair: Callable[[Tally], bool]) -> Rival | None:
+    """Return a rival reading of some counts that is fair, or could be, if there is one."""
+    return next((one for one in tally.rivals if one.tally is None or is_fair(one.tally)), None)
 
 
 def position_counts(orders: Ints, times: Ints, kinds: int) -> Ints:

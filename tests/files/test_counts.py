@@ -3,6 +3,8 @@
 import io
 import itertools
 import json
+import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from shufflestats.files.counts import look_like_counts, read_counts
 from shufflestats.files.records import tally_of
 from shufflestats.files.source import Options, Origin, Row
 from tests.files.dealing import CASES
+from tests.files.printed_counts import PAIRS, TABLES
 
 LINE = [1008, 950, 1063, 979]
 TABLE = [[340, 310, 350], [330, 345, 325], [330, 345, 325]]
@@ -24,7 +27,7 @@ PICKS = ["".join(pick) for pick in itertools.product("123", repeat=3)]
 COUNTS_CASES = [
     case
     for case in json.loads((CASES / "cases.json").read_text("utf-8"))
-    if case["file"].startswith("counts_")
+    if case["file"].startswith("counts_") and "or_refused" not in case
 ]
 
 
@@ -82,7 +85,18 @@ def test_a_case_gets_its_verdict_and_is_refused_without_the_flag(case):
         each("Card {} came first {} times (expected 1000)"),
         each("{}: {} #####"),
         each("Song {},{}"),
-        each("{},{}", ["#N/A", "b", "x", "y"]),
+        each("{}: {}") + "min: 950\nmax: 1063\nrange: 113",
+        "n = 4\n" + each("{} = {}", "abcd"),
+        "Deck: 4\nVersion: 3\n" + each("{}: {}"),
+        "Experiment 3\n" + each("{} {}", ["Ann", "Bo", "Max", "Dee"]),
+        each("{}: {}x"),
+        each("{};{:,}").replace(",", " "),
+        each("{},{},+8"),
+        each("Card {},{}"),
+        each("Position {}: card 3 came {} times"),
+        each("Jan  1 12:00:01 host app[123]: card {} count {}"),
+        json.dumps({"meta": {"cores": 2}, "results": dict(zip("abcd", LINE, strict=True))}),
+        "Ball,Times drawn,Days ago\n" + each("{0},{1},{0}7"),
         each("{}: {}", ["Ace", 2, 3, "Joker"]),
         each("{}: {}", ["2nd", "3rd", "4th", "5th"]),
         each("{}: {}", ["9H", "10H", "JH", "QH"]),
@@ -139,6 +153,7 @@ def test_one_line_however_it_is_printed(text):
         "item,1,2,3\na,340,310,350\nb,330,345,325\nc,330,345,325",
         "item,Pos 1,Pos 2,Pos 3\na b,340,310,350\nb,330,345,325\nc,330,345,325",
         json.dumps(TABLE, indent=1),
+        json.dumps({"n": 3, "matrix": TABLE}),
         json.dumps(dict(zip("abc", TABLE, strict=True))),
         json.dumps(dict(zip("abc", TABLE, strict=True)), indent=1),
         repr(np.array(TABLE)),
@@ -208,47 +223,46 @@ def test_orders_however_they_are_printed(text):
     ("text", "cause"),
     [
         ("", "no counts"),
-        ("1008", "2 to 10,000 counts"),
+        ("1008", "at least 2 counts"),
         ("0 0 0", "add up to 0"),
         ("25.2 23.8 26.6 24.4", "Percentages"),
         (each("{}: {}%", counts=[25, 24, 26, 25]), "Percentages"),
         ("position,percent\n" + each("{},{}", counts=[25.5, 24.5, 26.5, 23.5]), "Percentages"),
         ("1.008 950 1.063", "after its thousands"),
         ("position,times\n1,\n2,\n3,\n4,", "count up"),
-        (each("{}: {}") + "min: 950\nmax: 1063\nrange: 113", "'min 950' may be"),
         (each("{}: {}") + "wobble: 1040", "'wobble 1040' may be"),
         (each("Card {}: {}") + "Run 7: 1040", "'Run 7 1040' may be"),
         (each("{}: {}", ["Ann", "Bob", "Cyd", "Dee"]) + "time: 1240", "'time 1240' may be"),
-        ("n = 4\n" + each("{} = {}", "abcd"), "'n 4' may be"),
         (each("{}: {}/5000"), "add up to 4,000"),
-        (each_order("{}: {}x"), "no counts"),
-        (each_order("{} {}x"), "look like orders"),
+        (each_order("{}"), "look like orders"),
+        ("0: 3679\n1: 3679\n2: 1839\n3: 613\n4: 153", "odds --tally"),
         ("lands,games\n" + each("{},{}", range(8), LANDS), "odds --tally"),
         (" ".join(map(str, LANDS)), "odds --tally"),
         ("aces,hands\n0,6588\n1,2995\n2,399\n3,18", "odds --tally"),
-        ("High card: 5012\nPair: 4226\nTwo pair: 475\nTrips: 211\nFlush: 20", "not equally"),
-        ("1-20: 3846\n21-40: 3850\n41-52: 2304", "differ in width"),
-        ("1: 1000\n2: 1010\n3+: 2990", "differ in width"),
+        ("High card: 5012\nPair: 4226\nTwo pair: 475\nTrips: 211\nFlush: 20", "equally likely"),
+        ("1-20: 3846\n21-40: 3850\n41-52: 2304", "equally likely"),
+        ("1: 1000\n2: 1010\n3+: 2990", "equally likely"),
         ("11: 250\n12: 240\n21: 260\n22: 250", "with replacement"),
         (each("{}: {}", PICKS, [100] * 27), "picks with replacement"),
-        ("order,naive,fy\n" + each_order("{},10000,{}"), "each order has several"),
-        ("abc,110,100\nacb,90,105\nbac,100,95", "each order has several"),
+        ("abc,110,100\nacb,90,105\nbac,100,95", "either of two columns"),
         ("1 1008 2 950 3 1063", "every other number"),
-        ("n=4 [1008, 950, 1063, 979]", "may be a total or a title"),
         ("Run 1 1008 950 1063 979", "part of the label"),
         ("run 1: 507, 493\nrun 2: 489, 511", "rows add up"),
         ("Ann Lee Bo Ray: 507\nBo Ray Ann Lee: 493", "put commas between names"),
-        ("Deck [Ann, Bo]: 507\nDeck [Bo, Ann]: 493", "every order has 'Deck'"),
+        ("Deck, Ann, Bo: 507\nDeck, Bo, Ann: 493", "every order has 'Deck'"),
         ("card,count\nAnn,NaN\nBo,950\nCy,1063", "line 2: 'Ann NaN' has no count"),
-        ("card,count\nAnn,\nBo,950\nCy,1063", "line 2: 'Ann' has no count"),
+        ("card,count\nAnn,\nBo,950\nCy,1063", "line 2: 'Ann' is not laid out"),
+        ("card,count\nAnn,n/a\nBo,950\nCy,1063", "line 2: 'Ann n/a' is not laid out"),
+        ("card,count\nAnn,1008\nBo,950\nCy,#DIV/0!", "line 4: 'Cy #DIV/0!' is not laid out"),
+        ("card,count\nA&amp;B,1008\nBo,950\nCy,1063", "line 2: .* is not laid out"),
+        ("pos;a;b\n1;1.008;992\n2;992;1.008", "line 2: '1.008' may be a fraction"),
         ("1008 -950 1063", "no count"),
         ("1e30 5 5", "no count"),
         ("1008 950 ... 979", "left out"),
         ("1008 950 1063 979 4000", "may be a total"),
         ("1008 950 1063\n979 1000", "not laid out like"),
-        ("1,008\n1,950\n1,063", "either of its two columns"),
+        ("1,108\n1,950\n1,163", "either of two columns"),
         ("1,008,2,950,1,063", "split at their thousands"),
-        ("Deck: 4\n" + each("{}: {}"), "may be a total or a title"),
         (each("{}: {}") + "total: 5000", "add up to 4,000"),
         (each("{}: {}") + "5: many", "not laid out like"),
         (each("{}: {}", "1231"), "listed twice"),
@@ -311,9 +325,9 @@ def test_small_or_miscopied_counts_are_pointed_to_the_flag(text):
 
 
 def test_options_settle_a_doubt():
-    assert tally("50 30 20 100", header=False).trials == 200
+    assert tally("50 30 20 100", deck=4).trials == 200
     assert tally(each("{},1000,{}", "abcd"), columns=(3, 3)).counts.tolist() == [LINE]
-    assert tally("1,008\n1,950\n1,063", separator="none").trials == 4021
+    assert tally("1,108\n1,950\n1,163", separator="none").trials == 4221
     assert tally(each("{}: {}", "1235") + "total: 4000").counts.tolist() == [[*LINE[:3], 0, 979]]
 
 
@@ -347,9 +361,9 @@ def test_repeated_cards_get_their_shares():
 
 
 def test_a_deck_given_to_the_audit_is_heeded():
-    records = read("land: 4100\nspell: 5900")
-    assert ss.audit(records, rng=1).verdict == "biased"
-    assert ss.audit(records, deck="land:41,spell:59", rng=1).verdict == "no_bias_found"
+    records = read("land: 5010\nspell: 4990")
+    assert ss.audit(records, rng=1).verdict == "no_bias_found"
+    assert ss.audit(records, deck="land:41,spell:59", rng=1).verdict == "biased"
 
 
 def test_keys_over_lists_or_values_are_labels():
@@ -400,6 +414,9 @@ def test_hands_with_a_seed_or_a_score_are_not_taken_for_counts():
         (["Don't Stop", "Help", "Hey Jude"], ", ".join, "{}: {}"),
         (["Ann", "Bo", "O'Brien"], tuple, "{}: {}"),
         (["1", "2", "3"], ", ".join, "P({}) = {}"),
+        (["a", "b", "c"], ", ".join, "P({}) = {}"),
+        (["Help", "Rockin' Robin", "Yesterday"], ", ".join, "{}: {}"),
+        (["♠", "♥", "♦"], "".join, "{}: {}"),
         (["1", "2", "3"], ", ".join, "{} x {}"),
         (["1", "2", "3"], "".join, "perm({}) {{{}}}"),
         (["AS", "KH", "QD"], lambda order: " ".join("".join(order)), "{}: {}"),
@@ -411,15 +428,6 @@ def test_an_order_gains_no_card_from_its_wording(names, written, form):
     assert tally(text).counts.tolist() == [list(ORDERS.values())]
 
 
-@pytest.mark.parametrize(
-    ("names", "form"), [("abc", "P({}) = {}"), (["Rockin' Robin", "Help", "Yesterday"], "{}: {}")]
-)
-def test_a_word_that_may_be_no_card_is_refused(names, form):
-    text = each(form, map(", ".join, itertools.permutations(names)), ORDERS.values())
-    with pytest.raises(ss.ShuffleStatsError, match="every order has"):
-        read(text)
-
-
 def test_thousands_are_kept_whole_though_their_pieces_add_up():
     text = "pos 1: 1,510, 1,490\npos 2: 1,490, 1,510"
     assert tally(text).counts.tolist() == [[1510, 1490], [1490, 1510]]
@@ -429,3 +437,156 @@ def test_a_title_is_no_header_and_a_cell_ends_a_label():
     titled = "Shuffle counts\nTop card\nAnn,1008\nBo,950\nCy,1063"
     assert tally(titled).counts.tolist() == [[1008, 950, 1063]]
     assert tally("top,0,333,340,327").counts.tolist() == [[0, 333, 340, 327]]
+
+
+def run(tmp_path, text, *flags):
+    (tmp_path / "counts.txt").write_text(text, "utf-8")
+    arguments = ["audit", str(tmp_path / "counts.txt"), "--layout=counts", "--json", "--seed=1"]
+    return CliRunner().invoke(main, [*arguments, *flags])
+
+
+BLACKJACK = each("{}: {}", range(2, 12), [1008, 950, 1063, 979, 1000, 990, 1020, 985, 4010, 995])
+
+
+@pytest.mark.parametrize(
+    ("text", "advice", "verdict"),
+    [
+        ("land: 2391\nspell: 3609", r"--deck land:24,spell:36", "no_bias_found"),
+        ("Ann: 2391\nBo: 3609\nCy: 3000", r"--deck \d+", "biased"),
+        ("pos,land,spell\n1,400,600\n2,390,610\n3,410,590", r"--deck land:\S+36", "no_bias_found"),
+        (BLACKJACK, r"--deck 2:[^;]+", "no_bias_found"),
+        (each("{}: {}") + "Wild: 1040", r"--deck \d+", "no_bias_found"),
+        ("510 490 1000", r"--deck \d+", "biased"),
+        ("20 900 950 25", r"--deck \d+", "biased"),
+        ("101,950\n205,990\n307,970", r"--columns \d+(?= for 950)", "no_bias_found"),
+        (
+            "no,drawn,gap\n1,108,3\n2,95,17\n3,106,10",
+            r"--columns \d+(?= for drawn)",
+            "no_bias_found",
+        ),
+        ("order,a,b\nab,600,505\nba,410,495", r"--columns \d+(?= for a)", "biased"),
+        ("1,108\n1,150\n1,163", r"--separator none", "no_bias_found"),
+        ("Ann 1,200\nBo 2,205\nCy 3,198", r"--separator ,", "no_bias_found"),
+        ("Ann, Bo, Cy: 507\nAnn, Cy, Bo: 493", r"--deck '.*'", "biased"),
+    ],
+)
+def test_the_advice_of_a_refusal_gives_the_right_result(tmp_path, text, advice, verdict):
+    refusal = run(tmp_path, text)
+    assert refusal.exit_code == 2
+    flags = shlex.split(re.search(advice, " ".join(refusal.stderr.split()))[0])
+    assert json.loads(run(tmp_path, text, *flags).stdout)["verdict"] == verdict
+
+
+def test_a_line_that_is_no_count_can_be_made_a_comment():
+    with pytest.raises(ss.ShuffleStatsError, match=r"line 5: .* put # before it"):
+        read(each("{}: {}") + "wobble: 1040")
+    assert tally(each("{}: {}") + "#wobble: 1040").counts.tolist() == [LINE]
+
+
+def test_a_conviction_must_survive_a_fair_rival():
+    # So mild a difference passes the reader, and it is left to the audit's own alpha.
+    records = read("land: 450\nspell: 550")
+    with pytest.raises(ss.ShuffleStatsError, match=r"nothing says.*--deck"):
+        ss.audit(records, rng=1)
+    assert ss.audit(records, alpha=1e-4, rng=1).verdict == "no_bias_found"
+    assert ss.audit(records, deck=2, rng=1).verdict == "biased"
+
+
+def test_a_rival_that_is_biased_too_saves_nobody():
+    assert ss.audit(read("900 300 200 1400"), rng=1).verdict == "biased"
+
+
+def test_names_of_several_words_may_be_joined_by_hyphens():
+    text = "Blue Jay-Grey Owl-Red Fox: 3012\nGrey Owl-Red Fox-Blue Jay: 2988"
+    assert tally(text).cards == ("Blue Jay", "Grey Owl", "Red Fox")
+    assert ss.audit(read(text), rng=1).verdict == "biased"
+
+
+RANKS = ["A", *map(str, range(2, 11)), "J", "Q", "K"]
+CARDS = [
+    list(range(1, 11)),
+    list(range(5)),
+    list("ABCDEFGHIJKLMNOP"),
+    RANKS,
+    [rank + suit for suit in "SH" for rank in RANKS],
+    [f"{rank} of Spades" for rank in ["Ace", *RANKS[1:10]]],
+    [f"Card {number}" for number in range(1, 7)],
+    ["Alice", "Bob", "Carol", "Dave"],
+    ["Hey Jude", "Help", "Blink 182", "Don't Stop"],
+    ["heads", "tails"],
+]
+ALL_ORDERS = [
+    list(map(write, itertools.permutations(cards)))
+    for cards, write in [
+        ("123", "".join),
+        ("0123", "".join),
+        ("ABCD", "".join),
+        ("123", " ".join),
+        ([1, 2, 3], lambda order: str(list(order))),
+        (["Ann", "Bo", "Cy"], "-".join),
+    ]
+]
+SAVED_AGAIN = [
+    lambda text: text.encode(),
+    lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    lambda text: f"Shuffle test\n\n{text}\n\n".encode("utf-16"),
+    lambda text: f"# 3 March, café\n{text}".encode(),
+]
+
+
+@pytest.mark.parametrize("form", PAIRS)
+def test_what_programs_print_needs_no_flag(form):
+    found = tally(PAIRS[form]([1, 2, 3, 4], LINE))
+    assert (found.outcomes, found.counts.tolist()) == (("1", "2", "3", "4"), [LINE])
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_the_tables_that_programs_print_need_no_flag(form):
+    assert tally(TABLES[form](list("abc"), [1, 2, 3], TABLE)).counts.tolist() in (
+        TABLE,
+        np.transpose(TABLE).tolist(),
+    )
+
+
+def test_counts_in_memory_and_in_a_workbook(tmp_path):
+    frame = pd.DataFrame(TABLE, pd.Index(list("abc"), name="card"), [1, 2, 3])
+    frame.to_excel(tmp_path / "counts.xlsx")
+    for source in frame, np.array(TABLE), TABLE, tmp_path / "counts.xlsx":
+        assert tally_of(ss.read_decks(source, layout="counts")).counts.tolist() == TABLE
+    series = pd.Series(LINE, pd.Index(list("abcd"), name="card"), name="count")
+    for source in LINE, np.array(LINE), series, series.reset_index():
+        assert tally_of(ss.read_decks(source, layout="counts")).counts.tolist() == [LINE]
+
+
+def fair_samples(rng):
+    """Yield the text of some fair counts in each form, the counts, and what they are of."""
+    for write in PAIRS.values():
+        for shape, choices in ("line", CARDS), ("orders", ALL_ORDERS):
+            labels = choices[rng.integers(len(choices))]
+            trials = len(labels) * rng.choice([8, 100, 1000])
+            counts = rng.multinomial(trials, [1 / len(labels)] * len(labels)).tolist()
+            yield write(labels, counts), counts, shape
+    for write in TABLES.values():
+        labels = CARDS[rng.integers(len(CARDS))]
+        n, start = len(labels), rng.integers(2)
+        decks = rng.permuted(np.tile(range(n), (n * rng.choice([8, 1000]), 1)), axis=1)
+        table = [(decks == card).sum(axis=0).tolist() for card in range(n)]
+        yield write(labels, list(range(start, n + start)), table), np.ravel(table), "table"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_fair_counts_are_never_misread_and_seldom_refused(seed):
+    rng = np.random.default_rng(seed)
+    were_read = []
+    for text, counts, shape in fair_samples(rng):
+        saved = SAVED_AGAIN[rng.integers(len(SAVED_AGAIN))](text)
+        try:
+            found = tally_of(ss.read_decks(io.BytesIO(saved), layout="counts"))
+        except ss.ShuffleStatsError:
+            were_read.append(False)
+            continue
+        were_read.append(True)
+        assert sorted(found.counts.ravel()) == sorted(counts), text
+        assert found.is_whole_table == (shape == "table"), text
+        assert (found.orders is not None) == (shape == "orders"), text
+    assert np.mean(were_read) > 0.95

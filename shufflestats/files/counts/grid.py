@@ -1,289 +1,239 @@
-"""From entries to a grid of whole numbers, without its titles, totals and percentages."""
+"""Finding the block of like lines that holds the counts, with its header."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
-import numpy as np
-
-from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import shown
-from shufflestats.core.limits import MAX_TRIALS
-from shufflestats.files.counts.entries import CountLine, fields_of
-from shufflestats.files.counts.numbers import POINT_OR_THOUSANDS, count_up, whole, wholes
-from shufflestats.files.source import Options, Origin
+from shufflestats.files.counts import words
+from shufflestats.files.counts.text import Line
+from shufflestats.files.counts.words import NoReadingError, is_number, numbering, wholes
 
-COUNT_TITLE = re.compile(
-    r"counts?|times|freq(uency)?|occurr?ences|observed|actual|hits|tally|n", re.IGNORECASE
+DROP_IT = "If it is no count, put # before it"
+# Lines are alike if they have as many cells. A label such as "Sum 41" may add some, at either end.
+_LIKENESSES: tuple[Callable[[Line], Hashable], ...] = (
+    lambda line: (
+        line.style,
+        len(line.cells),
+        is_number(line.cells[-1]) or is_number(line.cells[0]),
+    ),
+    lambda line: (line.style, is_number(line.cells[-1])),
+    lambda line: (line.style, is_number(line.cells[0])),
 )
-_TOTAL = re.compile(
-    r"(.* )?(totals?|sums?|trials|iterations|runs|shuffles|samples)( \D*)?|all", re.IGNORECASE
-)
-_NO_COUNT = re.compile(
-    r"(.* )?(expected|ideal|mean|average|std|stdd?ev|deviation|chi\W?(2|sq\w*)|p\W?value|"
-    r"diff(erence)?|seed|size|percent(age)?|pct|share|probability)( \D*)?|.*%.*",
-    re.IGNORECASE,
-)
 
 
-@dataclass(frozen=True)
-class CountGrid:
-    """The lines of a table that hold counts.
+class Grid(NamedTuple):
+    """Lines of equally many cells, a title or "" for each column, and other lines of numbers."""
 
-    Attributes
-    ----------
-    entries : list of Entry
-        Each has as many numbers as the others. Some columns may still be labels.
-    titles : tuple of str
-        One for each column of numbers, or none.
-    corner : str
-        The title of the labels.
-    totals : tuple of Entry
-        The lines that say how many shuffles there were.
-    left_out : tuple of str
-        The lines and columns that hold no counts, in words.
-    """
-
-    entries: list[CountLine]
-    titles: tuple[str, ...] = ()
-    corner: str = ""
-    totals: tuple[CountLine, ...] = ()
-    left_out: tuple[str, ...] = ()
-
-    @property
-    def width(self) -> int:
-        """How many columns of numbers there are."""
-        return len(self.entries[0].numbers)
+    rows: list[Line]
+    titles: tuple[str, ...]
+    outside: tuple[Line, ...]
 
     def column(self, at: int) -> list[str]:
-        """Return one column of numbers, as they were written."""
-        return [entry.numbers[at] for entry in self.entries]
-
-    def keeping(self, columns: Sequence[int]) -> "CountGrid":
-        """Return the grid with only some of its columns."""
-        entries = [
-            replace(entry, numbers=tuple(entry.numbers[at] for at in columns))
-            for entry in self.entries
-        ]
-        titles = tuple(self.titles[at] for at in columns) if self.titles else ()
-        return replace(self, entries=entries, titles=titles)
-
-    def labelled_by(self, column: int) -> "CountGrid":
-        """Return the grid with one column of numbers as its labels."""
-        grid = self.keeping([at for at in range(self.width) if at != column])
-        entries = [
-            replace(entry, label=(*entry.label, label), is_marked=True)
-            for entry, label in zip(grid.entries, self.column(column), strict=True)
-        ]
-        return replace(
-            grid, entries=entries, corner=self.titles[column] if self.titles else self.corner
-        )
-
-    def counts(self, origin: Origin) -> Ints:
-        """Return the numbers as an array, or refuse the first that is no count."""
-        counts = []
-        for entry in self.entries:
-            for text in entry.numbers:
-                count = whole(text)
-                if count is None or not 0 <= count <= MAX_TRIALS:
-                    raise origin.error(_no_count(text), entry.place)
-                counts.append(count)
-        return np.array(counts, dtype=np.int64).reshape(len(self.entries), self.width)
-
-    def confirms(self, trials: int, origin: Origin) -> bool:
-        """Tell whether a total is stated, and refuse one that is not this number of `trials`."""
-        stated = [whole(text) for entry in self.totals for text in (*entry.label, *entry.numbers)]
-        if stated and trials not in stated:
-            raise origin.error(
-                f"the counts add up to {trials:,}, against {shown(str(self.totals[0]))}. Some "
-                "are missing or miscopied",
-                self.totals[0].place,
-            )
-        return bool(stated)
+        """Return the cells of one column."""
+        return [row.cells[at] for row in self.rows]
 
 
-def _no_count(text: str) -> str:
-    if POINT_OR_THOUSANDS.fullmatch(text):
-        return f"{shown(text)} may be a fraction, or have a point after its thousands. Drop that"
-    if whole(text) is not None:
-        return f"{shown(text)} is no count from 0 to {MAX_TRIALS:,}"
-    return (
-        f"{shown(text)} is no count. Percentages and fractions cannot be tested, since it matters "
-        "how many shuffles were made"
-    )
+def name_of(line: Line) -> str:
+    """Return what a line calls its numbers: its keys, or else the first cell that is no number."""
+    cells = (" ".join(line.cells[: line.keys]), *line.cells)
+    return next((cell for cell in cells if cell and not is_number(cell)), "")
 
 
-def grid_of(entries: list[CountLine], origin: Origin, options: Options) -> CountGrid:
-    """Return the table among some entries."""
-    others, summaries = _without_summaries(entries)
-    above, body, below = _parted(_with_numbers_as_labels(others), origin)
-    if _starts_with_a_header(above, body, origin, options):
-        above.append(body.pop(0))
-    _check_first_count(above, body[0], origin)
-    totals = tuple(entry for entry in summaries if _TOTAL.fullmatch(" ".join(entry.label)))
-    grid = (
-        _titled(CountGrid(body, totals=totals), above[-1])
-        if above
-        else CountGrid(body, totals=totals)
-    )
-    passed = [*(above[:-1] if grid.titles else above), *below, *summaries]
-    left_out = (f"{origin.unit} {entry.place} ({shown(str(entry))})" for entry in passed)
-    grid = replace(grid, left_out=tuple(left_out))
-    if len(body) == 1 and grid.width > 1:
-        _check_label_ends(grid, origin)
-        return _turned(grid)
-    if len(body) > 1 and len({entry.label for entry in body}) == 1:  # Such as "Position 1 1008".
-        unlabelled = [replace(entry, label=(), is_marked=False) for entry in body]
-        grid = replace(grid, entries=unlabelled, corner=" ".join(body[0].label) or grid.corner)
-    return _without_shares(grid)
+def choice(grid: Grid, columns: Sequence[int]) -> str:
+    """Return the advice to name one of some columns, each shown by its first cell."""
+    flags = (f"--columns {at + 1} for {grid.titles[at]} {grid.rows[0].cells[at]}" for at in columns)
+    return " ".join(f"Give {' or '.join(flags)}".split())
 
 
-def _check_first_count(above: list[CountLine], first: CountLine, origin: Origin) -> None:
-    """Refuse a line such as "Ann, NaN" between a header and the counts, which is no title."""
-    is_header = [any(map(COUNT_TITLE.fullmatch, entry.cells)) for entry in above[-2:]]
-    if is_header != [True, False] or above[-1].numbers:
-        return
-    header = above[-2]
-    is_parted_alike = ("\t" in header.text) == ("\t" in first.text)
-    if is_parted_alike and len(header.cells) == 2 == len(first.numbers) + 1:
-        raise origin.error(f"{shown(str(above[-1]))} has no count", above[-1].place)
+def _has_number(line: Line) -> bool:
+    return any(map(is_number, line.cells[line.keys :]))
 
 
-def _is_summary(entry: CountLine) -> bool:
-    """Tell whether an entry calls itself a total, a mean or the like."""
-    name = " ".join(entry.label)
-    return bool(entry.numbers and (_TOTAL.fullmatch(name) or _NO_COUNT.fullmatch(name)))
-
-
-def _without_summaries(entries: list[CountLine]) -> tuple[list[CountLine], list[CountLine]]:
-    """Take out the summaries above and below. Among the counts, "Sum 41" is only a name."""
-    plain = [at for at, entry in enumerate(entries) if entry.numbers and not _is_summary(entry)]
-    plain = [at for at in plain if not entries[at].tail] or plain
+def grid_in(lines: list[Line], header: bool | None) -> Grid:
+    """Return the longest run of like lines, if no other line may hold a count."""
+    numbered = [at for at, line in enumerate(lines) if _has_number(line)]
+    plain = [at for at in numbered if not words.is_summary(name_of(lines[at]))] or numbered
     if not plain:
-        return entries, []
-    outside = {at for at, entry in enumerate(entries) if _is_summary(entry)}
-    outside -= set(range(plain[0], plain[-1]))
-    others = [entry for at, entry in enumerate(entries) if at not in outside]
-    return others, [entries[at] for at in sorted(outside)]
-
-
-def _with_numbers_as_labels(entries: list[CountLine]) -> list[CountLine]:
-    """Read the 2 of "2 98" as a label, where it stands among lines such as "K 77"."""
-    labelled = (entry for entry in entries if len(entry.label) == 1 and not entry.is_marked)
-    widths = {len(entry.numbers) for entry in labelled if entry.numbers and not entry.tail}
-    return [
-        replace(entry, label=entry.numbers[:1], numbers=entry.numbers[1:])
-        if not entry.label and len(entry.numbers) - 1 in widths
-        else entry
-        for entry in entries
-    ]
-
-
-def _parted(
-    entries: list[CountLine], origin: Origin
-) -> tuple[list[CountLine], list[CountLine], list[CountLine]]:
-    """Return the lines above the table, those of the table, and those below it."""
-
-    def form(entry: CountLine) -> tuple[int, bool, bool, bool]:
-        return len(entry.numbers), entry.is_marked, bool(entry.label), bool(entry.tail)
-
-    weights: Counter[tuple[int, bool, bool, bool]] = Counter()
-    for entry in reversed(entries):  # Of two lines that weigh the same, the first is a header.
-        weights[form(entry)] += len(entry.numbers)
-    if not weights.total():
-        raise origin.error("it holds no counts")
-    ((usual, _),) = weights.most_common(1)
-    rows = [at for at, entry in enumerate(entries) if form(entry) == usual]
-    model = entries[rows[0]]
-    for at, entry in enumerate(entries):
-        is_header = at == rows[0] - 1 and (count_up(entry.numbers) or entry.numbers == ("0",))
-        # A line whose count is missing or misspelled begins as the others do.
-        is_akin = len(entry.label) <= len(model.label) and not entry.tail
-        is_akin |= any(label[:1].isdecimal() for label in entry.label[:1] or entry.numbers[:1])
-        is_title = at < rows[0] and (len(entry.tail) > len(model.tail) or not entry.numbers)
-        is_stray = rows[0] < at < rows[-1] or (is_akin and not is_header and not is_title)
-        if form(entry) != usual and is_stray:
-            raise origin.error(
-                f"{shown(str(entry))} is not laid out like {shown(str(model))}. Give one table a "
-                "file, with a number in every cell and no spaces within a number",
-                entry.place,
-            )
-    return entries[: rows[0]], entries[rows[0] : rows[-1] + 1], entries[rows[-1] + 1 :]
-
-
-def _starts_with_a_header(
-    above: list[CountLine], body: list[CountLine], origin: Origin, options: Options
-) -> bool:
-    """Tell whether the first line with the table's form names its columns."""
-    if len(body) < 2:
-        return False
-    if options.header is not None or origin.has_header:
-        return options.header is not False and not above
-    first = body[0].numbers
-    second = body[1].numbers
-    are_orders = len({"".join(sorted(title)) for title in first}) == 1 and len(set(first)) > 2
-    if len(body) == 2 and are_orders:  # Such as 123, each over its count.
-        return True
-    # "1 2 3 4" may also be the order 1 2 3, which came four times, and "1 2" a count of 2.
-    is_an_order = sorted(first[:-1]) == sorted(second[:-1])
-    is_a_pair = len(first) == 2 and not body[0].label
-    return count_up(first) and not is_an_order and not is_a_pair
-
-
-def _titled(grid: CountGrid, header: CountLine) -> CountGrid:
-    """Return the grid with a title for each column, if a header has so many."""
-    for cells in (header.cells, fields_of(" ".join(header.cells))):
-        extra = len(cells) - grid.width
-        if extra == -1 and grid.width > 2:  # The column of labels has no title.
-            return replace(grid, titles=("", *cells))
-        if 0 <= extra <= len(grid.entries[0].label):
-            return replace(grid, titles=cells[extra:], corner=" ".join(cells[:extra]))
-    return replace(grid, corner=str(header))
-
-
-def _check_label_ends(grid: CountGrid, origin: Origin) -> None:
-    """Refuse a lone row such as "Run 1 944 1030", whose label may take in its first number."""
-    (row,) = grid.entries
-    numbers = wholes(row.numbers)
-    fills_a_cell = "\t" in row.text and fields_of(row.cells[0]) == row.label
-    is_open = row.label and not (row.is_marked or fills_a_cell or grid.titles)
-    if is_open and numbers and 10 * numbers[0] < min(numbers[1:]):
-        label = shown(" ".join(row.label))
-        raise origin.error(
-            f"the {numbers[0]} after {label} may be part of the label. End the label with a colon",
-            row.place,
+        raise NoReadingError("it holds no counts. Give a label and a count a line, as in 'a: 1008'")
+    refusals = []
+    for likeness in _LIKENESSES:
+        # Between two counts, "Total 41" is only a name.
+        shapes = {at: likeness(lines[at]) for at in numbered if plain[0] <= at <= plain[-1]}
+        runs = [list(run) for shape, run in groupby(range(len(lines)), shapes.get) if shape]
+        run = max(
+            runs[::-1], key=lambda run: sum(sum(map(is_number, lines[at].cells)) for at in run)
         )
+        try:
+            rows = _evened(lines[run[0] : run[-1] + 1])
+            return _grid(lines[: run[0]], rows, lines[run[-1] + 1 :], header)
+        except NoReadingError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
-def _turned(grid: CountGrid) -> CountGrid:
-    """Return one row of counts as a column, with its titles as labels."""
-    (row,) = grid.entries
-    titles = grid.titles or ("",) * grid.width
-    entries = [
-        CountLine(row.place, fields_of(title), (number,), is_marked=bool(title))
-        for title, number in zip(titles, row.numbers, strict=True)
-        if title or not grid.titles  # An index has no title.
-    ]
-    totals = tuple(entry for entry in entries if _is_summary(entry))
-    entries = [entry for entry in entries if not _is_summary(entry)] or entries
-    return replace(grid, entries=entries, titles=(), totals=grid.totals + totals)
+def _evened(rows: list[Line]) -> list[Line]:
+    """Join the surplus cells of each line into its label, which is where the shortest has words."""
+    shortest = min((row.cells for row in rows), key=len)
+    width = len(shortest)
+    start = next((at for at, cell in enumerate(shortest) if not is_number(cell)), 0)
+    evened = []
+    for row in rows:
+        label = row.cells[start : start + len(row.cells) - width + 1]
+        if len(label) > 1 and (width == 1 or all(map(is_number, label))):
+            raise NoReadingError(f"{shown(str(row))} has more numbers than other lines", row.place)
+        cells = (*row.cells[:start], " ".join(label), *row.cells[start + len(label) :])
+        evened.append(row._replace(cells=cells, keys=max(row.keys - len(label) + 1, 0)))
+    return evened
 
 
-def _without_shares(grid: CountGrid) -> CountGrid:
-    """Return the grid without columns of percentages, totals and the like, if counts remain."""
-    kept = []
-    names = []
-    for at, title in enumerate(grid.titles or ("",) * grid.width):
-        column = grid.column(at)
-        are_shares = all("." in text or "%" in text for text in column)
-        are_shares &= any(whole(text) is None for text in column)
-        if are_shares or _TOTAL.fullmatch(title) or _NO_COUNT.fullmatch(title):
-            names.append(f"the column of {shown(title or column[0])}")
-        else:
-            kept.append(at)
-    has_labels = bool(grid.entries[0].label or grid.entries[0].tail)
-    # Alone and first in its line, a column of numbers is the labels.
-    if not kept or (kept == [0] and not has_labels):
-        return grid
-    return replace(grid.keeping(kept), left_out=(*grid.left_out, *names))
+def _grid(above: list[Line], rows: list[Line], below: list[Line], header: bool | None) -> Grid:
+    """Find the titles of some rows, and refuse any line around them that may be one more."""
+    for upper, line in pairwise(above[-2:]):  # A line between a header and its rows is one of them.
+        is_header = upper.style == rows[0].style != "" and len(upper.cells) == len(rows[0].cells)
+        is_header &= words.COUNT_TITLE.fullmatch(upper.cells[-1]) is not None
+        if is_header and not words.COUNT_TITLE.fullmatch(line.cells[-1]):
+            raise _stray(line, rows[0])
+    titles = _titles_above(above, rows[0])
+    if (
+        len(rows) > 1
+        and sum(map(bool, titles)) < 2
+        and (_is_header(rows) if header is None else header)
+    ):
+        titles, rows = _titles(rows[0], rows[1]), rows[1:]
+    elif any(titles):
+        above = [line for line in above[:-1] if _titles(line, rows[0])[1:] != titles[1:]]
+    first = rows[0]
+    forms = {words.form_of(row.cells[0]) for row in rows}
+    is_headed = len(forms) == 1 or sum(map(bool, titles)) > 1
+    for line in (*above, *below):
+        name = name_of(line)
+        if words.is_summary(name) or words.MAYBE_DERIVED.fullmatch(name):
+            continue
+        is_next = bool(below) and line is below[0] and len(first.cells) > 1
+        has_count = any(words.whole(cell) is not None for cell in line.cells[line.keys :])
+        is_akin = words.form_of(line.cells[0]) in forms or not name
+        ends = ((line.cells[at], first.cells[at]) for at in (0, -1))
+        is_alike = line.style == first.style and any(
+            a == b or is_number(a) & is_number(b) for a, b in ends
+        )
+        is_title = line.place <= first.place and is_headed and not words.is_card(name)
+        is_title &= name.split()[-1:] != name_of(first).split()[-1:]
+        # The next line is one more even if its count is missing, or its label holds a separator.
+        is_broken = is_next and line.style not in ("", ":") and first.style not in ("", ":")
+        is_broken &= len(line.cells) == len(first.cells)
+        if (
+            is_broken
+            or (is_akin and (has_count or is_next))
+            or (is_alike and has_count and not is_title)
+        ):
+            raise _stray(line, first)
+    return Grid(rows, titles, tuple(filter(_has_number, (*above, *below))))
+
+
+def _stray(line: Line, model: Line) -> NoReadingError:
+    problem = f"{shown(str(line))} is not laid out like {shown(str(model))}"
+    advice = f"Give one table a file, with a number in every cell. {DROP_IT}"
+    return NoReadingError(f"{problem}. {advice}", line.place)
+
+
+def _are_titles(cells: Sequence[str]) -> bool:
+    """Tell whether the numbers among some cells rise as labels do, or are orders, or are ranks."""
+    numbers = list(filter(is_number, cells))
+    if numbering(numbers) > (len(numbers) < 3) and wholes(numbers) == sorted(wholes(numbers)):
+        return True
+    are_orders = len(set(numbers)) > 2 and len({"".join(sorted(one)) for one in numbers}) == 1
+    are_ranks = all(map(words.is_card, cells)) and max(len(numbers), 2) < len(set(cells))
+    return are_orders or are_ranks
+
+
+def _is_header(rows: list[Line]) -> bool:
+    """Tell whether the first of some like lines names the columns."""
+    first, second = (row.cells for row in rows[:2])
+    # "1 2 3 4" may be the order 1 2 3, which came four times, and "Card 1 2" a count of 2.
+    spans = (slice(-1), slice(1, None), slice(1, -1))[: 2 + (len(first) > 3)]
+    is_data = any(sorted(first[span]) == sorted(second[span]) for span in spans)
+    is_data |= first[0] == second[0] and not is_number(first[0])
+    if is_data or len(first) < 3 or not all(is_number(cell or "0") for cell in second[1:]):
+        return False
+    titles = first if is_number(first[0]) else first[1:]
+    return _are_titles(titles) and (len(rows) == 2 or numbering(titles) != 1)
+
+
+def _titles_above(above: list[Line], row: Line) -> tuple[str, ...]:
+    """Return the titles that the last lines above a row give to its columns."""
+    titles = [("",) * len(row.cells)] * 2
+    for line in above[-2:]:
+        is_header = not _has_number(line) or _are_titles(line.cells) or _are_titles(line.cells[1:])
+        titles.append(_titles(line, row) if is_header or line.cells == ("0",) else titles[0])
+    upper, lower = titles[-2:]
+    if not any(upper[1:]) or len(above[-1].cells) > 1 or _has_number(above[-1]):
+        return lower
+    # Under the titles of the columns, pandas gives that of the labels a line of its own.
+    return lower if all(lower) else (str(above[-1]), *upper[1:])
+
+
+def _titles(header: Line, row: Line) -> tuple[str, ...]:
+    """Return a title for each cell of a row, if a header has that many, or all but the labels'."""
+    width = len(row.cells)
+    pieces = str(header).split() if row.style in ("", ":") else []
+    if width == 2 == len(header.cells) + 1 >= len(pieces) + 1 and not _has_number(header):
+        return ("", str(header)) if words.COUNT_TITLE.fullmatch(str(header)) else (str(header), "")
+    ways = [header.cells, pieces]
+    if _has_number(header):  # Titles of two words each, such as "Pos 1  Pos 2".
+        ways.append(
+            [" ".join(pieces[max(at - 2, 0) : at]) for at in range(len(pieces), 0, -2)][::-1]
+        )
+    labels = max((at + 1 for at, cell in enumerate(row.cells) if not is_number(cell)), default=0)
+    for untitled in (0, 1, max(labels, row.keys)):
+        for titles in ways:
+            if len(titles) == width - untitled:
+                return ("",) * untitled + tuple(titles)
+    return ("",) * width
+
+
+def unwrapped(lines: list[Line]) -> list[Line]:
+    """Join labels over counts over more labels over more counts, as R prints a long table."""
+    start = len(lines)
+    while start > 1 and not name_of(last := lines[start - 1]):
+        if len(str(lines[start - 2]).split()) % len(last.cells):
+            break
+        start -= 2
+    labels, counts = (tuple(" ".join(map(str, lines[at::2])).split()) for at in (start, start + 1))
+    if len(lines) - start < 4 or len(lines[start + 1].cells) < 3:
+        return lines
+    if any(map(is_number, labels)) and not _are_titles(labels):
+        return lines
+    place = lines[start].place
+    return [*lines[:start], Line(place, labels, len(labels)), Line(place, counts)]
+
+
+def in_long_form(lines: list[Line]) -> Iterator[list[Line]]:
+    """Yield a line for each cell of a table that may be printed in pieces, for each such way."""
+    filled = []
+    before: tuple[str, ...] = ()
+    for line in lines:  # pandas leaves a first label blank where it repeats.
+        cells = tuple(str(line).split()) if _has_number(line) and not line.style else ()
+        before = before[: max(len(before) - len(cells), 0)] + cells if cells else ()
+        filled.append(line._replace(cells=before or line.cells))
+    yield filled
+    sections = []
+    headings: list[Line] = []
+    for are_headings, run in groupby(lines, _is_heading):  # Each block repeats the same labels.
+        if are_headings:
+            headings = list(run)
+        for line in run if headings else ():
+            titles = (
+                [str(headings[-1])] if len(line.cells) == 2 else _titles_above(headings, line)[1:]
+            )
+            pairs = zip(titles, line.cells[1:], strict=True)
+            sections += [Line(line.place, (line.cells[0], *pair), 2) for pair in pairs]
+    yield sections
+
+
+def _is_heading(line: Line) -> bool:
+    """Tell whether a line is a header, such as "position 7 8 9", or a heading: "Position 7"."""
+    is_called = line.cells[0].isalpha() and words.side_called(line.cells[0])
+    numbers = [] if line.keys else wholes(line.cells[bool(is_called) :])
+    is_run = bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return is_run or not _has_number(line)

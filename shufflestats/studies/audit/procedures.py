@@ -21,7 +21,7 @@ from shufflestats.files.records import (
     tally_of,
     were_picked_with_replacement,
 )
-from shufflestats.files.tally import Tally
+from shufflestats.files.tally import Tally, fair_rival
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.replacement import fits_replacement
 from shufflestats.studies.audit import power
@@ -240,6 +240,11 @@ def audit_counts(records: Records, alpha: float, seed: int) -> AuditOutcome:
     rng = stream(seed, Purpose.TESTING)
     findings = counts.BATTERY.run(tally, rng)
     is_biased = bool(odd_findings(findings, alpha))
+
+    def is_fair(other: Tally) -> bool:
+        found = counts.BATTERY.run(other, stream(seed, Purpose.TESTING))
+        return not odd_findings(found, alpha)
+
     # A part of a fair list looks like a gross fault.
     if is_biased and tally.may_be_cut_short and not _are_sattolos_orders(tally):
         raise ShuffleStatsError(
@@ -247,6 +252,8 @@ def audit_counts(records: Records, alpha: float, seed: int) -> AuditOutcome:
             "the commonest. List them all, or if no others came, add the line "
             f"'total: {tally.trials}'"
         )
+    if is_biased and (rival := fair_rival(tally, is_fair)):
+        raise ShuffleStatsError(f"{records.source}: {rival.advice}")
     diagnosis = diagnose_counts(tally, rng) if is_biased else None
     notes = ["Counts that were picked from many for looking odd would convict a fair shuffler."]
     if counts.unmoved_cards in findings or (

@@ -177,7 +177,7 @@ def test_faults_without_a_name_are_found_and_get_none():
 
 @pytest.mark.slow
 def test_a_plan_reports_on_counts(tmp_path):
-    files = sorted(CASES.glob("counts_*"))
+    files = sorted([*CASES.glob("counts_*_fair.*"), *CASES.glob("counts_*_biased.*")])
     plan = tmp_path / "plan.toml"
     tables = (f"[[audit]]\nfile = '{file}'\nlayout = 'counts'\n" for file in files)
     plan.write_text("seed = 1\n" + "".join(tables), "utf-8")
