@@ -90,6 +90,7 @@ def test_a_case_gets_its_verdict_and_is_refused_without_the_flag(case):
         "Deck: 4\nVersion: 3\n" + each("{}: {}"),
         "Experiment 3\n" + each("{} {}", ["Ann", "Bo", "Max", "Dee"]),
         each("{}: {}x"),
+        each("{},{}", ["<b>Ann</b>", "Bo", "Cy", "Dee"]),
         each("{};{:,}").replace(",", " "),
         each("{},{},+8"),
         each("Card {},{}"),
