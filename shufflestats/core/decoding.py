@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterable, Iterator
 
 from shufflestats.core.errors import ShuffleStatsError, shown
@@ -11,11 +10,6 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 # in text.
 _NARROW = ["utf_8", "cp1252"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# Lists of cards look messier than the prose that the library's default is meant for.
-_MOST_MESS = 0.5
-_ANY_MESS = 100.0
-# Short Western names, such as Å or €5, look messy too. Words of another script look like this.
-_FOREIGN_WORD = re.compile(r"[^\t-~]{3}")
 _SHORTEST_PIECE = 2**12
 _USUAL_NAMES = {"cp1252": "Windows-1252", "utf_32": "UTF-32"} | dict.fromkeys(_WIDE[:3], "UTF-16")
 
@@ -72,22 +66,10 @@ def decoded(
 def _encoding_of(piece: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # A piece of a long file may end within a character.
-    if 0 in piece:
-        piece = piece[: len(piece) // 4 * 4]
-    elif len(piece) >= _SHORTEST_PIECE:
-        piece = piece.rstrip(bytes(range(128, 256)))
+    if len(piece) >= _SHORTEST_PIECE:  # A piece of a long file may end within a character.
+        piece = piece[: len(piece) // 4 * 4] if 0 in piece else piece.rstrip(bytes(range(128, 256)))
     candidates = _WIDE if 0 in piece else _NARROW
-    matches = from_bytes(
-        piece, cp_isolation=candidates, threshold=_ANY_MESS, preemptive_behaviour=False
-    )
-    # Bytes are hardly ever valid UTF-8 by chance, however messy their text looks.
-    match = max(
-        matches, key=lambda one: (one.encoding == "utf_8", str(one).count("\n")), default=None
-    )
+    match = from_bytes(piece, cp_isolation=candidates, preemptive_behaviour=False).best()
     if match is None:
-        raise UnicodeError
-    is_sure = match.encoding == "utf_8" or match.bom or match.chaos < _MOST_MESS
-    if not is_sure and _FOREIGN_WORD.search(str(match)):
         raise UnicodeError
     return match.encoding
