@@ -22,7 +22,7 @@ def suit_cards(suit: str, ranks: str) -> list[str]:
 def dotted_cards(hand: str) -> list[str]:
     """Return the cards of a hand written as spades, hearts, diamonds and clubs between dots."""
     holdings = zip(SUITS, hand.split("."), strict=False)
-    return [card for suit, ranks in holdings for card in suit_cards(suit, ranks)]
+    return [card for suit, ranks in holdings for card in suit_cards(suit, ranks.removeprefix(suit))]
 
 
 def clockwise(first: str) -> str:

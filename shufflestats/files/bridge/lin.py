@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 
 from shufflestats.core.errors import shown
 from shufflestats.files.bridge.deals import deal_record, suit_cards
-from shufflestats.files.majority import most
+from shufflestats.files.sampling import most
 from shufflestats.files.source import Origin, Record
 
 _LINK = re.compile(r"\s*https?://[^\s,]*?[?&]lin=([^&\n]*)")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import listing
 from shufflestats.files.bridge.deals import clockwise, deal_record, dotted_cards
-from shufflestats.files.majority import most
+from shufflestats.files.sampling import most
 from shufflestats.files.source import Origin, Record
 
 # A string that was left open ends with its line, or at a Deal tag, which it must not swallow.

@@ -62,7 +62,7 @@ def are_deal_rows(sample: Sequence[Row]) -> bool:
             with_cards += sum(card_code(cell) is not None for cell in others) >= _FEWEST_LOOSE_CARDS
         if len(hands) >= len(SEATS):
             deals.add(tuple(hands[0].cards))
-    if not with_hands or 3 * with_hands < len(rows):
+    if not with_hands or (3 * with_hands < len(rows) and len(deals) < 2):
         return False
     # Beside a deal of their own, loose cards are the play, which is no shuffled deck.
     return not with_cards or (len(deals) > 1 and 4 * len(deals) > with_hands > len(rows) / 2)

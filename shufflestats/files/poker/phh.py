@@ -40,7 +40,8 @@ def _tables(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
     body: list[str] = []
     long_quotes = 0
     for number, line in enumerate(lines, 1):
-        if long_quotes % 2 == 0 and (heading := _HEADING.fullmatch(line)):
+        is_in_array = bool(body) and body[-1].partition("#")[0].rstrip().endswith((",", "["))
+        if long_quotes % 2 == 0 and not is_in_array and (heading := _HEADING.fullmatch(line)):
             yield place, name, "".join(body)
             place = number
             name = heading[1]
