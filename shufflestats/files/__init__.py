@@ -2,6 +2,6 @@
 
 There is one way through. `readers` turns bytes into text, and hands it to the first reader that
 recognises its syntax. Bridge and poker formats give records themselves. Any other gives rows of
-cells (`containers`), in which `tables` finds the records. The first records settle what a good one
-holds (`contents`), and must bear that reading out (`doubts`). Then `collect` checks every record.
+cells (`containers`). `tables` proposes readings of those, `contents` verifies each on its first
+records, and `doubts` refuses what fits by accident. Then `collect` checks every record.
 """

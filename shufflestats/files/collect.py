@@ -15,10 +15,10 @@ from shufflestats.core.limits import MAX_CARDS, require_memory
 from shufflestats.core.values import plain_name
 from shufflestats.engine.batch import index_dtype
 from shufflestats.files.contents import Contents, usual_order
-from shufflestats.files.problems import advice_on, problem_with
-from shufflestats.files.records import Records
+from shufflestats.files.problems import Faults, advice_on, problem_with
+from shufflestats.files.records import CardRecords
 from shufflestats.files.source import Options, Origin, Record
-from shufflestats.files.spelling import folded, loose_names, spelled
+from shufflestats.files.spelling import folded, is_number, loose_names, spelled
 
 _CELLS_AT_ONCE = 20_000
 _MOST_PROBLEMS_KEPT = 1_000
@@ -43,7 +43,9 @@ class _Memo(dict[str, int]):
 class Collector:
     """Takes records in order, and makes `Records` of them. A kind is an index into the names."""
 
-    def __init__(self, contents: Contents, origin: Origin, options: Options) -> None:
+    def __init__(
+        self, contents: Contents, origin: Origin, options: Options, columns: tuple[int, ...] = ()
+    ) -> None:
         self._contents = contents
         self._origin = origin
         self._options = options
@@ -60,11 +62,15 @@ class Collector:
         self._has_gap = False
         self._problems: list[str] = []
         self._left_out = 0
+        self._faults = Faults(contents, columns)
+        # The first bad record, what is wrong with it, and the flag that may mend that.
+        self._first_bad: tuple[Record, str, str] | None = None
 
     def add_records(self, records: Iterator[Record]) -> None:
         """Check and keep records, until they end or there are enough."""
         limit = self._options.limit or 2**62
         while block := list(islice(records, min(self._block, limit - self._kept))):
+            is_last = self._is_stopped
             for origin, group in groupby(block, attrgetter("origin")):
                 same = list(group)
                 if origin is not self._origin:
@@ -74,6 +80,13 @@ class Collector:
                 lengths = np.array(list(map(len, cards)))
                 are_sound = np.array([not problem for problem in problems])
                 self._add(kinds, lengths, np.array(places), are_sound, same.__getitem__)
+            if is_last:
+                break
+
+    @property
+    def _is_stopped(self) -> bool:
+        """Whether a bad record ends the reading, after one more block shows any others like it."""
+        return self._first_bad is not None and not self._options.skip_bad
 
     def add_array(self, array: Ints, names: list[str], places: Ints) -> None:
         """Check and keep records of indices into `names`; any other number stands for itself."""
@@ -85,6 +98,8 @@ class Collector:
             return Record(self._origin, int(places[start + at]), cards)
 
         for start in range(0, len(array), 5 * self._block):
+            if self._is_stopped:
+                break
             block = np.asarray(array[start : start + 5 * self._block])
             indices = np.where((block >= 0) & (block < len(names)), block.astype(np.intp), -1)
             lengths = np.full(len(block), block.shape[1])
@@ -125,9 +140,17 @@ class Collector:
             )
         )
 
-    def records(self, layout: str, notes: list[str]) -> Records:
+    def records(self, layout: str, notes: list[str]) -> CardRecords:
         """Return all that was kept."""
         contents = self._contents
+        if self._first_bad is not None and (self._kept or self._is_stopped):
+            record, problem, advice = self._first_bad
+            if cause := self._faults.shared_cause(self._kept):
+                problem = f"{problem}. That is no slip to skip: many records {cause}."
+                raise record.origin.error(problem, record.place)
+            if self._is_stopped:
+                skip = " --skip-bad goes on without it." if self._kept >= self._left_out else ""
+                raise record.origin.error(f"{problem}.{advice}{skip}", record.place)
         if not self._kept:
             reasons = f"; {listing(self._problems[:1], self._left_out)}" if self._left_out else ""
             raise self._origin.error(f"it holds no good record{reasons}")
@@ -153,7 +176,7 @@ class Collector:
             f"{shown(cell)} as {shown(name)}" for cell, name in self._respelled.items()
         ]:
             notes = [*notes, f"Read {listing(respelled)}."]
-        return Records(
+        return CardRecords(
             layout=layout,
             names=np.array(names),
             cards=cards,
@@ -181,6 +204,8 @@ class Collector:
                 if not self._contents.symbols:
                     self._respelled[name] = usual
                 name = usual
+            elif self._contents.vocabulary == "number" and not is_number(name):
+                return _FOREIGN
             elif not self._loose and len(self._kinds) < MAX_CARDS:
                 self._kinds[plain_name("a card's name", name)] = len(self._kinds)
         return self._kinds.get(name, _FOREIGN) if name else _EMPTY
@@ -199,14 +224,11 @@ class Collector:
         problem = record.problem or problem_with(names, foreign, self._contents)
         if record.origin.is_function:
             raise record.origin.error(problem, record.place)
-        if not (record.is_void or self._options.skip_bad):
-            is_deck_given = self._options.deck is not None
-            advice = (
-                "" if record.problem else advice_on(names + foreign, self._contents, is_deck_given)
-            )
-            raise record.origin.error(
-                f"{problem}.{advice} --skip-bad goes on without it.", record.place
-            )
+        if not record.problem:
+            self._faults.add([known[k] if (k := self.kind_of(c)) >= 0 else c for c in cells])
+        if self._first_bad is None and not record.is_void:
+            advice = advice_on(names + foreign, self._contents, self._options.deck is not None)
+            self._first_bad = (record, problem, "" if record.problem else advice)
         self._left_out += 1
         if len(self._problems) < _MOST_PROBLEMS_KEPT:
             self._problems.append(f"{self._unit(record.origin)} {record.place}: {problem}")

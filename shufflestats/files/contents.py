@@ -1,27 +1,41 @@
-"""What a good record holds: worked out from the first records, unless the user says."""
+"""The one validator: whether some records are whole decks, hands of a known deck, or neither."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import median_high, median_low
+from functools import cached_property
+from itertools import chain
 
-from shufflestats.cards.names import CODES, are_labels, read_card, would_merge
+from shufflestats.cards.names import CODES, JOKER, are_labels, read_card, would_merge
 from shufflestats.cards.orders import ORDERS
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import listing, plural
 from shufflestats.core.limits import MAX_CARDS
-from shufflestats.files.majority import agreement, commonest, most
+from shufflestats.files.sampling import commonest, most
 from shufflestats.files.source import Options, Origin
-from shufflestats.files.spelling import Vocabulary, folded, is_number, spelled, vocabulary_of
+from shufflestats.files.spelling import (
+    Vocabulary,
+    folded,
+    is_number,
+    loose_names,
+    spelled,
+    vocabulary_of,
+)
+from shufflestats.files.titles import counts_up
 
 # A record this nearly whole is a deck with cards missing, not a hand.
-_NEARLY_WHOLE = 0.9
-# If no more hands than this share have another length, they are slips.
-_MOST_SLIPS = 0.05
-# Once each card is due this often, one that never comes is not in the deck.
-_DUE = 12
+NEARLY_WHOLE = 0.9
+# A pattern is evidence if fair records would show it with less than this chance.
+BY_CHANCE = 0.002
+# Fewer records than this get no verdict.
+FEWEST_JUDGED = 12
+# Up to this share of the records may be slips of the hand that typed them.
+_SLIPS = 0.05
+# Once each rank is due this often, one that never comes is not in the deck.
+_DUE = 24
 _NEW_PLACE = {code: place for place, code in enumerate(ORDERS["new"])}
 # In separate cells, any other two symbols are more likely two kinds of card.
 _RIFFLE_SYMBOLS = ({"0", "1"}, {"1", "2"}, {"l", "r"}, {"a", "b"}, {"b", "t"})
@@ -59,6 +73,105 @@ class Contents:
         return replace(self, groups=groups, note=" ".join(spec.notes))
 
 
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """The names in some records, and what a good record holds."""
+
+    records: list[list[str]]
+    contents: Contents
+
+    @cached_property
+    def _copies(self) -> Counter[str]:
+        return Counter(self.contents.deck)
+
+    def overflows(self, record: list[str]) -> bool:
+        """Tell whether a record holds a card that the deck lacks, or more copies than it has."""
+        copies = self._copies
+        if self.contents.symbols:
+            return not set(record) <= set(self.contents.symbols)
+        if not copies:  # Of an unknown deck, numbers are taken to be different cards.
+            return self.contents.vocabulary == "number" and len(set(record)) < len(record)
+        names = set(record)
+        if len(names) == len(record):
+            return not names <= copies.keys()
+        return not names <= copies.keys() or any(record.count(one) > copies[one] for one in names)
+
+    @cached_property
+    def good(self) -> list[list[str]]:
+        """The records that hold what they should."""
+        size = None if self.contents.is_ragged else self.contents.size
+        return [one for one in self.records if size in (None, len(one)) and not self.overflows(one)]
+
+    @property
+    def bad(self) -> int:
+        """How many of the records are not good."""
+        return len(self.records) - len(self.good)
+
+    @property
+    def is_varied(self) -> bool:
+        """Whether the good records are not all the same."""
+        return any(record != self.good[0] for record in self.good)
+
+    @property
+    def is_unfounded(self) -> bool:
+        """Whether it is a lone record, and neither playing cards nor consecutive numbers."""
+        if len(self.records) > 1 or self.contents.symbols:
+            return False
+        copies = Counter(card for card in self.contents.deck if card != JOKER)
+        is_known = copies.keys() <= set(CODES) or counts_up(self.contents.deck)
+        return not is_known or len(set(copies.values())) != 1
+
+    @property
+    def holds(self) -> bool:
+        """Whether the good records are at least as many as the bad."""
+        return 2 * self.bad <= len(self.records)
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the bad records are so few that they may be slips."""
+        return self.holds and are_slips(self.bad, len(self.records))
+
+    @cached_property
+    def are_decks(self) -> bool:
+        """Whether the records are shuffles of one set of cards, beyond any coincidence.
+
+        Where there are few kinds, such as lands and spells, a few short hands may well agree.
+        """
+        contents = self.contents
+        good = len(self.good)
+        if not (contents.is_whole and self.holds and good > 1 and contents.size > 2):
+            return False
+        # The multinomial chance of this set, at the shares of its kinds that make it likeliest.
+        log_chance = math.lgamma(contents.size + 1) + sum(
+            copies * math.log(copies / contents.size) - math.lgamma(copies + 1)
+            for copies in self._copies.values()
+        )
+        log_chance = math.log(math.comb(len(self.records), good)) + (good - 1) * log_chance
+        is_distinct = len(self._copies) == contents.size
+        return self.is_varied and (is_distinct or log_chance < math.log(BY_CHANCE))
+
+
+def are_slips(count: int, records: int) -> bool:
+    """Tell whether so few of some records are odd that they may be slips."""
+    return count <= max(_SLIPS * records, 1)
+
+
+def verified(cells: Sequence[list[str]], origin: Origin, options: Options) -> Proof | None:
+    """Return what the first records of a reading hold, or None if they hold nothing."""
+    vocabulary = vocabulary_in(cells, options)
+    names = {cell: spelled(cell, vocabulary) for cell in set(chain(*cells))}
+    records = [found for one in cells if (found := list(filter(None, map(names.__getitem__, one))))]
+    if not records:
+        return None
+    contents = find_contents(records, vocabulary, origin, options)
+    known = set(contents.deck or contents.symbols)
+    if known and (strangers := set(names.values()) - known - {""}):
+        loose = loose_names(known)
+        usual = {name: loose.get(folded(name), name) for name in strangers}
+        records = [[usual.get(name, name) for name in record] for record in records]
+    return Proof(records, contents)
+
+
 def usual_order(names: Iterable[str]) -> tuple[str, ...]:
     """Sort playing cards as in a new deck, and other names alphabetically, with 2 before 10."""
 
@@ -69,18 +182,25 @@ def usual_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(names, key=key))
 
 
+def agreed_cards(records: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """Return the cards that two or more records hold, if the other records are no more."""
+    sets = Counter(tuple(sorted(record)) for record in records if len(set(record)) > 1)
+    cards, count = sets.most_common(1)[0] if sets else ((), 0)
+    return cards if count > 1 and 2 * count >= len(records) + (len(records) > 4) else ()
+
+
 def vocabulary_in(records: Sequence[list[str]], options: Options) -> Vocabulary:
     """Tell how records write their cards. Some that look like playing cards are only labels."""
-    vocabulary = vocabulary_of(cell for record in records for cell in record)
+    vocabulary = vocabulary_of(chain(*records))
     if vocabulary != "playing":
         return vocabulary
     names = [list(filter(None, map(folded, record))) for record in records]
-    seen = Counter(name for record in names for name in record)
+    seen = Counter(chain(*names))
     if options.deck is not None:
         given = set(map(folded, options.deck.names.tolist()))
-        is_named = are_labels(given) and most(name in given for name in seen.elements())
-    elif options.layout != "hands" and (len(names) == 1 or agreement(names) > 0.5):
-        is_named = are_labels(commonest(tuple(sorted(record)) for record in names))
+        is_named = are_labels(given) and 2 * sum(seen[name] for name in given) > seen.total()
+    elif options.layout != "hands" and (deck := agreed_cards(names if names[1:] else names * 2)):
+        is_named = are_labels(deck)
     else:
         # Hands never show their whole deck, and may spell one card in two ways. But where every
         # rank is a number, 1 and 14 are two ranks.
@@ -97,37 +217,75 @@ def find_contents(
     size = commonest(lengths)
     if size > MAX_CARDS:
         raise origin.error(f"a record has {size:,} cards, and a deck may have {MAX_CARDS:,}")
-    seen = Counter(name for record in records for name in record)
+    seen = Counter(chain(*records))
     pair = dict(seen.most_common(2))
-    are_sides = set(map(str.casefold, pair)) in _RIFFLE_SYMBOLS and agreement(records) < 1
-    are_sides &= size > 2 and sum(pair.values()) >= 0.95 * seen.total()
+    are_sides = set(map(str.casefold, pair)) in _RIFFLE_SYMBOLS and size > 2
+    are_sides &= sum(pair.values()) >= (1 - _SLIPS) * seen.total()
+    are_sides &= len(records) == 1 or len({tuple(sorted(one)) for one in records}) > 1
     if options.layout == "riffles" or (are_sides and not (options.deck or options.layout)):
         return _riffles(seen, size, origin, options)
     odd_lengths = len(lengths) - lengths.count(size)
-    is_ragged = options.layout == "hands" or odd_lengths > max(_MOST_SLIPS * len(lengths), 1)
+    is_ragged = options.layout == "hands" or not are_slips(odd_lengths, len(lengths))
     if options.deck is not None:
         given = _given_deck(options.deck, seen, vocabulary, origin)
         # A shoe may be dealt nearly to its end, but to another depth each time.
         is_shoe = is_ragged and len(set(given.deck)) < given.size > lengths[0]
-        if options.layout == "hands" or is_shoe or size < _NEARLY_WHOLE * given.size:
+        if options.layout == "hands" or is_shoe or size < NEARLY_WHOLE * given.size:
             return replace(given, size=min(size, given.size), is_ragged=is_ragged)
         return given
-    if vocabulary == "name":
-        records = _in_one_case(records, seen)
-    if options.layout != "hands" and (deck := _whole_deck(records, size, vocabulary)):
+    known = _known_deck(seen, vocabulary)
+    if options.layout != "hands" and (deck := _whole_deck(records, size, known, seen)):
         lacking = [code for code in CODES if code not in deck] if vocabulary == "playing" else []
         note = f"No deck has {listing(lacking)}." if 0 < len(lacking) < 4 else ""
         return Contents(deck, len(deck), vocabulary, vocabulary == "number", note=note)
-    deck = _deck_of_hands(records, seen, vocabulary, origin)
-    cards = "the 52 playing cards" if vocabulary == "playing" else f"{len(deck):,} numbered cards"
-    note = f"The hands were taken to come from {cards}; --deck names another deck." if deck else ""
-    return Contents(deck, size, vocabulary, vocabulary == "number", note=note, is_ragged=is_ragged)
+    ranks = {code[:-1] for code in known} if vocabulary == "playing" else set()
+    if (absent := ranks - {name[:-1] for name in seen}) and seen.total() >= _DUE * len(ranks):
+        raise origin.error(
+            f"no hand has a {listing(sorted(absent))}, so the deck is unclear. Give --deck"
+        )
+    if vocabulary == "number" and most(len(set(one)) < len(one) for one in records):
+        known = ()  # The numbers are kinds, such as ranks.
+    cards = "the 52 playing cards" if vocabulary == "playing" else f"{len(known):,} numbered cards"
+    note = f"The deck was taken to be {cards} (see --deck)." if known else ""
+    return Contents(known, size, vocabulary, vocabulary == "number", note=note, is_ragged=is_ragged)
+
+
+def _known_deck(seen: Counter[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return the playing cards, or the numbers from 0 or 1 if all of them are seen."""
+    if vocabulary == "playing":
+        return ORDERS["new"]
+    numbers = sorted(int(name) for name in seen if is_number(name))
+    run = [number for at, number in enumerate(numbers) if number == numbers[0] + at]
+    beyond = sum(seen[str(number)] for number in numbers[len(run) :])
+    # One number beyond a gap is a slip, if the numbers in the gap would have come by now.
+    is_complete = not beyond or (beyond == 1 and seen.total() > _DUE * len(run))
+    is_deck = vocabulary == "number" and is_complete and len(run) > 1 and run[0] in (0, 1)
+    return tuple(map(str, run)) if is_deck else ()
+
+
+def _whole_deck(
+    records: Sequence[list[str]], size: int, known: tuple[str, ...], seen: Counter[str]
+) -> tuple[str, ...]:
+    """Return the deck that each record is, but for slips; or nothing if they are hands."""
+    # Land is land, unless the records agree as they are: a and A may be two cards.
+    spellings = {folded(name): name for name, _ in reversed(seen.most_common())}
+    cards = agreed_cards(records)
+    if len(spellings) < len(seen) and not all(sorted(one) == list(cards) for one in records):
+        respelled = [[spellings[folded(name)] for name in one] for one in records]
+        cards = cards if len(set(cards)) == len(cards) > 0 else agreed_cards(respelled)
+    if not cards and len(records) == 1 and (not known or size > len(known)):
+        cards = tuple(records[0])
+    if not cards and not known:  # The names that recur, if every record has nearly all of them.
+        known = tuple(name for name in seen if 2 * seen[name] >= len(records))
+        known *= len(seen) <= len(known) / NEARLY_WHOLE + len(records)
+    is_distinct = len(set(max(records, key=lambda one: len(set(one))))) >= NEARLY_WHOLE * size
+    return usual_order(cards or known * (is_distinct and size >= NEARLY_WHOLE * len(known)))
 
 
 def _riffles(seen: Counter[str], size: int, origin: Origin, options: Options) -> Contents:
     counts = Counter(name.upper() for name in seen.elements())
     symbols = sorted(name for name, _ in counts.most_common(2))
-    if len(symbols) < 2 or sum(counts[symbol] for symbol in symbols) < 0.9 * counts.total():
+    if len(symbols) < 2 or sum(map(counts.__getitem__, symbols)) < NEARLY_WHOLE * counts.total():
         raise origin.error(f"a riffle has two symbols, and here are {listing(sorted(counts))}")
     if (top := options.top_symbol) is not None:
         if top.upper() not in symbols:
@@ -141,12 +299,6 @@ def _riffles(seen: Counter[str], size: int, origin: Origin, options: Options) ->
     return Contents((), size, "name", True, tuple(symbols), note, weave=options.weave)
 
 
-def _numbered(seen: Counter[str], n: int) -> tuple[str, ...]:
-    """Return the numbers of `n` cards, from 0 or from 1 as the records have them."""
-    first = 0 if seen["0"] > seen[str(n)] else 1
-    return tuple(map(str, range(first, first + n)))
-
-
 def _given_deck(
     spec: DeckSpec, seen: Counter[str], vocabulary: Vocabulary, origin: Origin
 ) -> Contents:
@@ -157,63 +309,10 @@ def _given_deck(
             f"it was read as playing cards, so cannot tell apart all those of {shown(str(spec))}"
         )
     deck = tuple(spelled(name, vocabulary) for name in names)
-    positions = _numbered(seen, len(deck))
-    if vocabulary == "number" and sum(map(seen.__getitem__, positions)) > sum(
-        seen[name] for name in set(deck)
-    ):
-        deck = positions
+    if vocabulary == "number":  # Numbers that are not its names are positions, from 0 or from 1.
+        positions = (tuple(map(str, range(first, first + len(deck)))) for first in (1, 0))
+        deck = max(deck, *positions, key=lambda cards: sum(map(seen.__getitem__, set(cards))))
     if set(map(folded, deck)).isdisjoint(map(folded, seen)):
         examples = listing([shown(name) for name, _ in seen.most_common(3)])
         raise origin.error(f"its cards ({examples}) are not those of the deck {shown(str(spec))}")
     return Contents(deck, len(deck), vocabulary, True).with_groups_of(spec)
-
-
-def _in_one_case(records: Sequence[list[str]], seen: Counter[str]) -> Sequence[list[str]]:
-    """Respell Land as land, unless the records agree as they are: a and A may be two cards."""
-    spellings = {folded(name): name for name, _ in reversed(seen.most_common())}
-    respelled = [[spellings[folded(name)] for name in record] for record in records]
-    return respelled if agreement(respelled) > agreement(records) else records
-
-
-def _whole_deck(records: Sequence[list[str]], size: int, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """Return the deck that each record is, but for slips; or nothing if they are hands."""
-    if agreement(records) > 0.5 or (agreement(records) == 0.5 and len(records) <= 4):
-        return usual_order(commonest(tuple(sorted(record)) for record in records))
-    counts = [Counter(record) for record in records]
-    seen = set().union(*counts)
-    usual = {name: median_low(record[name] for record in counts) for name in seen}
-    if not any(len(record) >= _NEARLY_WHOLE * record.total() for record in counts):
-        deck = list(Counter(usual).elements())  # Cards repeat: a shoe, or kinds.
-        is_close = len(records) == 1 or (size >= 40 and len(deck) >= 0.98 * size)
-        return usual_order(deck) if is_close else ()
-    if vocabulary == "playing":
-        others = Counter({name: usual[name] for name in seen if name not in _NEW_PLACE})
-        deck = [*CODES, *(others.elements() if size > len(CODES) else ())]
-    elif vocabulary == "number":
-        highest = median_low(max(map(int, filter(is_number, one)), default=0) for one in records)
-        first = 0 if most("0" in record for record in counts) else 1
-        deck = list(map(str, range(first, min(max(highest + 1, size + first), 2 * size + 2))))
-    else:
-        deck = [name for name in seen if median_high(name in record for record in counts)]
-        deck = deck if len(seen) <= 1.5 * size else []
-    return usual_order(deck) if deck and size >= _NEARLY_WHOLE * len(deck) else ()
-
-
-def _deck_of_hands(
-    records: Sequence[list[str]], seen: Counter[str], vocabulary: Vocabulary, origin: Origin
-) -> tuple[str, ...]:
-    """Return the deck that hands come from, or nothing if only the user can know."""
-    if vocabulary == "playing":
-        ranks = {code[:-1] for code in CODES}
-        lacking = ranks - {name[:-1] for name in seen}
-        if lacking and seen.total() >= 2 * _DUE * len(ranks):
-            raise origin.error(
-                f"no hand has a {listing(sorted(lacking))}, so the deck is unclear. Give --deck"
-            )
-        return ORDERS["new"]
-    frequent = {name for name, count in seen.items() if count > 1}
-    is_distinct = most(len(set(record)) == len(record) for record in records)
-    if vocabulary == "number" and is_distinct and seen.total() >= _DUE * len(seen):
-        deck = _numbered(seen, len(frequent))
-        return deck if set(deck) == frequent else ()
-    return ()

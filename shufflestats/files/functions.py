@@ -13,8 +13,8 @@ from shufflestats.engine.progress import progress_bar
 from shufflestats.files.collect import Collector
 from shufflestats.files.contents import Contents, vocabulary_in
 from shufflestats.files.doubts import as_picks
-from shufflestats.files.majority import sampled
 from shufflestats.files.records import Records
+from shufflestats.files.sampling import sampled
 from shufflestats.files.source import Options, Origin, Record
 from shufflestats.files.spelling import spelled, tidy
 

@@ -14,9 +14,9 @@ from shufflestats.engine.batch import are_permutations
 from shufflestats.files.collect import Collector
 from shufflestats.files.containers.nested import cell_of, nested_rows
 from shufflestats.files.contents import find_contents
-from shufflestats.files.records import Records, names_in, summary_of
+from shufflestats.files.records import Records, as_cards, names_in, summary_of
 from shufflestats.files.source import Options, Origin, Row
-from shufflestats.files.tables.titles import families
+from shufflestats.files.titles import runs_in
 
 _ROWS_JUDGED = 20
 _RECORDS_JUDGED = 1_000
@@ -30,7 +30,7 @@ def frame_cells(frame: Any, origin: Origin) -> Iterator[Row] | NDArray[Any]:
     titles = ["" if title.startswith("Unnamed: ") else title for title in titles]
     is_numbered = frame.columns.dtype.kind in "iu" or frame.empty
     values = frame.to_numpy()
-    is_plain = is_numbered or any(run == [*range(len(titles))] for run in families(titles).values())
+    is_plain = is_numbered or any(run == [*range(len(titles))] for run in runs_in(titles).values())
     if is_plain and values.dtype.kind in "iu" and _are_index_rows(values):
         return np.asarray(values)
     origin.has_header = not is_numbered
@@ -92,6 +92,7 @@ def with_deck(records: Records, deck: DeckSpec) -> Records:
     """Return records that were read without their deck as if they had been read with it."""
     if records.kind in ("deals", "riffles"):
         return records
+    records = as_cards(records)
     origin = Origin(records.source, records._unit, is_code=records._is_from_code)
     options = Options(deck, "hands" if records.kind == "hands" else None)
     old = records._contents
@@ -102,4 +103,4 @@ def with_deck(records: Records, deck: DeckSpec) -> Records:
     collector.add_array(records.cards, [*records.names.tolist(), ""], records._places)
     found = collector.records(records.layout, [note for note in records.notes if note != old.note])
     new = ("layout", "names", "cards", "notes", "_contents")
-    return replace(records, **{name: getattr(found, name) for name in new})
+    return replace(records, **{name: getattr(found, name) for name in new}, _deck=deck)

@@ -1,11 +1,21 @@
-"""What is wrong with a bad record, in words."""
+"""What is wrong with a bad record, and what bad records have in common."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+
+import numpy as np
+from scipy import special
 
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import counted, listing, plural
-from shufflestats.files.contents import Contents
+from shufflestats.files.contents import BY_CHANCE, Contents
+from shufflestats.files.doubts import FEWEST_WITH_A_CAUSE
 from shufflestats.files.sizes import NEAR
+from shufflestats.files.spelling import is_number, tidy
+from shufflestats.files.titles import columns_flag
+from shufflestats.stats.replacement import mean_surplus
+
+# Hands from two decks repeat a card half as often as picks with replacement, and slips far less.
+_SHOE_RATE = 0.4
 
 
 def problem_with(names: list[str], foreign: list[str], contents: Contents) -> str:
@@ -46,7 +56,86 @@ def advice_on(names: list[str], contents: Contents, is_deck_given: bool) -> str:
         has_copies = len(set(contents.deck)) < contents.size
         return " If these are only hands, give --deck." if has_copies and not is_deck_given else ""
     if len(set(names)) < len(names) and not is_deck_given and contents.deck:
-        return " Give --deck: a shoe such as 6x52, or one deck if its cards are put back."
+        return " If they come from a shoe, give --deck, such as 6x52."
     if len(names) != contents.size and not contents.is_ragged:
         return " If the hands differ in length, give --layout hands."
     return ""
+
+
+class Faults:
+    """Counts what is wrong with the bad records, to tell slips from faults with one cause."""
+
+    def __init__(self, contents: Contents, columns: tuple[int, ...]) -> None:
+        self._contents = contents
+        self._columns = columns
+        self._deck = Counter(contents.deck)
+        self._records = 0
+        self._repeating = 0
+        self._beyond: list[int] = []
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, names: list[str]) -> None:
+        """Count the faults of a bad record, given all its names in their order."""
+        held = Counter(names)
+        extra = set(held - self._deck) if self._deck else set()
+        foreign = extra - self._deck.keys()
+        self._records += 1
+        self._repeating += extra != foreign
+        self._beyond += sorted(int(name) for name in map(tidy, foreign) if is_number(name))[-1:]
+        self._counts["foreign"].update(foreign)
+        self._counts["length"][str(len(names))] += 1
+        if self._contents.is_whole:
+            self._counts["missing"].update(set(self._deck - held))
+            self._counts["surplus"].update(extra - foreign)
+        else:
+            places = zip(self._columns, names, strict=False)
+            self._counts["column"].update(str(at) for at, name in places if name in extra)
+
+    def shared_cause(self, good: int) -> str:
+        """Return the cause that the bad records share and its remedy, or nothing for slips."""
+        contents = self._contents
+        if self._records < FEWEST_WITH_A_CAUSE or contents.symbols:
+            return ""
+        n = len(self._deck)
+        ((length, count),) = self._counts["length"].most_common(1)
+        is_near = abs(int(length) - contents.size) <= NEAR * contents.size * contents.is_whole
+        if self._is_usual(count) and not (is_near or contents.is_ragged):
+            remedy = "Read each size apart" if contents.is_whole else "Give --layout hands"
+            return f"have {counted(int(length), 'card')}. {remedy}"
+        highest = max(self._beyond, default=0)
+        is_larger = contents.vocabulary == "number" and not (contents.is_whole or self._repeating)
+        if is_larger and self._is_usual(len(self._beyond)) and n < highest + 1 < 2 * n:
+            deck = highest + (contents.deck[0] == "0")
+            return f"hold numbers that the deck lacks. Give --deck {deck}"
+        column = self._standing_out("column", contents.size)
+        is_edge = column and int(column) in (self._columns[0], self._columns[-1])
+        if not column and (name := self._standing_out("foreign", n + 1)):
+            return f"hold {shown(name)}. Correct that, or give a --deck that has it"
+        if is_edge:
+            others = columns_flag([at for at in self._columns if at != int(column)])
+            return f"go wrong in column {int(column) + 1}. If it holds no cards, give {others}"
+        if column:
+            return f"go wrong in column {int(column) + 1}. Correct it, or leave it out"
+        for fault, verb in (("missing", "lack"), ("surplus", "repeat")):
+            if name := self._standing_out(fault, n):
+                return f"{verb} {name}. Correct that, or give the --deck that was used"
+        if self._repeating >= FEWEST_WITH_A_CAUSE and not contents.is_whole:
+            copies = np.array(list(self._deck.values()))
+            chance = -np.expm1(-mean_surplus(np.array([contents.size]), copies)[0])
+            if self._repeating > _SHOE_RATE * chance * (good + self._records):
+                return (
+                    "repeat a card, as hands from a shoe do. Give --deck, such as 6x52, or one "
+                    "deck if its cards are put back; or --columns, if some are from another deck"
+                )
+        return ""
+
+    def _is_usual(self, count: int) -> bool:
+        return count >= max(FEWEST_WITH_A_CAUSE, self._records / 2)
+
+    def _standing_out(self, fault: str, choices: int) -> str:
+        """Return the card or column that has a fault too often for slips that fall at random."""
+        counts = self._counts[fault]
+        name, count = counts.most_common(1)[0] if counts else ("", 0)
+        share = min(counts.total() / self._records / choices, 1)
+        chance = choices * special.bdtrc(count - 1, self._records, share)
+        return name if count >= FEWEST_WITH_A_CAUSE and chance < BY_CHANCE else ""

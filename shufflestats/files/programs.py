@@ -17,7 +17,7 @@ from shufflestats.engine.progress import progress_bar
 from shufflestats.files.processes import found_program, split_command, stop_with_children
 from shufflestats.files.read import checked_options
 from shufflestats.files.readers import found_in
-from shufflestats.files.records import Records, names_in
+from shufflestats.files.records import Records, as_cards, names_in
 from shufflestats.files.source import Options, Origin
 from shufflestats.files.sources import records_in
 
@@ -121,7 +121,7 @@ def _compared(records: Records, second_output: Iterator[bytes], options: Options
         "Run a second time, the program printed the same decks. Its seed is fixed, or comes from "
         "a coarse clock. Unless that is meant, it is a fault, whatever the verdict on one run."
     )
-    return replace(records, _alerts=(alert,))
+    return replace(as_cards(records), _alerts=(alert,))
 
 
 def _arguments(command: str | Sequence[str]) -> list[str]:

@@ -24,6 +24,7 @@ def read_decks(
     separator: str | None = None,
     sheet: str | None = None,
     key: str | None = None,
+    group_by: str | int | None = None,
     top_symbol: str | None = None,
     bottom_first: bool = False,
     trials: int | None = None,
@@ -55,6 +56,8 @@ def read_decks(
         One character, or "tab", "space", or "none" for a card a line.
     sheet, key : str, optional
         The sheet of a workbook, or the JSON key, that holds the records.
+    group_by : str or int, optional
+        The title or number of the column that says which record each row belongs to.
     top_symbol : str, optional
         The symbol of a riffle's top packet; by default, the one that sorts first.
     bottom_first : bool, default False
@@ -101,7 +104,7 @@ def checked_option(name: str, value: object) -> Any:
         "separator": _separator,
         "encoding": checked_encoding,
         "trials": lambda trials: whole_number("trials", trials, 1, MAX_TRIALS),
-        **dict.fromkeys(("sheet", "key", "top_symbol"), str),
+        **dict.fromkeys(("sheet", "key", "group_by", "top_symbol"), str),
     }
     return checks.get(name, bool)(value)
 

@@ -1,6 +1,7 @@
 """From bytes to the reader that recognises their syntax."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, NamedTuple, TypeAlias
@@ -28,6 +29,7 @@ _Read: TypeAlias = Callable[[Iterator[str], Origin, Options], Found]
 _BYTES_AT_ONCE = 2**18
 _HEAD_BYTES = 2**12
 _WORKBOOK = b"PK\x03\x04"
+_COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;?]*[A-Za-z]|\(B)")
 _NPY = b"\x93NUMPY"
 
 
@@ -91,8 +93,9 @@ def found_in(pieces: Iterator[Any], origin: Origin, options: Options) -> Found:
         whole = io.BytesIO(b"".join([head, *pieces]))
         is_array = head.startswith(_NPY)
         return _npy_array(whole, origin) if is_array else workbook_rows(whole, origin, options)
-    remedy = "Name its encoding with --encoding, such as cp1251, or save it as UTF-8"
+    remedy = "Give --encoding, such as cp1252, cp1251 or utf-16-le, or save it as UTF-8"
     texts = decoded(chain([head], pieces), origin.name, encoding, origin.notes, remedy)
+    texts = (_COLOUR_CODE.sub("", text) for text in _in_whole_codes(texts))
     opening = next(texts)
     texts = chain([opening], texts)
     if options.layout == "counts" and options.separator in (None, "\n", " "):
@@ -102,6 +105,17 @@ def found_in(pieces: Iterator[Any], origin: Origin, options: Options) -> Found:
     if reader.is_general and options.layout is None and (refusal := unread_text(opening)):
         raise origin.error(refusal)
     return reader.read(texts if reader.takes_pieces else _lines(texts, origin), origin, options)
+
+
+def _in_whole_codes(texts: Iterable[str]) -> Iterator[str]:
+    """Yield pieces of text, none of which ends within a terminal's colour code."""
+    pending = ""
+    for text in texts:
+        whole = pending + text
+        cut = whole.rfind("\x1b", max(len(whole) - 32, 0))
+        pending = whole[cut:] if cut >= 0 and not _COLOUR_CODE.match(whole, cut) else ""
+        yield whole[: len(whole) - len(pending)]
+    yield pending
 
 
 def _npy_array(file: str | IO[bytes], origin: Origin) -> NDArray[Any]:

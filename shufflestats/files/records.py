@@ -14,6 +14,7 @@ from shufflestats.core.layout import as_text, counted
 from shufflestats.engine.batch import Decks, new_decks
 from shufflestats.engine.packets import weave
 from shufflestats.files.contents import Contents
+from shufflestats.files.source import Rival
 from shufflestats.files.tally import Tally
 
 _KINDS = {"hands": "hands", "riffles": "riffles", "pbn": "deals", "counts": "counts"}
@@ -63,21 +64,6 @@ class Records:
     left_out: int
     problems: tuple[str, ...]
     _contents: Contents
-    _unit: str
-    _places: Ints
-    # Whether a record was left out just before each one, which breaks a chain there.
-    _after_gap: Flags
-    _is_from_code: bool = False
-    # What a user must know before any verdict, such as that a program repeats itself.
-    _alerts: tuple[str, ...] = ()
-    _other_values: tuple[int, str] | None = None
-    _tally: Tally | None = None
-    # Counts mean something else with another deck, so they are then read anew.
-    _read_with_deck: Callable[[DeckSpec], "Records"] | None = None
-    # Where there are several files: the first record of each, and what its places are called.
-    _files: tuple[tuple[int, str], ...] = ()
-    # The records of any further sizes of deck in the same source.
-    _other_sizes: tuple["Records", ...] = ()
 
     @property
     def kind(self) -> str:
@@ -98,7 +84,7 @@ class Records:
         if self.layout == "riffles":
             lower = np.ascontiguousarray(self.cards.T, dtype=np.bool_)
             return weave(new_decks(*self.cards.shape), (~lower).sum(axis=0), lower)
-        if self._tally is not None:
+        if self.kind == "counts":
             raise ShuffleStatsError(f"{self.source}: counts hold no decks. `audit` tests them")
         if self.kind != "decks":
             problem = f"{self._noun}s do not give the order of a whole deck"
@@ -113,28 +99,66 @@ class Records:
         return self._contents.weave if self.kind == "riffles" else self.kind.removesuffix("s")
 
     def __len__(self) -> int:
-        return len(self.cards) if self._tally is None else self._tally.trials
+        return len(self.cards)
 
     def __repr__(self) -> str:
         opening = f"{self.source}: {summary_of(self)} (layout: {self.layout})."
         return as_text(["\n".join([opening, *remarks_on(self)])])
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class CardRecords(Records):
+    """Decks, hands, riffles or deals, with where each stood and what else their source showed."""
+
+    _unit: str
+    _places: Ints
+    # Whether a record was left out just before each one, which breaks a chain there.
+    _after_gap: Flags
+    # Where there are several files: the first record of each, and what its places are called.
+    _files: tuple[tuple[int, str], ...] = ()
+    _is_from_code: bool = False
+    # What a user must know before any verdict, such as that a program repeats itself.
+    _alerts: tuple[str, ...] = ()
+    _other_values: tuple[int, str] | None = None
+    # The records of any further sizes of deck in the same source.
+    _other_sizes: tuple["CardRecords", ...] = ()
+    # The readings of a table that lost, and the user's deck, which applies to them too.
+    _rivals: tuple[Rival, ...] = ()
+    _deck: DeckSpec | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CountRecords(Records):
+    """Counts of how often each outcome came, which hold no single record."""
+
+    _tally: Tally
+    # Counts mean something else with another deck, so they are then read anew.
+    _read_with_deck: Callable[[DeckSpec], Records]
+
+    def __len__(self) -> int:
+        return self._tally.trials
+
+
+def as_cards(records: Records) -> CardRecords:
+    """Return records that are known to be no counts, as what they are."""
+    assert isinstance(records, CardRecords)
+    return records
+
+
 def each_size_of(records: Records) -> list[Records]:
     """Return the records of each size of deck, which are several only if that was asked for."""
-    return [records, *records._other_sizes]
+    return [records, *(records._other_sizes if isinstance(records, CardRecords) else ())]
 
 
 def reworded(records: Records, source: str, reword: Callable[[str], str]) -> Records:
     """Return records with another `source`, and with all text that may name a file reworded."""
-    return replace(
-        records,
-        source=source,
-        notes=tuple(map(reword, records.notes)),
-        problems=tuple(map(reword, records.problems)),
-        _files=tuple((first, reword(unit)) for first, unit in records._files),
-        _other_sizes=tuple(reworded(other, source, reword) for other in records._other_sizes),
-    )
+    notes, problems = (tuple(map(reword, texts)) for texts in (records.notes, records.problems))
+    records = replace(records, source=source, notes=notes, problems=problems)
+    if not isinstance(records, CardRecords):
+        return records
+    files = tuple((first, reword(unit)) for first, unit in records._files)
+    others = tuple(as_cards(reworded(other, source, reword)) for other in records._other_sizes)
+    return replace(records, _files=files, _other_sizes=others)
 
 
 def as_weaves(records: Records, weave: str) -> Records:
@@ -144,12 +168,12 @@ def as_weaves(records: Records, weave: str) -> Records:
 
 def alerts_of(records: Records) -> tuple[str, ...]:
     """Return the sentences about the source that go above any verdict on it."""
-    return records._alerts
+    return records._alerts if isinstance(records, CardRecords) else ()
 
 
 def other_values_of(records: Records) -> tuple[int, str] | None:
     """Return after how many calls a function got other values than 0, 1, 2..., and which."""
-    return records._other_values
+    return as_cards(records)._other_values
 
 
 def some_of(records: Records, part: slice) -> Records:
@@ -160,13 +184,13 @@ def some_of(records: Records, part: slice) -> Records:
 
 def tally_of(records: Records) -> Tally:
     """Return the counts of records whose kind is "counts"."""
-    assert records._tally is not None
+    assert isinstance(records, CountRecords)
     return records._tally
 
 
 def counts_with_deck(records: Records, deck: DeckSpec) -> Records:
     """Return records whose kind is "counts" as if they had been read with this deck."""
-    assert records._read_with_deck is not None
+    assert isinstance(records, CountRecords)
     return records._read_with_deck(deck)
 
 
@@ -184,7 +208,7 @@ def groups_of(records: Records) -> dict[str, Ints]:
 
 def is_from_code(records: Records) -> bool:
     """Tell whether a function or a program made the records, so that no hand shuffled them."""
-    return records._is_from_code
+    return isinstance(records, CardRecords) and records._is_from_code
 
 
 def were_picked_with_replacement(records: Records) -> bool:
@@ -207,18 +231,19 @@ def names_in(records: Records, count: int) -> list[list[str]]:
 
 def unbroken_links(records: Records) -> Flags:
     """Tell for each record but the first whether none was left out just before it."""
-    return ~records._after_gap[1:]
+    return ~as_cards(records)._after_gap[1:]
 
 
 def place_of(records: Records, record: int) -> str:
     """Return where a record was in its source, such as "line 7"."""
+    records = as_cards(records)
     units = [unit for first, unit in records._files if first <= record]
     return f"{units[-1] if units else records._unit} {records._places[record]}"
 
 
 def summary_of(records: Records) -> str:
     """Return how many records there are and of what, such as "9 hands of 5 cards"."""
-    if records._tally is not None:
+    if isinstance(records, CountRecords):
         return str(records._tally)
     longest = counted(records.cards.shape[1], "card")
     shortest = records.lengths.min() if records.kind == "hands" else records.cards.shape[1]

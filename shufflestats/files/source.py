@@ -119,6 +119,24 @@ class Record(NamedTuple):
     label: str = ""
 
 
+class Rival(NamedTuple):
+    """A reading of a table that lost, though it was valid too.
+
+    Attributes
+    ----------
+    flags : pair of str
+        What asks for it, and what confirms the reading that won.
+    records : list of Record
+        Its records in the first rows.
+    covers : int or None
+        How many records the winning reading has in those rows; None if they are all the rows.
+    """
+
+    flags: tuple[str, str]
+    records: list[Record]
+    covers: int | None
+
+
 class ParsedFile(NamedTuple):
     """What a reader makes of one file.
 
@@ -127,18 +145,18 @@ class ParsedFile(NamedTuple):
     layout : str
         One of `LAYOUTS`. Records in rows, columns or blocks may yet turn out to be hands.
     records : iterator of Record
-    columns : tuple of str
-        What to call the column of each card, if the records are rows of a table.
-    is_certain : bool
-        Whether the format, the titles or the user said which cells are cards.
+    columns : tuple of int
+        The column of each card, from 0, if the records are rows of a table.
+    rivals : tuple of Rival
+        The other readings of those rows, which a verdict of bias must survive.
     sift : callable
         What the format does to the records of all the files together, such as drop repeats.
     """
 
     layout: str
     records: Iterator[Record]
-    columns: tuple[str, ...] = ()
-    is_certain: bool = True
+    columns: tuple[int, ...] = ()
+    rivals: tuple[Rival, ...] = ()
     sift: Callable[[Iterator[Record]], Iterator[Record]] = iter
 
 
@@ -154,6 +172,7 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     key: str | None = None
+    group_by: str | None = None
     top_symbol: str | None = None
     bottom_first: bool = False
     skip_bad: bool = False

@@ -13,7 +13,6 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.files.assembly import assembled
 from shufflestats.files.counts import look_like_counts, read_counts
 from shufflestats.files.functions import read_function
-from shufflestats.files.majority import sampled
 from shufflestats.files.memory import (
     array_rows,
     frame_cells,
@@ -24,8 +23,9 @@ from shufflestats.files.memory import (
 from shufflestats.files.paths import are_paths, files_in, joined_reading, opened
 from shufflestats.files.readers import Found, found_in_file
 from shufflestats.files.records import Records, counts_with_deck, some_of
+from shufflestats.files.sampling import sampled
 from shufflestats.files.source import Options, Origin, ParsedFile, Row
-from shufflestats.files.tables.layout import table_reading
+from shufflestats.files.tables.choice import table_reading
 from shufflestats.files.tally import NO_LIMIT
 
 _ROWS_JUDGED = 300

@@ -16,17 +16,18 @@ Vocabulary: TypeAlias = Literal["playing", "number", "name"]
 
 # Parts the items of a list that stands in one cell, as in JSON. Nobody can type it.
 ITEM_MARK = "\x1f"
-# What a logger puts before a line: [2026-03-01 10:00:00] [INFO] [Deck 3]
-LOG_TAGS = (
-    r"(?:\[(?:[^\[\]]*(?:\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d)[^\[\]]*|\d\d?:\d\d|"
-    r"(?i:info|debug|trace|log|(?:deck|shuffle|trial|run|game|hand|deal|round)\W{0,2}\d+))\]\s*)++"
+# What a logger puts before a line: a time, or tags such as [10:00:05] [INFO] [Deck 3]
+LOG_PREFIX = (
+    r"(?:\[(?=[^\[\]]{1,60}\])[^\[\]]*(?:\d:\d\d|\d{4}[-/]\d\d|(?i:info|debug|trace|log|deck|"
+    r"shuffle|trial|run|game|hand|deal|round))[^\[\],]*(?:,\d{3})?\] *|"
+    r"(?:[\w/.-]+[ T]){0,3}?\d\d?:\d\d:\d\d\S* +|INFO |DEBUG )+"
 )
 
 _SHORTEST_RIFFLE = 4
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060\x1a"
 # A spreadsheet's ="7", and the apostrophe that keeps a cell from being a formula or a number.
 _GUARDED = re.compile(r"""="(.*)"|'([-=+@].*|\d\S*)""")
-_NUMBER = re.compile(r"\d{1,15}(?:(?:\.\d*|,(?!\d{3}$)\d+)(?:[eE]\+?\d\d?)?)?", re.ASCII)
+_NUMBER = re.compile(r"\d{1,15}(?:(?:\.\d*|,(?!\d{3}$)\d+)(?:[eE]\+?\d\d?)?|[eE]\+\d\d?)?")
 _MOMENT = re.compile(r"\d[-/.]\w+[-/.]\d|\d:\d\d|\b\d{1,2}\b.*\b(19|20)\d\d\b")
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(('[^']*'|[^()]*)\)")
 _DASHED_DATE = re.compile(r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}")
@@ -91,9 +92,22 @@ def playing_code(name: str) -> str | None:
     return card_code(name, even_words=True)
 
 
+@lru_cache(maxsize=2**15)
+def is_playing(cell: str) -> bool:
+    """Tell whether a cell is a playing card or a joker."""
+    return playing_code(tidy(cell)) is not None
+
+
+@lru_cache(maxsize=2**15)
+def is_numeral(cell: str) -> bool:
+    """Tell whether a cell is a whole number."""
+    return is_number(tidy(cell))
+
+
+@lru_cache(maxsize=2**15)
 def is_spelled_as_card(cell: str) -> bool:
     """Tell whether a cell is a playing card or a whole number."""
-    return is_number(tidy(cell)) or playing_code(tidy(cell)) is not None
+    return is_numeral(cell) or is_playing(cell)
 
 
 def spelled(cell: str, vocabulary: Vocabulary) -> str:
@@ -103,21 +117,19 @@ def spelled(cell: str, vocabulary: Vocabulary) -> str:
 
 
 def vocabulary_of(cells: Iterable[str]) -> Vocabulary:
-    """Tell how the cards among some cells are written. The rest may be dates, counts or titles."""
-    names = Counter(map(tidy, cells))
+    """Tell how the cards of some records are written. A name that is seen once may be a slip."""
+    names = Counter[str]()
+    for cell, count in Counter(cells).items():
+        names[tidy(cell)] += count
     del names[""]
-    numbers = sum(count for name, count in names.items() if is_number(name))
     cards = [name for name in names if playing_code(name)]
-    playing = sum(names[name] for name in cards)
-    words = [n for n in names if names[n] > 1 and not (is_spelled_as_card(n) or is_moment(n))]
-    worded = sum(names[name] for name in words)
-    # Notes are few words, however many cells they fill.
-    stand_out = playing > worded or len(cards) > 2 * len(words) + 8
-    if stand_out and 10 * playing > names.total() and not are_labels_of_one_suit(cards):
-        return "playing"
-    if len(words) > 1 and 4 * worded > names.total() and numbers < 0.7 * names.total():
-        return "name"
-    return "number" if 2 * numbers > names.total() else "name"
+    if 2 * sum(names[name] for name in cards) > names.total():
+        return "name" if are_labels_of_one_suit(cards) else "playing"
+    others = [count for name, count in names.items() if not is_number(name)]
+    numbers = sorted(count for name, count in names.items() if is_number(name))
+    # Among ranks such as 9, 10 and J, the letters come as often as the numbers.
+    are_slips = 2 * len(others) < len(numbers) and sum(others) <= max(names.total() / 20, 1)
+    return "number" if numbers and (not others or are_slips) else "name"
 
 
 def list_items(text: str) -> list[str]:
@@ -142,7 +154,7 @@ def unpacked(cell: str) -> list[str]:
         return list_items(text[1:-1])
     if playing_code(text):
         return [cell]
-    if len(codes := joined_codes(text)) > 1:
+    if " " not in text and len(codes := joined_codes(text)) > 1:
         return codes
     parts = [part for part in _BETWEEN_CARDS.split(text) if part]
     if len(parts) == 1 and not _DASHED_DATE.fullmatch(text):

@@ -17,6 +17,7 @@ class _Format(NamedTuple):
 _IMAGE = "an image, not text"
 _UNPACK = "Unpack it first"
 _EXPORT = "Export the records as CSV"
+_EXPORT_AS_LINES = "Export the table as CSV, with a record on each line, such as 1,5 4 1 3 2"
 _RETYPE = "Put the records in a text or CSV file"
 _AS_PBN = "Save the deals as PBN or LIN"
 _CONVERT = "Of poker histories, PokerStars text and PHH are read: convert it to one of them"
@@ -67,6 +68,20 @@ _FORMATS = (
         "a PokerStars tournament summary", r"PokerStars Tournament #", "Give the hand histories"
     ),
     _Format("another poker room's history", r'(?s)[^"]*?\n\*\*\* HOLE CARDS \*\*\*', _CONVERT),
+    _Format(
+        "a PokerStars history that is not in English",
+        r'[^"\n]*PokerStars.*\n(?:.*\n){1,20}\*\*\* ',
+        "Set PokerStars to save its histories in English",
+    ),
+    _Format(
+        "another poker room's history",
+        _ABOVE + r"(?i:[^\n,;\t]*(?:hold ?'?em|omaha))(?:.*\n){1,8}Seat \d+ ?: .*\d",
+        _CONVERT,
+    ),
+    _Format("an SQL dump", r"(?:.*\n){0,200}?(?i:insert into|create table) ", _EXPORT_AS_LINES),
+    _Format(
+        "YAML", r"(?:.*\n){0,20}? *- - \S+\n +- ", "Save it as JSON, such as [[3, 1, 2], [2, 1, 3]]"
+    ),
     _Format("a decklist", _XML + r"<Deck\b[^>]*>\s*<(?:NetDeckID|Cards)\b", _AS_DECK),
     _Format("a decklist", r"(?:#.*\n)*#main\s+\d+\n|Pok[eé]mon: ?\d+\s+\d+ \w", _AS_DECK),
     _Format(

@@ -185,7 +185,7 @@ def test_a_file_keeps_the_labels_that_a_spec_keeps(names):
     assert as_read(read(decks)) == decks
     assert as_read(read(decks, "\n")) == decks
     assert as_read(read(decks, deck=names)) == decks
-    assert as_read(ss.read_decks(io.StringIO(",".join(names)))) == [names]
+    assert as_read(read([names, names[::-1]], layout="rows")) == [names, names[::-1]]
 
 
 def test_hands_of_fourteen_ranks_keep_them_apart():

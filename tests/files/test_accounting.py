@@ -92,11 +92,27 @@ def test_a_column_that_is_no_cards_is_named_even_under_skip_bad(highest, skip_ba
     assert cards(read(text, deck=52, columns=(1, 5))) == hands
 
 
-def test_one_slip_made_often_is_named_and_skipped():
-    decks = [[c.replace("8H", "8X") for c in d] if at % 4 else d for at, d in enumerate(DECKS)]
-    records = read(table(decks), deck="new", skip_bad=True)
-    assert cards(records) == DECKS[::4]
-    assert "Most bad records hold '8X'" in repr(records)
+def spoiled(change):
+    return [change(deck) if at % 4 == 1 else deck for at, deck in enumerate(DECKS)]
+
+
+@pytest.mark.parametrize("skip_bad", [False, True])
+@pytest.mark.parametrize(
+    ("records", "cause"),
+    [
+        (spoiled(lambda deck: [card.replace("8H", "8X") for card in deck]), "hold '8X'"),
+        (spoiled(lambda deck: [card for card in deck if card != "8H"]), "lack 8H"),
+        (spoiled(lambda deck: deck[:30]), "have 30 cards"),
+    ],
+)
+def test_records_that_share_a_cause_are_never_skipped(records, cause, skip_bad):
+    with pytest.raises(ss.ShuffleStatsError, match=cause) as refusal:
+        read(table(records), skip_bad=skip_bad)
+    assert "--skip-bad" not in str(refusal.value)
+
+
+def test_slips_that_share_no_cause_are_skipped():
+    assert read(table(spoiled(lambda deck: deck[1:])), skip_bad=True).left_out == 8
 
 
 def test_skipping_the_pairs_of_a_shoe_is_refused():
@@ -111,6 +127,13 @@ def by_suits(deck):
     ]
 
 
+def test_four_sorted_hands_are_a_deal_and_no_deck():
+    records = read(table(map(by_suits, DECKS)))
+    assert (records.kind, ss.audit(records, rng=1).verdict) == ("deals", "no_bias_found")
+    deals = [np.sort(np.reshape(deck, (4, 13)).astype(int)).ravel() for deck in NUMBERS]
+    assert ss.audit(read(table(deals)), rng=1).verdict == "no_bias_found"
+
+
 def zipped(name):
     def save(file):
         with zipfile.ZipFile(file, "w") as archive:
@@ -123,7 +146,6 @@ def zipped(name):
     ("text", "message"),
     [
         (table([*NEW, *deck] for deck in DECKS), "several whole decks"),
-        (table(map(by_suits, DECKS)), "sorted by suit"),
         (table(["Ann", *deck] for deck in dealt(VOCABULARIES["two words"])), "only Ann"),
         (table([deck[:3] for deck in DECKS]) + 'AS,"KH,2C\n3C,"4C" x,5C\n', "line 31: a quote"),
         (workbook([*DECKS[:3], ["=A1", *DECKS[0][1:]]]), "row 4: the formula '=A1'"),
@@ -157,10 +179,9 @@ def test_utf_8_is_never_taken_for_another_encoding(name):
     assert "--encoding" not in repr(read(f"{name}\n{table(dealt(VOCABULARIES['two words']))}"))
 
 
-def test_a_card_that_is_never_moved_is_still_a_card():
+def test_a_card_that_stays_where_it_starts_is_still_a_card():
     for first, others in (
         ("0", VOCABULARIES["from 1"][:9]),
-        ("10", VOCABULARIES["from 1"][:9]),
         ("a", np.array(list("bcdefg"))),
     ):
         decks = [[first, *deck] for deck in dealt(others)]

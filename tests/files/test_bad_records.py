@@ -74,7 +74,7 @@ def test_no_spoiled_deck_passes_unseen(spoil, problem, form, row):
         ("3,1,2,4\n2,4,1,3,2", {}, "line [12]: "),
         ("trial,card 1,card 2,card 3", {}, "holds no decks"),
         ('[Deal ""]\n{ a note\n[Deal ""]', {}, "line 2: a comment opens"),
-        ('{"deck": [2, 1], "cuts": [1]}', {}, "--key"),
+        ('{"deck": [2, 1, 3], "other": [1, 3, 2]}', {}, "--key"),
         ("1,2\n", {"layout": "row"}, "Did you mean 'rows'"),
     ],
     ids=lambda value: str(value)[:20],

@@ -23,10 +23,11 @@ def test_a_file_is_read_rightly_or_refused_with_its_cause(case):
     else:
         refusal = None
     if refusal is not None:
-        assert case.get("or_refused", "\0") in refusal
+        assert case.get("refused") or case.get("or_refused", "\0") in refusal
         return
+    assert not case.get("refused")
     assert list(records.cards.shape) == case.get("shape", list(records.cards.shape))
     if "first" in case:
-        assert records.names[records.cards[0]].tolist() == case["first"]
+        assert records.names[records.cards[0, : len(case["first"])]].tolist() == case["first"]
     if "verdict" in case:
         assert ss.audit(records, rng=1).verdict == case["verdict"]

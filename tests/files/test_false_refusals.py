@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.files.tables.header import is_too_rare_in_order
+from shufflestats.files.doubts import is_too_rare_in_order
 from tests.files.forms import WORDS, read, table
 
 pytestmark = pytest.mark.slow

@@ -94,15 +94,17 @@ def test_names_as_people_list_them(deck):
 
 def test_a_mark_between_names_is_never_a_card():
     text = "\n".join(" ~ ".join(deck) for deck in dealt(np.array(list("abcde"))))
-    with pytest.raises(ss.ShuffleStatsError, match=r"every second cell.*--separator"):
+    with pytest.raises(ss.ShuffleStatsError, match=r"'~' keeps its place.*--separator"):
         read(text)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("names", [["€1", "€2", "€5"], list("ABÅÄÖ")])
-def test_short_western_names(names, encoding):
+def test_an_encoding_that_is_unclear_is_asked_for(names, encoding):
     decks = dealt(np.array(names))
-    assert cards(read(table(decks).encode(encoding))) == decks
+    with pytest.raises(ss.ShuffleStatsError, match="--encoding"):
+        read(table(decks).encode(encoding))
+    assert cards(read(table(decks).encode(encoding), encoding=encoding)) == decks
 
 
 def test_the_numbers_that_label_a_dataframe_are_no_cards():
@@ -175,11 +177,10 @@ def test_numbered_headers_of_joined_files_are_no_decks():
 
 @pytest.mark.parametrize("header", [None, True])
 @pytest.mark.parametrize("n", [6, 7, 8])
-def test_headers_that_chance_could_give_once_come_too_often(n, header):
+def test_headers_that_chance_could_give_once_are_known_by_their_even_steps(n, header):
     decks = dealt(np.arange(n), 2_000)
     files = (pd.DataFrame(decks[at : at + 100]).to_csv(index=False) for at in range(0, 2_000, 100))
-    with pytest.raises(ss.ShuffleStatsError, match="Drop the headers"):
-        read("".join(files), header=header)
+    assert read("".join(files), header=header).cards.tolist() == decks
 
 
 @pytest.mark.parametrize("count", [4, 40])
@@ -229,10 +230,10 @@ def test_lists_after_a_label(form):
 
 @pytest.mark.parametrize("form", ["{0} {1}", "hand[{1}] = {0}", "Dealt {0} to player 1"])
 @pytest.mark.parametrize("deck", [NEW, np.arange(10)])
-def test_lists_among_other_text_are_refused(form, deck):
-    lines = (form.format(order[:5], at) for at, order in enumerate(dealt(deck, 40)))
-    with pytest.raises(ss.ShuffleStatsError, match="stand among other text"):
-        read("\n".join(lines))
+def test_lists_among_other_text(form, deck):
+    hands = [order[:5] for order in dealt(deck, 40)]
+    lines = (form.format(hand, at) for at, hand in enumerate(hands))
+    assert cards(read("\n".join(lines))) == [list(map(str, hand)) for hand in hands]
 
 
 @pytest.mark.parametrize("count", [40, 300])

@@ -160,7 +160,7 @@ def test_what_programs_print_around_their_decks(form):
         ("Shuffle 1,Shuffle 2\nAnn,Bob\nBob,Cy\nCy,Ann", "Ann Bob Cy/Bob Cy Ann"),
         ("Shuffle 1,B,C,A,D\nShuffle 2,B,A,C,D", "B C A D/B A C D"),
         (",0,1,2,3,4\n0,5,3,4,2,1", "5 3 4 2 1"),
-        (",0,1,2\n0,Bob,Ann,Cy", "Bob Ann Cy"),
+        (",0,1,2\n0,Bob,Ann,Cy\n1,Cy,Bob,Ann", "Bob Ann Cy/Cy Bob Ann"),
         (
             "game,c1,c2,result\n1,land,elf,win\n2,imp,orc,loss\n3,land,imp,win\n4,orc,elf,win",
             "land elf/imp orc/land imp/orc elf",

@@ -7,15 +7,25 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import Any
 
-from shufflestats.files.majority import agreement, commonest, most
+from shufflestats.files.containers.printed import R_MATRIX
+from shufflestats.files.contents import agreed_cards
+from shufflestats.files.sampling import commonest, most
 from shufflestats.files.source import Options, Origin, Row
 from shufflestats.files.spelling import is_spelled_as_card, playing_code, tidy
+from shufflestats.files.titles import KEY
 
 SEPARATOR_WORDS = {"tab": "\t", "space": " ", "none": "\n"}
 
 _STATED = re.compile(r'"?sep=(.)"?[,;\t]*\n?', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^\s;,|])"(?:[^"]|"")*+"')
 _NUMBERING = re.compile(r"^\s*\d+[.):]\s+(?=\S)")
+# The rule under the titles of a Markdown, psql or boxed table.
+_RULE = re.compile(r"(?=.*[-=─━═]{2})(?=.*[|+┼╪╇┬])[-=+:| ─-╿]+\n?")
+_ARROW = re.compile(r" (?:->|=>|→|&) ")
+_LAST_REMARK = re.compile(r"(?<=\S) +\([^()\"]*\)$")
+_BARS = str.maketrans("│┃┆║", "||||")
+_ROW_COUNT = re.compile(r"\(\d+ rows?\)|\d+ rows? in set|shape: \(")
+_MILLISECONDS = re.compile(r"^([^,]*\d:\d\d:\d\d),(?=\d{3}[ \]])")
 _LINES_JUDGED = 300
 _CHARACTERS_JUDGED = 200_000
 _NO_SEPARATOR = "\x1e"
@@ -28,6 +38,16 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
     if head and (stated := _STATED.fullmatch(head[0])):
         separator = separator or stated[1]
         head[0] = "\n"
+    is_free = separator is None and options.layout != "counts"
+    if is_free and any(map(_RULE.fullmatch, head[:40])) and "|" in "".join(head).translate(_BARS):
+        yield from _ruled_rows(chain(head, lines))
+        return
+    if any(map(_MILLISECONDS.match, head[:8])):  # Python's logs put a comma in the time.
+        head = [_MILLISECONDS.sub(r"\1.", line) for line in head]
+        lines = (_MILLISECONDS.sub(r"\1.", line) for line in lines)
+    if is_free and most(len(_ARROW.findall(line)) > 1 for line in head if line.strip()):
+        head = [_ARROW.sub("\t", line) for line in head]
+        lines = (_ARROW.sub("\t", line) for line in lines)
     separator = separator or _separator(head, options.layout == "counts")
     lines = chain(head, lines)
     if separator == " ":
@@ -45,12 +65,29 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
             if reader.line_num > place:  # A stray quote would swallow the records after it.
                 written = [line, *islice(again, reader.line_num - place)]
                 list(_reader(written, separator, quote, strict=True))
-            is_comment = separator == " " and row and row[0] in ("#", "//")
-            yield Row(place, [" ".join(row)] if is_comment else row)
+            has_comment = separator == " " and ("#" in line or "//" in line)
+            yield Row(place, _with_comment_whole(row) if has_comment else row)
             place = reader.line_num + 1
     except csv.Error as error:
         problem = f"a quote is not closed properly, or a cell is too long ({error})"
         raise origin.error(problem, place) from None
+
+
+def _with_comment_whole(words: list[str]) -> list[str]:
+    """Return the words of a line, with a comment joined to the word before it, if there is one."""
+    if words[:1] == ["//"] or ("#" in words and (words[0] == "#" or not KEY.fullmatch(words[0]))):
+        at = 0 if words[0] == "//" else max(words.index("#") - 1, 0)
+        return [*words[:at], " ".join(words[at:])]
+    return words
+
+
+def _ruled_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """Yield the rows of a table that is drawn with bars and rules."""
+    for place, line in enumerate(lines, 1):
+        if not (_RULE.fullmatch(line) or _ROW_COUNT.match(line)):
+            text = line.translate(_BARS).strip()
+            text = text[1:-1] if text.startswith("|") and text.endswith("|") else text
+            yield Row(place, [cell.strip().strip("`") for cell in text.split("|")])
 
 
 def _first_lines(lines: Iterator[str], limit: int | None) -> list[str]:
@@ -92,6 +129,9 @@ def _rows(lines: list[str], separator: str) -> list[list[str]]:
 
 def _separator(head: list[str], keeps_spaces: bool) -> str:
     """Return the separator that parts most lines, and of several, that does so most evenly."""
+    if any(map(R_MATRIX.match, head[:8])):
+        return " "
+    head = [_LAST_REMARK.sub("", line) for line in head]
     unquoted = _QUOTED_CELL.sub("q", "".join(head)).splitlines(keepends=True)
     scores = {}
     for mark in "\t;,|":
@@ -102,13 +142,13 @@ def _separator(head: list[str], keeps_spaces: bool) -> str:
             # Another mark may be part of a name, which a space then follows.
             cells = [cell for line in unquoted[-20:] for cell in line.split(mark)[1:]]
             is_tight = not most(cell.startswith(" ") for cell in cells)
-            scores[mark] = (agreement(_rows(head, mark)[-20:]) > 0.5, evenness + is_tight)
+            scores[mark] = (bool(agreed_cards(_rows(head, mark)[-20:])), evenness + is_tight)
     if scores:
         return max(scores, key=scores.__getitem__)
     for mark in "" if keeps_spaces else ":/>-^":  # These are more often part of a cell.
         rows = [list(map(str.strip, row)) for row in _rows(head, mark)]
-        are_cards = most(is_spelled_as_card(cell) for row in rows for cell in row)
-        if most(len(row) > 2 for row in rows) and (are_cards or agreement(rows) > 0.5):
+        are_cards = most(all(map(is_spelled_as_card, row[1:])) for row in rows)
+        if most(len(row) > 2 for row in rows) and (are_cards or agreed_cards(rows)):
             return mark
     return " " if not keeps_spaces and _are_words_cards(head) else "\n"
 
@@ -119,7 +159,8 @@ def _are_words_cards(head: list[str]) -> bool:
     if most(playing_code(tidy(row[0])) for row in _rows(head, "\n")):
         return False
     rows = [[word for word in row if word.strip()] for row in _rows(head, " ")]
-    if not rows or most(is_spelled_as_card(word) for row in rows for word in row):
+    ending_in_cards = sum(len(row) > 1 and all(map(is_spelled_as_card, row[-2:])) for row in rows)
+    if 3 * ending_in_cards >= len(rows) or most(map(is_spelled_as_card, chain(*rows))):
         return True
     # Words that are cards turn up in every column; the words of one name keep their places.
     width = commonest(sorted(map(len, rows), reverse=True))  # Every other line may be a label.

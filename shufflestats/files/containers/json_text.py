@@ -16,7 +16,10 @@ from shufflestats.files.spelling import is_number
 # Comments and Markdown's fences are no JSON, but often stand above it.
 _PREAMBLE = re.compile(r"(?:\s*(?://|#|```).*\n)*")
 _OPENING = re.compile(r"""\s*(?=[\[{])[\[\s]*(\{\s*["}]|"|\]|-?\d[\d.eE+]*\s*[,\]])""")
-_PRINTED = re.compile(r"""\s*\[1\] +\S|[\[\s]+[^\]"{]*\b(?!null|NaN)[A-Za-z]""")
+_PRINTED = re.compile(
+    r"""\s*(\[\[1\]\]\s+)?\[1\] +\S|\s*\[[^\[\]{]*\] *[-=:→(\w]|"""
+    r"""[\[\s]+[^\]"{]*\b(?!null|NaN)[A-Za-z]"""
+)
 _LIST_OF_RECORDS = re.compile(r'"([^"]+)"\s*:\s*\[\s*[\[{]')
 _RECORDS_KEY = re.compile(r"(deck|shuffle|hand|deal|trial|result|record|game|run)s?|data", re.I)
 _ONE_RECORD_KEY = re.compile(r"deck|cards|order|hand|riffles|shuffled.*|after|result|output", re.I)

@@ -6,7 +6,7 @@ from typing import Any
 
 from shufflestats.core.errors import shown
 from shufflestats.core.layout import listing
-from shufflestats.files.majority import most
+from shufflestats.files.sampling import most
 from shufflestats.files.source import Origin, Row
 from shufflestats.files.spelling import (
     ITEM_MARK,
@@ -15,6 +15,7 @@ from shufflestats.files.spelling import (
     playing_code,
     unpacked,
 )
+from shufflestats.files.titles import KEY
 
 _CARD_KEYS = ("code", "card", "name")
 _LONG_TABLE_KEYS = re.compile(r"(trial|deck|shuffle|game|hand|run|pos|order)", re.IGNORECASE)
@@ -97,7 +98,8 @@ def card_of(item: Any) -> str | None:
         is_pair = isinstance(item, list | tuple) and len(item) == 2 and not is_list(item[0])
         return playing_code(f"{item[0]} {item[1]}") if is_pair else None
     fields = {str(name).lower(): part for name, part in item.items()}
-    if any(map(_LONG_TABLE_KEYS.match, fields)) or any(map(is_list, fields.values())):
+    is_row = any(_LONG_TABLE_KEYS.match(name) or KEY.fullmatch(name) for name in fields)
+    if is_row or any(map(is_list, fields.values())):
         return None
     if "suit" in fields and (rank := fields.get("rank", fields.get("value"))) is not None:
         return f"{rank} of {fields['suit']}"

@@ -19,7 +19,7 @@ from shufflestats.files.counts.proof import Reading
 from shufflestats.files.counts.proposals import proposals
 from shufflestats.files.counts.text import Line, lines_of
 from shufflestats.files.counts.words import COUNT_TITLE, NoReadingError, Proof, is_number
-from shufflestats.files.records import Records
+from shufflestats.files.records import CountRecords, Records
 from shufflestats.files.source import Options, Origin, Row
 from shufflestats.files.tally import NO_LIMIT, Rival, Tally, fair_rival
 
@@ -71,7 +71,7 @@ def _records(rows: list[Row], origin: Origin, options: Options, deck: DeckSpec |
     if abs(tally.trials - 100) <= 1:
         notes.append("They add up to about 100. If they are percentages, give the counts.")
     names = tally.cards or tally.outcomes
-    return Records(
+    return CountRecords(
         layout="counts",
         names=np.array(names),
         cards=np.empty((0, tally.n), dtype=np.intp),
@@ -80,9 +80,6 @@ def _records(rows: list[Row], origin: Origin, options: Options, deck: DeckSpec |
         left_out=0,
         problems=(),
         _contents=Contents(tuple(np.repeat(names, tally.copies).tolist()), tally.n, "name"),
-        _unit=origin.unit,
-        _places=np.empty(0, dtype=np.intp),
-        _after_gap=np.empty(0, dtype=np.bool_),
         _tally=tally,
         _read_with_deck=partial(_records, rows, origin, options),
     )

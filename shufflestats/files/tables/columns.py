@@ -1,168 +1,231 @@
-"""A record a row, and a card a cell: which columns hold the cards."""
+"""Proposals of which cells hold cards: titled columns, runs of columns, or lists in one cell."""
 
-import re
-from collections.abc import Sequence
-from itertools import pairwise, product, zip_longest
-from statistics import median
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, pairwise, product, takewhile
+from operator import lt
+from statistics import median_low
+from typing import TypeAlias
 
-from shufflestats.core.layout import listing
-from shufflestats.files.majority import agreement, most
-from shufflestats.files.spelling import folded, is_moment, is_number, spelled
-from shufflestats.files.tables.frame import Frame
-from shufflestats.files.tables.header import counts_the_columns, find_header
-from shufflestats.files.tables.table import CellTable
-from shufflestats.files.tables.titles import (
-    ANY_VALUE,
-    CARD,
-    NO_CARD,
-    NUMBERED_RECORD,
-    SHUFFLED,
-    START,
-    families,
+from shufflestats.files import titles as words
+from shufflestats.files.contents import FEWEST_JUDGED
+from shufflestats.files.sampling import commonest, most
+from shufflestats.files.spelling import (
+    ITEM_MARK,
+    bare,
+    folded,
+    is_numeral,
+    is_playing,
+    is_riffle,
+    is_spelled_as_card,
+    tidy,
+    unpacked,
 )
+from shufflestats.files.tables.frame import Frame, is_any_name
+from shufflestats.files.tables.table import CellTable, columns_of
+from shufflestats.files.titles import counts_rows, runs_in
 
-_MOST_ROWS = 2_000
-_ROWS_JUDGED = 60
-_FEWEST_IN_A_PATTERN = 12
-_MOST_COLUMNS_OF_A_LONG_TABLE = 12
-_NUMBER_AS_DATE = re.compile(r"\b1900[-/.]\d|\d[-/.]1900\b")
+# The filled cells of each column, in the typical lines.
+Cells: TypeAlias = dict[int, list[str]]
+
+_MOST_COLUMNS_TRIMMED = 4
 
 
-def find_frame(table: CellTable) -> Frame:
-    """Work out from the first rows which rows and columns hold cards."""
-    top, titles = find_header(table)
-    rows = [row.cells for row in table.filled[top:][:_MOST_ROWS]]
-    cells = [list(column) for column in zip_longest(*rows, fillvalue="")]
+def proposed_frames(table: CellTable) -> Iterator[Frame]:
+    """Yield every frame that may hold the records of a table."""
+    headings = set(map(id, table.filled[: table.titles_end]))
+    cells = columns_of(line for line in table.typical if id(line) not in headings) or table.columns
+    title = dict.fromkeys(cells, "") | dict(enumerate(table.titles))
     if span := table.options.columns:
-        columns = [*range(span.low - 1, min(span.high, max(len(cells), span.low)))]
-        is_certain = True
+        cells = {at: cells[at] for at in cells if span.low <= at + 1 <= span.high}
+        widest = max(len(line.cells) for line in table.filled)
+        if cells:
+            yield _frame(table, cells, range(span.low - 1, min(span.high, widest)), is_titled=True)
     else:
-        within = cells[: max(table.width, len(titles))]
-        filled = {at: column for at, column in enumerate(within) if "".join(column).strip()}
-        columns, is_certain = _card_columns(table, titles, filled)
-        if dated := [at + 1 for at in filled if most(map(_NUMBER_AS_DATE.search, filled[at]))]:
-            raise table.origin.error(
-                f"column {listing(dated)} holds dates in 1900, as a spreadsheet shows small "
-                "numbers that are formatted as dates. Format them as numbers, or give --columns"
-            )
-    if not titles and counts_the_columns(table, top, columns):
-        return Frame(table, top + 1, rows[0], columns, is_certain)
-    return Frame(table, top, titles, columns, is_certain)
+        forms = (words.START, words.NOTE)
+        kept = [at for at in cells if not any(form.fullmatch(title[at]) for form in forms)]
+        cells = {at: cells[at] for at in kept} or cells
+        yield from _titled(table, cells)
+        yield from _wide(table, title, cells)
+    yield from _lists(table, title, cells)
+    yield from _strings(table, cells)
 
 
-def _card_columns(
-    table: CellTable, titles: list[str], cells: dict[int, list[str]]
-) -> tuple[list[int], bool]:
-    """Return the columns that hold cards, and whether their titles say so."""
-    if titles == ["", "", "0"]:  # As pandas heads a table that it has stacked.
-        return [2], True
-    title = dict.fromkeys(cells, "") | {at: text.strip() for at, text in enumerate(titles)}
-    called_card = [at for at in cells if CARD.fullmatch(title[at])]
-    likely = [at for at in cells if _holds_cards(cells[at], title[at], table)]
-    if titles and not title[0] and 0 in likely[:-1] and most(map(str.isdecimal, cells[0])):
-        likely.remove(0)  # The index of a DataFrame.
-    # A title may span the columns after it.
-    called_card = [at for at in called_card if title.get(at + 1) or at + 1 not in likely]
-    runs = {
-        stem: run
-        for stem, run in families(titles).items()
-        if not START.fullmatch(stem) and most(at in likely or at not in cells for at in run)
-    }
-    chosen = [run for stem, run in runs.items() if SHUFFLED.match(stem)] or list(runs.values())
-    rivals = [at for at in likely if not START.fullmatch(title[at])]
-    if len(chosen) == 1 and (2 * len(chosen[0]) > len(rivals) or len(runs) > 1):
-        return chosen[0], True
-    if called_card and len(cells) <= _MOST_COLUMNS_OF_A_LONG_TABLE:
-        names = [at for at in called_card if not title[at].lower().endswith("id")] or called_card
-        if len(names) == 1 or len({title[at] for at in names}) > 1:
-            return names[:1], True
-    unknown = [at for at in cells if not NO_CARD.fullmatch(title[at])]
-    values = [at for at in unknown if ANY_VALUE.fullmatch(title[at])]
-    counters = [at for at in unknown if at not in values and most(map(str.isdecimal, cells[at]))]
-    if len(values) == 1 and len(counters) == len(unknown) - 1 <= 1:
-        return values, True
-    for run in runs.values():  # Sorted keys put c10 before c2.
-        places = [place for place, at in enumerate(rivals) if at in run]
-        for place, at in zip(places, [at for at in run if at in rivals], strict=True):
-            rivals[place] = at
-    if not likely and len(cells) > 1 and all(_is_counter(at, [*cells], cells) for at in cells):
-        raise table.origin.error("its columns only count, so it holds no decks. Give --columns")
-    return _confirmed(rivals or likely or list(cells), cells, table), False
+def _frame(
+    table: CellTable, cells: Cells, columns: Sequence[int], is_titled: bool = False
+) -> Frame:
+    test = _card_test(table, [cell for at in columns for cell in cells.get(at, ())])
+    return Frame(table, columns, test, None, is_titled)
 
 
-def _holds_cards(column: list[str], title: str, table: CellTable) -> bool:
-    if title and NO_CARD.fullmatch(title):
-        return table.vocabulary != "number" and most(
-            table.is_card(cell) and (table.vocabulary == "playing" or table.is_name(cell))
-            for cell in column
-        )
-    if table.vocabulary != "name" or table.shows_given_deck:
-        return most(table.is_card(cell) for cell in column[: 5 * _ROWS_JUDGED] if cell.strip())
-    names = [folded(cell) for cell in column if cell.strip()]
-    if 10 * sum(map(table.is_name, names)) > len(names):
-        return True
-    # None of its names stands in another column. One that never changes may never be moved.
-    if most(
-        is_moment(name) or is_number(name) or NUMBERED_RECORD.fullmatch(name) for name in names
-    ):
-        return False
-    is_mixed = most(table.is_name(cell) for row in table.judged[-10:] for cell in row.cells)
-    return len(set(names)) == 1 or len(names) < 3 or not is_mixed
+def _card_test(table: CellTable, cells: list[str]) -> Callable[[str], bool]:
+    """Return the test of how the cards among some cells are written."""
+    for test in (is_playing, is_numeral):
+        if most(map(test, cells)):
+            return lambda cell: test(cell) or table.is_name(cell)
+    if table.width == 1 and cells == table.columns[0]:
+        is_open = not most(map(table.is_name, cells))
+        return lambda cell: table.is_name(cell) or (is_open and not words.DIVIDER.fullmatch(cell))
+    if cells and all(map(table.is_name, cells)) and len(cells) > 4 * len(set(cells)):
+        return table.is_name  # Every name has come many times, so a line with none is a remark.
+    return table.is_given if most(map(table.is_given, cells)) else is_any_name
 
 
-def _confirmed(columns: list[int], cells: dict[int, list[str]], table: CellTable) -> list[int]:
-    """Drop columns at the edges if only the rest are whole decks; from hands, drop counters."""
-    rows = zip(*(cells[at][:_ROWS_JUDGED] for at in columns), strict=True)
-    spelled_rows = [[spelled(cell, table.vocabulary) for cell in row] for row in rows]
-    full = [row for row in spelled_rows if all(row)]
-    size = len(columns)
-
-    def wholeness(ends: tuple[int, int]) -> float:
-        records = [row[slice(*ends)] for row in full]
-        # Short hands of a few kinds of card agree by chance.
-        if ends != (0, size) and len(records[0]) < 20 and len(set(records[0])) < len(records[0]):
-            return 0.0
-        return sum(map(_are_consecutive, records)) / len(full) + agreement(records)
-
-    # Where most rows are not this wide, what is extra in these may be a card too many.
-    if 2 * len(full) > len(spelled_rows):
-        trims = sorted(product(range(5), range(4)), key=sum)
-        choices = [(a, size - b) for a, b in trims if 2 * (a + b) < size or not a + b]
-        best = max(choices, key=wholeness)
-        if wholeness(best) > 0.5:
-            is_better = wholeness(best) > wholeness(choices[0]) + 0.25
-            return columns[slice(*best)] if is_better else columns
-    while table.vocabulary == "number" and len(columns) > 1:
-        edges = [at for at in (columns[0], columns[-1]) if _is_counter(at, columns, cells)]
-        if not edges:
+def _titled(table: CellTable, cells: Cells) -> Iterator[Frame]:
+    """Yield each run of titles that count, and the column that is called a card."""
+    titles = table.titles
+    runs = {stem: run for stem, run in runs_in(titles).items() if not words.START.fullmatch(stem)}
+    chosen = [run for stem, run in runs.items() if words.SHUFFLED.match(stem)] or [*runs.values()]
+    for form in (words.CARD, words.ANY_VALUE):
+        called = [at for at, title in enumerate(titles) if at in cells and form.fullmatch(title)]
+        # A title may span the columns after it, or stand over each of them.
+        called = [at for at in called if at + 1 not in cells or any(titles[at + 1 : at + 2])]
+        names = [at for at in called if not titles[at].lower().endswith("id")] or called
+        if names and len({titles[at] for at in names}) == len(names):
+            chosen.append(names[:1])
             break
-        columns = [at for at in columns if at != edges[0]]
-    return columns
+    for run in [[2]] if titles == ["", "", "0"] else chosen:  # As pandas heads a stacked table.
+        yield _frame(table, cells, run, is_titled=True)
 
 
-def _are_consecutive(names: list[str]) -> bool:
-    numbers = {int(name) for name in names if is_number(name)}
-    return len(numbers) == len(names) == max(numbers, default=0) - min(numbers, default=0) + 1
+def _wide(table: CellTable, title: dict[int, str], cells: Cells) -> Iterator[Frame]:
+    """Yield the columns of playing cards or of the given deck, and each run of other cards."""
+    if len(cells) == 1:
+        yield _frame(table, cells, list(cells))
+        return
+    order = sorted(cells)
+    runs = runs_in(table.titles).values()
+    for run in runs:  # Sorted keys put c10 before c2.
+        members = iter([at for at in run if at in cells])
+        order = [next(members) if at in run else at for at in order]
+    if playing := [at for at in order if most(map(is_playing, cells[at]))]:
+        # Several runs of them, such as hole cards and a flop, make one hand.
+        yield from _with_trims(_frame(table, cells, playing, is_titled=len(runs) > 1))
+    named = {at for at in cells if not most(map(is_numeral, cells[at]))}
+    given = [at for at in order if most(map(table.is_given, cells[at]))]
+    if named.intersection(given):
+        uncounted = [at for at in given if not counts_rows(cells[at])]
+        yield _frame(table, cells, uncounted)
+        yield from _with_trims(replace(_frame(table, cells, given), needs_decks=True))
+        return
+    free = [at for at in cells if not (title[at] and words.NO_CARD.fullmatch(title[at]))]
+    free = [at for at in free if at or title[0] or not table.titles]  # Not a DataFrame's index.
+    numbers = {at: _numbers(cells[at]) for at in free if at not in named}
+    highest = median_low(map(max, numbers.values())) if numbers else 0
+    # Ids, years and prizes are far larger than the cards beside them.
+    plain = [at for at in numbers if median_low(numbers[at]) <= 2 * highest + 2]
+    plain = [at for at in plain if not counts_rows(cells[at])]
+    roaming = [at for at in free if any(map(table.is_name, cells[at])) or len(set(cells[at])) < 3]
+    for likely in (plain, list(numbers), roaming):
+        for columns in [list(run) for is_in, run in groupby(order, likely.__contains__) if is_in]:
+            is_likely = columns == plain or (len(columns) > 1 and likely is plain)
+            is_likely |= (
+                likely is roaming and len(columns) > 1 and most(at in named for at in columns)
+            )
+            frame = replace(_frame(table, cells, columns), needs_decks=not is_likely)
+            if frame.is_narrow and not is_likely:
+                continue
+            size = _first_drum(zip(*(cells[at] for at in columns), strict=False))
+            if size and likely is plain:
+                yield replace(frame, columns=columns[:size], is_titled=True)
+            yield from _with_trims(frame)
+    for at in sorted(named) if table.width <= _MOST_COLUMNS_TRIMMED else ():  # A long table.
+        yield Frame(table, [at], is_any_name, needs_decks=True)
 
 
-def _is_counter(at: int, columns: Sequence[int], cells: dict[int, list[str]]) -> bool:
-    """Tell whether a column of numbers counts rows, or lies outside the range of the others."""
+def _numbers(cells: Iterable[str]) -> list[int]:
+    return [int(tidy(cell)) for cell in cells if is_numeral(cell)]
 
-    def numbers(column: int) -> list[int]:
-        return [int(name) for cell in cells[column] if is_number(name := spelled(cell, "number"))]
 
-    values = numbers(at)
-    others = [number for column in columns if column != at for number in numbers(column)]
-    steps = [b - a for a, b in pairwise(values)]
-    if len(values) < 3 or not others or not any(steps):
-        return bool(values and others) and values[0] > 2 * max(others)
-    is_long = len(values) >= _FEWEST_IN_A_PATTERN
-    # Hands may be listed in order too, but their first card is never one of their others.
-    rows = zip(cells[at], *(cells[column] for column in columns if column != at), strict=True)
-    is_apart = any(row[0] in row[1:] for row in rows) or not most(
-        map(set(others).__contains__, values)
-    )
-    is_sorted = (min(steps) >= 0 or max(steps) <= 0) and is_apart
-    starts_over = all(b in (a + 1, values[0]) for a, b in pairwise(values)) and len(set(values)) > 2
-    is_outside = median(values) > max(others) and at == columns[0]
-    return set(steps) == {1} or is_outside or (is_long and (is_sorted or starts_over))
+def _first_drum(draws: Iterable[Sequence[str]]) -> int:
+    """Return how many numbers are sorted in every draw, if one or two that are not follow them."""
+    places = list(zip(*filter(None, map(_numbers, draws)), strict=False))
+    size = 1 + len(list(takewhile(lambda pair: all(map(lt, *pair)), pairwise(places))))
+    is_drum = size > 3 and 0 < len(places) - size <= 2 and len(places[0]) >= FEWEST_JUDGED
+    return size if is_drum else 0
+
+
+def _with_trims(frame: Frame) -> Iterator[Frame]:
+    """Yield a frame, and then what is left of it without some columns at its edges."""
+    yield frame
+    size = len(frame.columns)
+    # What only a few lines have at their end is a card too many, and no column.
+    is_full = 2 * len(frame.table.columns.get(frame.columns[-1], ())) > len(frame.table.typical)
+    for left, right in product(range(_MOST_COLUMNS_TRIMMED + 1), repeat=2):
+        if 0 < 2 * (left + right) <= size and size - left - right > 1 and (is_full or not right):
+            columns = frame.columns[left : size - right]
+            yield replace(frame, columns=columns, is_titled=False, needs_decks=True)
+
+
+def _lists(table: CellTable, title: dict[int, str], cells: Cells) -> Iterator[Frame]:
+    """Yield the columns whose cells hold several cards, such as ``AS KH`` or ``6|17|30``."""
+    is_asked = table.options.columns is not None
+    parts = {
+        at: [[cell] if table.is_given(cell) or is_numeral(cell) else unpacked(cell) for cell in one]
+        for at, one in cells.items()
+        if 3 * len(one) >= len(table.typical) - 1
+    }
+    lists = [at for at in parts if ITEM_MARK in cells[at][-1] or _are_lists(parts[at], table)]
+    lists = [at for at in lists if len(set(cells[at][1:])) > 1] or lists  # Not the starting order.
+    lists = [at for at in lists if words.SHUFFLED.match(title[at])] or lists
+    # Playing cards go together, as hole cards do with a flop, a turn and a river.
+    playing = [at for at in parts if at in lists or len(parts[at][-1]) == 1]
+    playing = [at for at in playing if most(map(is_playing, chain(*parts[at])))]
+    are_apart = len({frozenset(parts[at][-1]) for at in lists}) == len(lists)
+    if are_apart and len(playing) > 1 and set(playing) & set(lists):
+        yield Frame(table, playing, is_playing, unpacked, is_titled=True)
+    for at in lists:
+        test = _card_test(table, list(chain(*parts[at])))
+        yield Frame(table, [at], test, unpacked, is_asked or ITEM_MARK in cells[at][-1])
+        if size := _first_drum(parts[at]):
+            note = f"Left out what follows the {size} sorted numbers, as another drum's."
+            yield Frame(table, [at], test, partial(_first_parts, size), True, note=note)
+
+
+def _are_lists(parts: list[list[str]], table: CellTable) -> bool:
+    """Tell cards, which come at every place in their cells, from the words of names and notes."""
+    placed = {pair for one in parts for pair in enumerate(map(folded, one))}
+    places = Counter(name for _, name in placed)
+
+    def is_card(part: str) -> bool:
+        is_roaming = places[folded(part)] > 1 or len(parts) == 1 == table.width
+        return is_spelled_as_card(part) or table.is_given(part) or is_roaming
+
+    return most(len(one) > 1 and most(map(is_card, one)) for one in parts)
+
+
+def _first_parts(size: int, cell: str) -> list[str]:
+    return unpacked(cell)[:size]
+
+
+def _strings(table: CellTable, cells: Cells) -> Iterator[Frame]:
+    """Yield the columns in which each character is a card, as in ``312``, or a riffle's symbol."""
+    for at, column in cells.items():
+        if 3 * sum(map(is_riffle, column)) >= max(len(column), len(table.typical) - 1):
+            yield _riffle_frame(table, [at], column)
+        elif most(len(text) > 2 and text.isalnum() for text in map(bare, column)):
+            letters = set(commonest("".join(sorted(bare(cell))) for cell in column))
+            yield Frame(table, [at], letters.__contains__, _characters, needs_decks=True)
+    groups = ["".join(line.cells) for line in table.typical if len(bare(line.cells[0])) > 2]
+    if table.width > 1 and 2 * sum(map(is_riffle, groups)) > len(table.typical):
+        yield _riffle_frame(table, range(max(len(line.cells) for line in table.filled)), groups)
+
+
+def _characters(cell: str) -> list[str]:
+    return list(bare(cell))
+
+
+def _riffle_frame(table: CellTable, columns: Sequence[int], texts: list[str]) -> Frame:
+    counts = Counter("".join(map(bare, filter(is_riffle, texts))).upper().replace(" ", ""))
+    symbols = [symbol for symbol, _ in counts.most_common(2)]
+
+    def split(cell: str) -> list[str]:
+        text = bare(cell).upper().replace(" ", "")
+        is_remark = 4 * sum(map(text.count, symbols)) < 3 * len(text)
+        return [cell] if is_remark else list(text)
+
+    deck = table.options.deck
+    are_kinds = deck is not None and len(set(deck.names)) == 2
+    return Frame(table, columns, symbols.__contains__, split, is_riffle=not are_kinds)

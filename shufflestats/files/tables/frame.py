@@ -1,132 +1,184 @@
-"""`Frame`: the rows and columns of a table that hold cards."""
+"""`Frame`: the cells of each line that may hold cards, and the lines that hold none."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import chain
+from statistics import median_low
 
-from shufflestats.files.source import ParsedFile, Record, Row
-from shufflestats.files.tables.header import is_too_rare_in_order
-from shufflestats.files.tables.table import CellTable
-from shufflestats.files.tables.titles import SUMMARY, column_called
+from shufflestats.files.source import Origin
+from shufflestats.files.spelling import is_numeral
+from shufflestats.files.tables.table import CellTable, Line
+from shufflestats.files.titles import (
+    NUMBERED_RECORD,
+    SUMMARY,
+    column_called,
+    is_usual_title,
+)
+
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//|```)")
+_TYPO = re.compile(r"\w[^:]{0,2}")
 
 
-@dataclass(frozen=True)
+def is_any_name(cell: str) -> bool:
+    """Tell whether a cell could be a card of a deck that is not known, as any filled one could."""
+    return bool(cell.strip())
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
-    """Where the cards of a table are. Whatever lies outside is noted as left out.
+    """Where the cards in each line of a table may be.
 
     Attributes
     ----------
-    top : int
-        How many filled rows stand above the records.
-    columns : list of int
+    columns : sequence of int
         The columns of the cards, in their order.
-    is_certain : bool
-        Whether the titles or the user said which columns those are.
+    is_card : callable
+        Tells whether a cell is written as these cards are.
     split : callable, optional
-        What gives the cards in a cell, if it holds several.
+        Gives the cards in a cell, if it holds several.
+    is_titled : bool
+        Whether the titles or the user said which columns those are.
+    needs_decks : bool
+        Whether nothing speaks for these columns, so that only whole decks can bear them out.
+    is_riffle : bool
+        Whether the cards are the symbols of a string such as LRRL.
+    note : str
+        What the user is told if it is chosen.
     """
 
     table: CellTable
-    top: int
-    titles: list[str]
-    columns: list[int]
-    is_certain: bool
+    columns: Sequence[int]
+    is_card: Callable[[str], bool]
     split: Callable[[str], list[str]] | None = None
+    is_titled: bool = False
+    needs_decks: bool = False
+    is_riffle: bool = False
+    note: str = ""
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether each line holds a single card."""
+        return len(self.columns) == 1 and self.split is None
+
+    @cached_property
+    def top(self) -> int:
+        """How many filled lines stand above the records."""
+        lines = self.table.filled
+        top = self.table.titles_end
+        while top < len(lines) and self._remark(lines[top], self.cards(lines[top])):
+            top += 1
+        has_header = any(len(line.cells) >= self.table.width for line in lines[:top])
+        return top + bool(self.table.options.header and not has_header)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """The columns' titles. Of two rows of them, one may span the other or give units."""
+        rows = [line.cells for line in self.table.filled[: self.top]]
+        wide = [cells for cells in rows if len(cells) > max(1, *self.columns)]
+        return max(reversed(wide), key=lambda cells: len(set(cells)), default=[])
 
     @cached_property
     def others(self) -> list[int]:
         """The other columns that hold anything."""
-        rows = [row.cells[: self._width] for row in self.table.filled[self.top :]]
-        filled = {at for cells in rows for at, cell in enumerate(cells) if cell.strip()}
-        return sorted(filled - set(self.columns))
+        return [at for at in self.table.columns if at < self._width and at not in self.columns]
 
     @cached_property
     def _width(self) -> int:
-        return max(self.table.width, len(self.titles), max(self.columns) + 1)
+        return max(self.table.width, max(self.columns) + 1, len(self.table.titles))
 
     @cached_property
     def _span(self) -> slice | None:
         ends = (self.columns[0], self.columns[-1] + 1)
-        return slice(*ends) if self.columns == [*range(*ends)] else None
+        return slice(*ends) if list(self.columns) == [*range(*ends)] else None
 
     @cached_property
-    def _sampled_names(self) -> set[str]:
-        """The names in the first rows, but for rows that repeat the titles."""
-        rows = (row for row in self.table.filled[self.top :] if row.cells != self.titles)
-        return {name for row in rows for name in self.table.names(self.cards(row))}
+    def _size(self) -> int:
+        return median_low(len(self.cards(line)) for line in self.table.typical)
 
-    def named(self, columns: list[int]) -> list[str]:
+    @cached_property
+    def _start(self) -> int:
+        """The place of the first line that is as wide as most, and has a card."""
+        full = filter(self.table.is_full, self.table.filled)
+        return next((line.place for line in full if any(map(self.is_card, self.cards(line)))), 0)
+
+    def title(self, column: int) -> str:
+        """Return a column's title, if it has one."""
+        return self.titles[column].strip() if 0 <= column < len(self.titles) else ""
+
+    def named(self, columns: Iterable[int]) -> list[str]:
         """Return what to call some columns."""
         return [column_called(column, self.titles) for column in columns]
 
-    def body(self) -> Iterator[Row]:
-        """Yield the rows below the headings."""
-        headings = self.top
-        repeats = count(1)
-        # Below numbers, a row of means can look like one more record.
-        has_sums = self.table.vocabulary == "number" and not self.split and self.columns[0] > 0
-        for row in self.table:
-            if row.cells and (
-                headings > 0 or (row.cells == self.titles and self._is_heading(row, next(repeats)))
-            ):
-                headings -= 1
-                self.table.origin.pass_over("headings", row.place)
-            elif has_sums and any(map(SUMMARY.fullmatch, row.cells[: self.columns[0]])):
-                self.table.origin.pass_over("totals", row.place)
-            else:
-                yield row
-
-    def _is_heading(self, repeat: Row, repeats: int) -> bool:
-        """Tell whether a repeat of the titles comes of joining files, or is a deck in order."""
-        table = self.table
-        if not all(map(str.isdecimal, self.titles)):
-            return True
-        in_order = table.names(self.cards(repeat))
-        cards = self._sampled_names or set(in_order)
-        if not cards.issuperset(in_order):
-            return True
-        if table.options.header is False or table.origin.has_header:
-            return False
-        is_rare_alone = is_too_rare_in_order(len(in_order), len(cards), repeat.place)
-        if table.options.header and is_rare_alone:
-            return True
-        if is_too_rare_in_order(len(in_order), len(cards), repeat.place, repeats):
-            remedy = "Give --header to leave them out" if is_rare_alone else "Drop the headers"
-            raise table.origin.error(
-                "this repeats the first row, so both may be headers of files that were joined, or "
-                f"decks left in order. {remedy}, or give --no-header to keep all such rows",
-                repeat.place,
-            )
-        return False
-
-    def cards(self, row: Row) -> list[str]:
-        """Return the cards of a row. A cell beyond the table counts only if it is a card."""
-        place, cells = row
-        cards = (
-            cells[self._span]
-            if self._span
-            else [cells[at] for at in self.columns if at < len(cells)]
-        )
+    def cards(self, line: Line) -> list[str]:
+        """Return the cards of a line. A cell beyond the table counts only if it is a card."""
+        cells = line.cells
+        span = self._span
+        cards = cells[span] if span else [cells[at] for at in self.columns if at < len(cells)]
         if self.split:
-            cards = [card for cell in cards for card in self.split(cell)]
-        if len(cells) > self._width:
-            beyond = list(filter(str.strip, cells[self._width :]))
-            is_closed = self.split or self.table.options.columns
-            more = [] if is_closed else list(filter(self.table.is_card, beyond))
-            if more != beyond:
-                self.table.origin.pass_over("cells beyond the last column", place)
-            cards += more
+            parts = [self.split(cell) for cell in cards if cell]
+            return parts[0] if len(parts) == 1 else list(chain(*parts))
+        if len(cells) > self._width and not self.table.options.columns and self.is_card(cards[0]):
+            cards += filter(self.is_card, cells[self._width :])
         return cards
 
-    def sampled_records(self) -> list[list[str]]:
-        """Return the names in the first rows."""
-        return [self.table.names(self.cards(row)) for row in self.table.filled[self.top :][:100]]
+    def body(self, lines: Iterable[Line], origin: Origin) -> Iterator[tuple[Line, list[str]]]:
+        """Yield each line below the headings with its cards, of which a remark has none."""
+        headings = self.top
+        width = self._width
+        size = max(self._size, 1)
+        may_be_remark = re.compile(f"{_COMMENT.pattern}|{SUMMARY.pattern}$", re.IGNORECASE).match
+        opens_with_card = self.columns[0] == 0 and self.is_card is not is_any_name
+        span = None if self.split else self._span
+        is_card = lru_cache(maxsize=2**15)(self.is_card)
+        # Titles that are numbers may as well be a deck in order, which `doubts` looks into.
+        titles = None if all(map(str.isdecimal, self.titles)) else self.titles
+        for line in lines:
+            cells = line.cells
+            cards = cells[span] if span and len(cells) <= width else self.cards(line)
+            if cells and (headings > 0 or cells == titles):
+                is_comment = _COMMENT.match(cells[0]) and not cells[1:]
+                origin.pass_over("comments" if is_comment else "headings", line.place)
+                headings -= 1
+                continue
+            # Most lines are plainly records, and are spared a closer look.
+            is_plain = len(cards) == size and is_card(cards[0]) and is_card(cards[-1])
+            if is_plain and not (opens_with_card or cells[0].isdecimal()):
+                is_plain = not may_be_remark(cells[0])
+            if cells and not is_plain and (remark := self._remark(line, cards)):
+                origin.pass_over(remark, line.place)
+                cards = []
+            elif len(cells) > width and not all(map(is_card, cells[width:])):
+                origin.pass_over("cells beyond the last column", line.place)
+            yield line, cards
 
-    def reading(self, layout: str) -> ParsedFile:
-        """Return each row as a record."""
-        origin = self.table.origin
-        origin.leave_out_columns(self.named(self.others))
-        records = (Record(origin, row.place, self.cards(row)) for row in self.body() if row.cells)
-        columns = () if self.split else tuple(self.named(self.columns))
-        return ParsedFile(layout, records, columns, self.is_certain)
+    def _remark(self, line: Line, cards: list[str]) -> str:
+        """Return what a line is, if it is neither a good record nor a bad one."""
+        table = self.table
+        first = line.cells[0]
+        if self.columns[0] and cards and cards[0].isdecimal() and SUMMARY.fullmatch(first):
+            return "totals"
+        may_be_comment = not line.cells[1:] or not (self.columns[0] or self.is_narrow)
+        if may_be_comment and _COMMENT.match(first) and not table.is_name(first):
+            return "comments"
+        if self.is_card is is_any_name and 2 * len(cards) <= self._size:
+            is_title = line is table.filled[0] and is_usual_title(first)
+            return "" if any(map(table.is_name, cards)) and not is_title else "what holds no cards"
+        if len(cards) > 1 and self.is_card(cards[0]) and self.is_card(cards[-1]):
+            return ""
+        filled = list(filter(str.strip, cards))
+        known = sum(map(self.is_card, filled))
+        is_above = line.place < self._start
+        if self.is_narrow:
+            is_short = any(map(_TYPO.fullmatch, filled))
+            is_typo = filled and (is_short or len(line.cells) >= table.width > 1) and not is_above
+            return "" if known or is_typo else "labels"
+        # A lone cell among records is a title or a count, as in "Seed: 42".
+        is_lone = len(filled) == 1 < self._size and (
+            is_above or bool(line.label) or line is table.filled[0]
+        )
+        is_count = is_lone and (is_numeral(filled[0]) or is_usual_title(filled[0]))
+        is_label = len(line.cells) == 2 and NUMBERED_RECORD.fullmatch(" ".join(line.cells))
+        is_text = 2 * known <= len(filled) and 2 * known < self._size
+        return "what holds no cards" if is_count or is_text or is_label else ""

@@ -12,6 +12,7 @@ from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.version import __version__
 from shufflestats.engine.runner import checked_workers
 from shufflestats.engine.streams import resolve_seed
+from shufflestats.files.assembly import rival_readings
 from shufflestats.files.records import (
     Records,
     alerts_of,
@@ -64,8 +65,10 @@ def audit(request: AuditRequest) -> Audit:
         Whether each deck is the one before, shuffled. The steps between them are then tested.
     trials : int, optional
         How often to call a function (by default 10,000), or the most records to read.
-    skip_bad, layout, header, columns, separator, encoding, sheet, key, top_symbol, bottom_first
+    skip_bad, layout, header, columns, separator, encoding, sheet, key, group_by
         How to read a file, as in `read_decks`.
+    top_symbol, bottom_first
+        How to read riffles, as in `read_decks`.
     rng : int, SeedSequence or Generator, optional
         For simulated p-values, and for telling like cards apart. It does not seed `source`.
     workers : int, optional
@@ -114,10 +117,29 @@ def _audit(records: Records, chained: bool, alpha: float, seed: int, workers: in
         outcome = audit_hands(records, alpha, seed)
     else:
         outcome = audit_decks(records, chained, alpha, seed, workers)
+    if outcome.diagnosis is not None and records.kind == "hands":
+        _refuse_fair_rivals(records, alpha, seed, workers)
     alerts = alerts_of(records)
     if outcome.diagnosis is not None and records.kind == "decks" and not chained:
         alerts += value_alerts(records, seed, workers)
     return _verdict(outcome, records, alerts, alpha, seed)
+
+
+def _refuse_fair_rivals(records: Records, alpha: float, seed: int, workers: int) -> None:
+    """Refuse to call hands biased if another way to read their rows finds them fair."""
+    for (flag, own_flag), rival, own in rival_readings(records):
+        if rival.kind == "decks":
+            outcome = audit_decks(rival, False, alpha, seed, workers)
+        else:
+            outcome = audit_hands(rival, alpha, seed)
+        is_fair = outcome.diagnosis is None
+        # A rival has only the first rows, where it proves nothing unless they show the bias.
+        if is_fair and (len(own) == len(records) or audit_hands(own, alpha, seed).diagnosis):
+            raise ShuffleStatsError(
+                f"{records.source}: read as {summary_of(records)} it looks biased, but read as "
+                f"{summary_of(rival)} it does not. Give {flag} for the second reading, or "
+                f"{own_flag} for the first"
+            )
 
 
 def _check_auditable(records: Records, chained: bool) -> None:

@@ -56,6 +56,9 @@ class RecordsRequest(Request):
     )
     sheet: str | None = reader_option(Form.TEXT, "The sheet of a workbook.")
     key: str | None = reader_option(Form.TEXT, "The JSON key that holds the cards.")
+    group_by: str | None = reader_option(
+        Form.TEXT, "The column that says which record each row belongs to.", metavar="COLUMN"
+    )
     top_symbol: str | None = reader_option(
         Form.TEXT, "A riffle's top packet.  [default: the lower symbol]"
     )
