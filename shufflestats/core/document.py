@@ -29,7 +29,8 @@ class Remark(str):
 
 
 def briefly(notes: Iterable[str]) -> list[str]:
-    """Return what the first screen says of some notes."""
+    """Return what the first screen says of some notes. Those that stand whole come first."""
+    notes = sorted(notes, key=lambda note: isinstance(note, Remark))
     return [note.brief if isinstance(note, Remark) else note for note in notes]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core.document import Remark
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.engine.progress import progress_bar
 from shufflestats.files.collect import Collector
@@ -82,7 +83,9 @@ def _other_values(shuffle: Function, n: int, origin: Origin, call: int) -> list[
         told.append(f"Given {span}, the function raised {type(cause).__name__}. {untested}")
         return None
     if shuffled and {tidy(str(value)) for value in shuffled} <= set(map(str, values)):
-        origin.notes.append(f"From call {call:,} on it was given {span}, in case values matter.")
+        origin.notes.append(
+            Remark(f"From call {call:,} on it was given {span}, in case values matter.")
+        )
         origin.other_values = (call - 1, span)
         return values
     origin.alerts.append(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Flags, Ints
+from shufflestats.core.document import Remark
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import as_text, counted
 from shufflestats.engine.batch import Decks, new_decks
@@ -20,6 +21,7 @@ from shufflestats.files.tally import Tally
 _KINDS = {"hands": "hands", "riffles": "riffles", "pbn": "deals", "counts": "counts"}
 _MOST_SKIPPED_SHOWN = 5
 _MOST_CARDS_SHOWN = 60
+_MOST_CARDS_IN_BRIEF = 7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -254,19 +256,24 @@ def summary_of(records: Records) -> str:
 def remarks_on(records: Records, is_one_of_several_sizes: bool = False) -> list[str]:
     """Return the first record as it was read, the notes, and a line on any that were left out."""
     remarks = list(records.notes)
-    if len(records.cards):
-        first = names_in(records, 1)[0]
-        if len(first) > _MOST_CARDS_SHOWN:
-            first[_MOST_CARDS_SHOWN - 1 : -1] = ["..."]
-        between = " " if re.fullmatch(r"[^\s,]*", "".join(first)) else "; "
-        noun = records._noun
-        if is_one_of_several_sizes:
-            noun += f" of {records.cards.shape[1]:,} cards"
-        remarks.insert(0, f"First {noun} ({place_of(records, 0)}): {between.join(first)}")
     if records.left_out:
         reasons = list(records.problems[:_MOST_SKIPPED_SHOWN])
         if records.left_out > len(reasons):
             reasons.append(f"and {records.left_out - len(reasons):,} more")
-        left_out = counted(records.left_out, records._noun)
-        remarks.append(f"Left out {left_out}: {'; '.join(reasons)}.")
-    return remarks
+        left_out = f"Left out {counted(records.left_out, records._noun)}"
+        brief = f"{left_out}, such as {reasons[0]}."
+        remark = f"{left_out}: {'; '.join(reasons)}."
+        remarks.append(Remark(remark, brief) if len(reasons) > 1 else remark)
+    if not len(records.cards):
+        return remarks
+    first = names_in(records, 1)[0]
+    between = " " if re.fullmatch(r"[^\s,]*", "".join(first)) else "; "
+    noun = records._noun
+    if is_one_of_several_sizes:
+        noun += f" of {records.cards.shape[1]:,} cards"
+    brief = f"First {noun}: {between.join(first[:_MOST_CARDS_IN_BRIEF])}"
+    brief += " ..." if len(first) > _MOST_CARDS_IN_BRIEF else "."
+    if len(first) > _MOST_CARDS_SHOWN:
+        first[_MOST_CARDS_SHOWN - 1 : -1] = ["..."]
+    whole = f"First {noun} ({place_of(records, 0)}): {between.join(first)}"
+    return [Remark(whole, brief), *remarks]

@@ -78,11 +78,12 @@ class AuditPresenter(Presenter[Audit], of=Audit):
 
     def _answer(self) -> Answer:
         audit = self.result
-        if audit.verdict != BIASED:
-            tone = Tone.GOOD if audit.verdict == NO_BIAS_FOUND else Tone.UNSURE
-            return Answer(self._verdict(), audit.alerts, tone)
-        fault = f"Likeliest fault: {audit.diagnosis}. {audit.explanation}"
-        return Answer(f"{self._verdict()} {fault}", [audit.remedy, *audit.alerts], Tone.BAD)
+        verdict = " ".join([*audit.alerts, self._verdict()])
+        if audit.verdict == BIASED:
+            fault = f"Likeliest fault: {audit.diagnosis}. {audit.explanation}"
+            return Answer(f"{verdict} {fault}", [audit.remedy], Tone.BAD)
+        is_clear = audit.verdict == NO_BIAS_FOUND and not audit.alerts
+        return Answer(verdict, tone=Tone.GOOD if is_clear else Tone.UNSURE)
 
     def _tested(self) -> list[AuditRow]:
         """Return the rows of the tests that gave a p-value."""
