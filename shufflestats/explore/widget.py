@@ -6,7 +6,7 @@ import secrets
 import threading
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -21,7 +21,7 @@ from shufflestats.distance.assessment import CASUAL, SHARP
 from shufflestats.engine.progress import progress_sent_to
 from shufflestats.engine.runner import checked_trials
 from shufflestats.explore import text
-from shufflestats.explore.calls import Call, script
+from shufflestats.explore.calls import script
 from shufflestats.explore.conditions import MOST_STEPS, Conditions, in_boxes, naming
 from shufflestats.explore.figure import as_png, rows_of_figures
 from shufflestats.explore.page import Page, verbatim
@@ -158,20 +158,25 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     @property
     def code(self) -> str:
-        return self._page.code
+        return script(self._by_name(Series.calls, self.repeats.value)) if self._routines else ""
 
     @property
     def results(self) -> dict[str, Any]:
-        results = {}
-        for prefix, series in zip(_PREFIXES, self._routines, strict=False):
-            for name, result in series.results(self.repeats.value).items():
-                results[prefix + name] = result
-        return results
+        return self._by_name(Series.results, self.repeats.value)
+
+    def _by_name(
+        self, parts: Callable[[Series, int], dict[str, Any]], repeats: int
+    ) -> dict[str, Any]:
+        """Return the calls or the results of both routines, under the names that `code` uses."""
+        pairs = zip(_PREFIXES, (parts(one, repeats) for one in self._routines), strict=False)
+        return {prefix + name: part for prefix, named in pairs for name, part in named.items()}
 
     def refresh(self, change: object = None) -> None:
         """Work out all that the controls ask for, or say what is wrong with them."""
         with self._turn:
+            status = ""
             try:
+                self._picture.add_class(_STALE)
                 self._choose_routines()
                 # The deck's warnings are on the page, and each call would repeat them.
                 with (
@@ -181,12 +186,12 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
                     self._work(self.repeats.value)
             except ShuffleStatsError as error:
                 self._fail(in_boxes(str(error)))
-            except KeyboardInterrupt:
-                self._fail("Stopped. Move the slider, or change a box, to go on.")
+            except KeyboardInterrupt:  # What was worked out so far stays, on view and in the still.
+                status = "Stopped. To go on, move the slider or change a box."
             except Exception:  # A user's own model may raise anything.
                 self._fail(traceback.format_exc(limit=-1))
             finally:
-                self._status.value = ""
+                self._status.value = status
 
     def _choose_routines(self) -> None:
         """Read the boxes. If they ask something new, take the old answer away."""
@@ -226,7 +231,6 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def _work(self, repeats: int) -> None:
         """Work out what is missing, the most wanted first, and show each part as it comes."""
         routines = self._routines
-        self._picture.add_class(_STALE)
         self._say("shuffling...")
         for series in routines:
             series.shuffle(repeats)
@@ -255,14 +259,11 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
 
     def _show_answer(self, repeats: int) -> None:
         routines = self._routines
-        calls: dict[str, Call] = {}
-        for prefix, series in zip(_PREFIXES, routines, strict=False):
-            calls |= {prefix + name: call for name, call in series.calls(repeats).items()}
         page = Page(
             answers=[text.answer(series, repeats) for series in routines],
             fine_print=text.fine_print(routines, repeats),
             details=text.details(routines, repeats),
-            code=script(calls),
+            code=script(self._by_name(Series.calls, repeats)),
             repeats=repeats,
         )
         self._above.value = page.above()  # The words need not wait for the picture.
@@ -274,7 +275,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         return as_png(rows_of_figures(self._routines, repeats))
 
     def _show(self, page: Page) -> None:
-        """Put a whole page on view and in the still, which so is never saved half made."""
+        """Put a page on view, and in the still. The still changes only here, in one piece."""
         if page != self._page and self._shown_in_cell is not None:
             self._still.update(page.still(self._still_class), raw=True)
         self._page = page
@@ -294,9 +295,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         return f"<style>.{self._name}:has({elsewhere}) img {{{_FAINT}}}</style>"
 
     def _still_style_and_warning(self) -> str:
-        """Return HTML that hides the still, and warns if that is of another page than this.
+        """Return HTML that hides the still, and warns if the still differs from what is on view.
 
-        A reloaded browser drops all updates of a cell's output, and only the browser can tell.
+        A reloaded browser ignores updates of the still. Python cannot tell, so CSS compares them.
         """
         still, warning = f".{self._still_class}", f"{self._still_class}-behind"
         return (
@@ -304,7 +305,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             f"body:has({still}):not(:has({still}.{self._page.digest})) .{warning} "
             "{display: block; animation: shufflestats-wait 2s}</style>"
             f'<div class="{warning}" style="line-height: 1.4"><b>The page was reloaded, so saving '
-            "would keep an earlier picture.</b> To keep this one, run:"
+            "would keep an earlier picture.</b> To keep this one, run this cell as:"
             f"{verbatim(self._reopening())}</div>"
         )
 

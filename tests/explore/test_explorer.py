@@ -2,7 +2,6 @@ import html
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import ipywidgets
@@ -314,23 +313,36 @@ def test_the_menus_fill_in_their_boxes_with_text_that_works(undrawn):
 
 
 @pytest.mark.slow
-def test_an_interrupt_or_a_broken_model_leaves_no_answer_and_no_working_sign(undrawn):
-    @dataclass(frozen=True)
-    class Raises(ss.Shuffle):
-        is_interrupt: bool = False
+def test_stop_keeps_a_finished_answer_and_fades_an_old_one(undrawn, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
 
+    with monkeypatch.context() as patch:
+        patch.setattr(widget.Series, "measure_for_play", stop)
+        explorer = ss.explore(deck=6, **SMALL)
+        assert explorer._status.value.startswith("Stopped")
+        assert "riffle*3 is not enough" in words(explorer)
+        assert widget._STALE not in explorer._picture._dom_classes
+        patch.setattr(widget.Series, "shuffle", stop)
+        explorer.routine.value = "mash"
+        assert "riffle" not in words(explorer) + explorer.code
+        assert widget._STALE in explorer._picture._dom_classes
+        assert "image/png" in explorer._page.still("still")
+    explorer.repeats.value = 2
+    assert "mash*2 is not enough" in words(explorer)
+    assert explorer._status.value == ""
+
+
+@pytest.mark.slow
+def test_a_broken_model_leaves_no_answer_and_no_working_sign(undrawn):
+    class Raises(ss.Shuffle):
         def apply(self, decks, rng):
-            raise KeyboardInterrupt if self.is_interrupt else ZeroDivisionError("by zero")
+            raise ZeroDivisionError("by zero")
 
     explorer = ss.explore(deck=6, **SMALL)
-    for routine, message in (
-        ("raises(is_interrupt=true)", "Stopped"),
-        ("raises", "Error: by zero"),
-    ):
-        explorer.routine.value = routine
-        assert message in words(explorer)
-        assert explorer._status.value == ""
-    assert explorer.results == {}
+    explorer.routine.value = "raises"
+    assert "Error: by zero" in words(explorer)
+    assert (explorer._status.value, explorer.results) == ("", {})
 
 
 def test_an_object_that_its_text_would_change_is_refused():
