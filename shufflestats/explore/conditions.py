@@ -27,6 +27,8 @@ from shufflestats.studies.mixing.study import checked_steps
 
 MOST_STEPS = 200
 LAND = "land"
+# The flag, with its value quoted for a shell.
+_WITHOUT = re.compile(r"""(?:give )?--without ((?:'[^']*'|"[^"\\]*"|[^\s'"\\])+)""")
 # Each step keeps its card × position table, of up to 8,000 bytes a card.
 _MOST_CARDS_OVER_ALL_STEPS = 20_000
 
@@ -41,18 +43,11 @@ def naming(box: str) -> Iterator[None]:
 
 
 def in_boxes(message: str) -> str:
-    """Return a message of the package with its flags, and any form for Python, given as boxes."""
-    message = re.sub(r"In Python or a plan:\n.*\n| \(see --encoding\)", "", message)
-    message = re.sub(r"--without (\S.*)", _as_left_out, message)
-    message = re.sub(r"\bwithout (?=names|leaves)", '"Left out" ', message)
+    """Return an error about a deck, naming the explorer's boxes in place of flags and keywords."""
+    message = re.sub(r"In Python or a plan:\n.*\n", "", message)
+    message = _WITHOUT.sub(lambda flag: f'type in "Left out": {shlex.split(flag[1])[0]}', message)
+    message = re.sub(r"without(?= names | leaves )|(?<=a name in )without", '"Left out"', message)
     return message.replace("a --group of another name", "another heading in the file")
-
-
-def _as_left_out(flag: re.Match[str]) -> str:
-    try:
-        return f'{" ".join(shlex.split(flag[1]))} (in the box "Left out")'
-    except ValueError:  # It is a user's own text, which only looks like the flag.
-        return flag[0]
 
 
 @dataclass(frozen=True)
@@ -78,16 +73,14 @@ class Conditions:
 
     def with_deck_read(self) -> Conditions:
         """Return these conditions with the cards as they are now, and any warnings about them."""
-        text = self._deck_text()
-        without = self.without or None
         with warnings.catch_warnings(
             record=True, action="always", category=ShuffleStatsWarning
         ) as caught:
             with naming("Deck"):
-                spec = DeckSpec.parse(text, dict(self.groups), without)
+                spec = DeckSpec.parse(self._deck_text(), dict(self.groups), self.without or None)
             with naming("Lands"):
                 spec = DeckSpec.parse(spec, {LAND: self.lands} if self.lands else None)
-        return replace(self, spec=spec, notes=tuple(in_boxes(str(one.message)) for one in caught))
+        return replace(self, spec=spec, notes=tuple(str(one.message) for one in caught))
 
     def _deck_text(self) -> str:
         game = self._game()
@@ -130,7 +123,7 @@ class Conditions:
 
     @cached_property
     def deck_argument(self) -> Call | str | None:
-        """The deck as the game regards it, for the calls of the studies."""
+        """The `deck` argument of the studies, with any group that the game follows."""
         spec = self.setting.spec
         groups = {name: list(members) for name, members in spec.groups.items()}
         # Starts sort by the groups in turn, so their order counts.
@@ -165,7 +158,7 @@ class Conditions:
         }
 
     def hands(self) -> list[str]:
-        """Return the analyzer of the cards as they are dealt, if the deck or game has one."""
+        """Return the analyzer for the picture's last panel, such as poker hands, or else none."""
         setting, spec = self.setting, self.setting.spec
         seen = list(setting.battery(None).analyzers.values())
         poker = [str(one) for one in seen if isinstance(one, Poker)]
@@ -200,5 +193,6 @@ def _mismatch(error: ShuffleStatsError, game: Game | None) -> str:
         return f"Game: the deck has no card or heading called {shown(game.kind)}."
     return (
         f"Lands: {game.name} follows the lands, and this deck does not say which they are. Pick "
-        "them from the menu beside Lands, or type their names there, as in Island; Steam Vents."
+        "them from the menu beside Lands, or type their names there, as in Island; Steam Vents.\n"
+        f'If they are many, type just the counts in Deck, as in {game.deck}, and empty "Left out".'
     )

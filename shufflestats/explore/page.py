@@ -12,7 +12,7 @@ from shufflestats.core.layout import Answer, Block, as_html, as_text, html_box
 
 _LINE = "line-height: 1.4"
 _ERROR = "border-left: 4px solid #D55E00; padding-left: 0.6em"
-_STILL_NOTE = "This is a still of the explorer. Run the cell to get its controls."
+_STILL_NOTE = "<p><i>This is a still of the explorer. Run the cell to get its controls.</i></p>"
 # In a saved notebook, JupyterLab puts an error where the controls were: bare text, with no element
 # inside. The still hides that. A notebook that is not trusted shows neither this style nor widgets.
 _HIDE_DEAD_CONTROLS = (
@@ -23,7 +23,7 @@ _HIDE_DEAD_CONTROLS = (
 
 @dataclass(frozen=True)
 class Page:
-    """The `answers`, or a `problem` in their place: never both, so neither passes for the other."""
+    """The `answers` with their picture and details, or else a `problem` in their place."""
 
     problem: str = ""
     answers: Sequence[Answer] = ()
@@ -70,12 +70,13 @@ class Page:
             source = f"data:image/png;base64,{bundle['image/png']}"
             image = f'<img src="{source}" alt="The explorer\'s picture">'
         bundle["text/html"] = (
-            f'<div class="shufflestats-still {css_class} {self.digest}">{self.above()}{image}'
-            f"{self.below()}<small>{_STILL_NOTE}</small></div>{_HIDE_DEAD_CONTROLS}"
+            f'<div class="shufflestats-still {css_class} {self.digest}">{_STILL_NOTE}'
+            f"{self.above()}{image}{self.below()}</div>{_HIDE_DEAD_CONTROLS}"
         )
         return bundle
 
 
 def verbatim(text: str) -> str:
     """Return text in fixed-width type, where a caret stays under what it points at."""
-    return html_box(f'<pre style="white-space: pre-wrap; {_LINE}">{html.escape(text)}</pre>')
+    style = f"white-space: pre-wrap; word-break: normal; {_LINE}"
+    return html_box(f'<pre style="{style}">{html.escape(text)}</pre>')

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from shufflestats.cards.kinds import marks_of
 from shufflestats.cards.spec import has_repeats
 from shufflestats.core import terms
 from shufflestats.core.document import Glossary, Glosses, Part
 from shufflestats.core.layout import Answer, Block, Grid, counted
 from shufflestats.core.terms import Term
-from shufflestats.distance.assessment import CLASSIC_MARK, USUAL_THRESHOLD, Assessment, Verdict
+from shufflestats.distance.assessment import CLASSIC_MARK, USUAL_THRESHOLD, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.interval import NO_WITNESS, Witness
+from shufflestats.explore.conditions import LAND
 from shufflestats.explore.series import Series
 from shufflestats.games.start import FIXED
 from shufflestats.shuffles import Mash, Riffle, Shuffle
@@ -40,6 +42,8 @@ def answer(series: Series, repeats: int) -> Answer:
     """Return how many repeats of a routine are enough, and how the slider's number fares."""
     setting = series.conditions.setting
     cards = counted(len(setting.spec), "card")
+    if LAND in setting.spec.groups:  # The user may have picked only some of them so far.
+        cards += f" with {counted(int(marks_of(LAND, setting.spec).sum()), 'land')}"
     subject = _subject(series.routine, repeats)
     if series.curve is None:
         return Answer(f"{cards}: the answer is not measured yet.", [f"{subject} shown below."])
@@ -88,15 +92,15 @@ def _how_many(curve: Curve, routine: Shuffle) -> str:
 
 
 def _other_answers(series: Series, curve: Curve) -> list[str]:
-    """Return the answers for other memories, and the box that may bring a better one."""
+    """Return the answers for other memories and for the classic mark, and any box to raise."""
     routine = series.routine
     sentences = []
     if curve.beside is not None:
         sentences.append(other_standard(curve.criterion, _how_many(curve.beside, routine)))
     if not curve.criterion.is_whole_deck:
-        if curve.enough is None and not curve.is_fixed:
-            boxes = '"Up to"' if curve.last.is_too_little else '"Up to" or "Trials"'
-            sentences.append(f"To find a number, raise {boxes}.")
+        if not (curve.is_fixed or is_fewest(curve)):
+            helps = {'"Up to"': not curve.last.is_enough, '"Trials"': not curve.last.is_too_little}
+            sentences.append(f"For a closer answer, raise {' or '.join(filter(helps.get, helps))}.")
         return sentences
     if series.for_play is not None:
         play = series.for_play._curve
@@ -114,7 +118,7 @@ def _other_answers(series: Series, curve: Curve) -> list[str]:
 
 def _verdict(curve: Curve, subject: str, repeats: int) -> str:
     """Return whether so many repeats are enough and, if they are not, what shows that best."""
-    assessment, verdict = curve.after(repeats), curve.verdict(repeats)
+    assessment = curve.after(repeats)
     distance = interval_text(assessment.lower, assessment.upper)
     if assessment.lower == assessment.upper:
         distance += " (exact)"
@@ -123,10 +127,7 @@ def _verdict(curve: Curve, subject: str, repeats: int) -> str:
         why = f": {flaw_text(assessment)}"
     elif (witness := _witness(assessment)) != NO_WITNESS:
         why = f": it is given away by {witness}"
-    line = f"{subject} {verdict}{why}. Its distance from fair is {distance}."
-    if verdict is Verdict.UNSURE and assessment.checks:
-        line += ' More "Trials" may settle it.'
-    return line
+    return f"{subject} {curve.verdict(repeats)}{why}. Its distance from fair is {distance}."
 
 
 def _witness(assessment: Assessment) -> Witness:
@@ -152,15 +153,14 @@ def fine_print(routines: Sequence[Series], repeats: int) -> str:
         cards,
         *conditions.notes,
         f"Enough means that no chance{seen} is off by {100 * USUAL_THRESHOLD:g} in 100.",
-        *assumptions(analyses),
+        *assumptions(analyses, routines=(series.routine for series in routines)),
     ]
     return " ".join(sentences)
 
 
 def details(routines: Sequence[Series], repeats: int) -> list[Block]:
     """Return how to read the picture, its figures, and the terms of the whole page."""
-    conditions = routines[0].conditions
-    setting = conditions.setting
+    setting = routines[0].conditions.setting
     notes = [_HOW_TO_READ, RANGES_NOTE if setting.game is None else GAME_SCOPE]
     used = [terms.ROUTINE, terms.DISTANCE, terms.RISING_SEQUENCES, terms.UPPER_BOUND]
     if setting.start != FIXED or has_repeats(setting.spec):
@@ -169,7 +169,7 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
         )
     if setting.game is None and has_repeats(setting.spec):
         used.append(terms.KINDS)
-    if not conditions.hands():
+    if not routines[0].conditions.hands():
         notes.append(
             "There are no poker hands, since they need the 52 playing cards. To count the lands in "
             "an opening hand, fill in Lands."

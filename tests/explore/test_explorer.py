@@ -239,6 +239,7 @@ def test_repeats_beyond_the_slider_are_left_in_doubt(undrawn):
     explorer = ss.explore("riffle", game="magic", steps=3, trials=2_000, rng=1)
     line = "12 riffles are enough (as few as 4 may be)."
     assert line in words(explorer)
+    assert 'For a closer answer, raise "Up to".' in words(explorer)
 
 
 @pytest.mark.slow
@@ -279,7 +280,8 @@ def test_a_decklist_leads_to_the_box_for_its_lands(undrawn):
     for land in ("Island", "Steam Vents"):
         explorer._land_menu.value = land
     assert (explorer.lands.value, explorer._land_menu.value) == ("Island; Steam Vents", "")
-    assert "60 cards for magic" in words(explorer)
+    assert "60 cards with 16 lands for magic" in words(explorer)
+    assert "neat hands (for real ones, try human_mash)" in words(explorer)
     explorer.game.value = ""
     assert explorer.results["analysis"].opening_hand.fair_mean == pytest.approx(7 * 16 / 60)
     explorer.lands.value = ""
@@ -287,16 +289,36 @@ def test_a_decklist_leads_to_the_box_for_its_lands(undrawn):
     assert "fill in Lands" in words(explorer)
 
 
-def test_a_list_with_an_unmarked_commander_leads_to_the_box_for_what_is_left_out(undrawn, tmp_path):
+@pytest.mark.parametrize("commander", ["Zur, Mage's Friend", 'Kongming, "Sleeping" Dragon\'s Son'])
+def test_an_unmarked_commander_leads_to_the_box_for_what_is_left_out(undrawn, tmp_path, commander):
     path = tmp_path / "deck.txt"
-    path.write_text("1 Zur, Mage's Friend\n" + "".join(f"1 Card {n}x\n" for n in range(100, 199)))
+    path.write_text(f"1 {commander}\n" + "".join(f"1 Card {n}x\n" for n in range(100, 199)))
     explorer = ss.explore(deck=path, steps=1, trials=20, rng=1)
     assert not re.search(FOREIGN, words(explorer))
-    offered = re.findall(r'  (.*) \(in the box "Left out"\)', words(explorer))[0]
-    assert offered == "Zur, Mage's Friend"
-    for left_out, cards in ((offered, 99), ("none", 100)):
+    offered = re.findall('type in "Left out": (.*)', words(explorer))
+    assert [one.strip() for one in offered] == [commander, "none"]
+    for left_out, cards in ((commander, 99), ("none", 100)):
         explorer.without.value = left_out
         assert explorer.results["analysis"].cards == cards
+
+
+@pytest.mark.parametrize(
+    ("text", "boxes", "message"),
+    [
+        ("4 Opt", {"without": "Bog"}, "\"Left out\" names 'Bog', which is no card"),
+        ("4 Opt", {"without": "9 Opt"}, "\"Left out\" names '9 Opt', but there are 4"),
+        ("4 Opt", {"without": "Opt"}, '"Left out" leaves no cards'),
+        ("4 Opt", {"without": "x" * 300}, 'a name in "Left out" is'),
+        ("4 Elf, 12 Bog\n4 Opt\n4 Fog\n4 Imp", {}, 'if it has, type in "Left out": none'),
+        ("Burn:\n4 Burn\n4 Bolt", {"game": "magic(kind=Burn)"}, "mean another heading in the file"),
+    ],
+)
+def test_the_errors_of_a_decklist_name_boxes(tmp_path, text, boxes, message):
+    path = tmp_path / "deck.txt"
+    path.write_text(text)
+    said = words(ss.explore(deck=path, **boxes, **SMALL))
+    assert message in said
+    assert not re.search(FOREIGN, said)
 
 
 @pytest.mark.slow
