@@ -20,6 +20,9 @@ from shufflestats.plots import draw
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# Smaller than it is drawn, so that a notebook's answer, picture and fold share a laptop's screen.
+_PIXELS_WIDE = 460
+
 
 class Result:
     """The base of the frozen dataclasses that studies and analyzers return.
@@ -74,7 +77,7 @@ def _image(picture: Picture) -> str:
 
     png = png_of(picture.kind, [table.frame for table in picture.tables], picture.options)
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return f'<img alt="{html.escape(picture.caption)}" src="{source}">'
+    return f'<img alt="{html.escape(picture.caption)}" width="{_PIXELS_WIDE}" src="{source}">'
 
 
 R = TypeVar("R", bound=Result)

@@ -18,9 +18,9 @@ _SWITCHES = {
 # Every flag that a result may name. Any other word that begins so is the user's own.
 FLAGS = (
     *_SWITCHES,
-    *("bias", "columns", "deck", "encoding", "excluding", "game", "hold", "improve", "key"),
-    *("layout", "model", "move-seconds", "moves", "precision", "seconds", "separator", "sheet"),
-    *("standard", "steps", "threshold", "top-symbol", "trials"),
+    *("bias", "columns", "deck", "encoding", "excluding", "game", "group-by", "hold", "improve"),
+    *("key", "layout", "model", "move-seconds", "moves", "precision", "seconds", "separator"),
+    *("sheet", "standard", "steps", "threshold", "top-symbol", "trials"),
 )
 _FLAG = rf"(?<![\w-])--(?P<name>{'|'.join(FLAGS)})(?![\w-])(?:=(?P<value>\w+))?"
 
