@@ -16,6 +16,16 @@ FALSE_ALARM = 1e-5
 Z = stats.norm.isf(FALSE_ALARM / 2)
 
 
+def words(text):
+    """Return some text, or a result's first screen, on one line."""
+    return " ".join(str(text).split())
+
+
+def explained(result):
+    """Return all that a result says, on one line."""
+    return words(result.explain())
+
+
 def on_each_backend(work):
     outcomes = []
     for backend in BACKENDS:

@@ -17,7 +17,7 @@ from shufflestats.features.poker import category_law
 from shufflestats.stats.multinomial import histogram_pvalues
 from shufflestats.stats.permutation_table import detectable_error, pearson_cumulants
 from shufflestats.stats.power import ALPHA, POWER, detectable_shift
-from tests.helpers import FALSE_ALARM, all_orders, assert_calibrated
+from tests.helpers import FALSE_ALARM, all_orders, assert_calibrated, explained
 
 pytestmark = pytest.mark.usefixtures("no_entropy_band")
 
@@ -203,4 +203,4 @@ def test_the_table_error_that_could_be_missed():
 def test_a_test_that_declines_says_why(deck, trials, declining):
     analysis = ss.analyze("fisher_yates", trials, deck=deck, rng=1)
     assert [name for name in analysis if math.isnan(analysis[name].pvalue)] == declining
-    assert all(f"Not tested: {analysis[name].note}" in str(analysis) for name in declining)
+    assert all(f"Not tested: {analysis[name].note}" in explained(analysis) for name in declining)

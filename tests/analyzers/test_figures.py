@@ -11,7 +11,7 @@ import shufflestats as ss
 from shufflestats.analyzers import poker as poker_module
 from shufflestats.analyzers.position import mean_entropy
 from shufflestats.stats.entropy import corrected_entropy, expected_entropy
-from tests.helpers import FALSE_ALARM, Z
+from tests.helpers import FALSE_ALARM, Z, explained
 
 ROUNDING = 0.0005
 
@@ -86,7 +86,7 @@ def test_fair_entropies_centre_on_the_fair_value_and_fill_the_band(trials):
     # Uncorrected, 1,000 fair decks give 5.662.
     assert (abs(runs[0].fair_entropy - math.log2(52)) < 0.001) == (trials == 1_000)
     for result in (runs[0], ss.compare("fisher_yates", **run, rng=1)):
-        assert ("Entropy is biased" in str(result)) == (trials == 20)
+        assert ("Entropy is biased" in explained(result)) == (trials == 20)
     covered = [abs(run.mean_entropy - math.log2(52)) <= run.headline.margin for run in runs]
     assert math.isnan(runs[0].headline.margin) if trials == 20 else np.mean(covered) >= 0.95
 
@@ -98,7 +98,7 @@ def test_a_large_deck_is_binned_and_says_so(backend):
     assert position.counts.shape == (1_050, 100)
     assert np.array_equal(position.counts.sum(axis=0), 5 * position.bin_widths)
     assert position.counts[0, -1] == 5
-    assert "binned into 100" in str(position)
+    assert "binned into 100" in explained(position)
     assert "100 bins" in position.headline.meaning
 
 
@@ -173,7 +173,7 @@ def test_bad_analyzers_are_refused(analyzer, cause):
 def test_poker_is_left_out_or_refuses_on_other_decks(deck):
     analysis = ss.analyze("riffle", 10, deck=deck)
     assert list(analysis) == ["rising", "position", "neighbours"]
-    assert "Left out: poker needs the 52 playing cards" in str(analysis)
+    assert "Left out: poker needs the 52 playing cards" in explained(analysis)
     with pytest.raises(AttributeError, match="poker was left out"):
         _ = analysis.poker
     with pytest.raises(ss.ShuffleStatsError, match="needs the 52 playing cards"):

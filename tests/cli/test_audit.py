@@ -23,7 +23,7 @@ def test_the_status_is_the_verdict_on_what_simulate_wrote(
     run("simulate", routine, "--trials", str(trials), "--seed", "1", "-o", file)
     result = run("audit", file, "--seed", "1")
     assert result.exit_code == status
-    assert f"\n{verdict}" in result.stdout
+    assert result.stdout.startswith(verdict)
     piped = run("audit", "-", "--seed", "1", input=Path(file).read_bytes())
     assert piped.exit_code == status
     assert piped.stdout.split() == result.stdout.replace(file, "standard input").split()

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 import shufflestats as ss
 from shufflestats.core.writing import whole_file
 from shufflestats.shuffles.base import MODELS
+from tests.helpers import words
 
 COMMAND = [sys.executable, "-m", "shufflestats"]
 OWN_CLASSES = '''
@@ -57,17 +59,20 @@ def test_studies_print_what_the_library_returns(run, study):
     command = [study.__name__, "riffle*4", "--trials", "300", "--deck", "sorted", "--seed", "5"]
     command += ["-a", "poker(2)", "-a", "rising", "--workers", "2"]
     result = run(*command, "--plot", "p.png")
-    assert (result.exit_code, result.stdout, result.stderr) == (0, f"{expected}\n", "")
+    assert (result.exit_code, result.stderr) == (0, "")
+    # All is the same but for the way to more, and how an option is named.
+    in_flags = re.sub(r'(\w+)="(\w+)"', r"--\1 \2", str(expected))
+    assert result.stdout.split() == in_flags.replace("print(result.explain())", "--explain").split()
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
     assert json.loads(run(*command, "--json").stdout) == expected.to_dict()
 
 
 def test_mixing_answers_for_each_routine(run):
     command = ("mixing", "riffle", "faro", "--trials", "500", "--threshold", "0.1", "--seed", "1")
-    lines = run(*command, "--plot", "m.png").stdout.splitlines()
-    assert lines[0] == "Repeats to come within 0.1 of fair, on 52 cards:"
-    answers = {"- riffle: 9 riffles (exact).", "- faro(out): never: it has no chance in it."}
-    assert answers < set(lines)
+    printed = words(run(*command, "--plot", "m.png").stdout)
+    assert printed.startswith("On 52 cards, riffle 9 times (45 seconds). That is enough")
+    assert "gains under 10 in 100" in printed
+    assert " riffle 9 5 faro(out) never " in printed
     assert Path("m.png").exists()
     assert [json.loads(line)["needed"] for line in run(*command, "--json").stdout.splitlines()] == [
         9,

@@ -23,9 +23,7 @@ def test_each_study_takes_report(run, monkeypatch, arguments, status, table):
     result = run(*arguments, "--report", "a/b", input="LRLRRLLRLR\nRLRLRRLLRL\n" * 10)
     assert (result.exit_code, result.stderr) == (status, f"Wrote {Path('a/b/index.html')}\n")
     assert table in ss.load("a/b").tables
-    assert ("9 riffles (exact)" in Path("a/b/report.md").read_text("utf-8")) == (
-        "mixing" in arguments
-    )
+    assert ("riffle 9 times" in Path("a/b/report.md").read_text("utf-8")) == ("mixing" in arguments)
 
 
 @pytest.mark.usefixtures("rough_upper_bounds")

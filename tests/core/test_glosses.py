@@ -138,7 +138,7 @@ def test_each_term_is_explained_once_where_it_first_stands(name, tmp_path, monke
     result = RESULTS[name]()
     notebook = re.split(r"</(?:p|table|ul|h4)>", result._repr_html_())
     notebook = [html.unescape(re.sub("<.*?>", "  ", one)) for one in notebook]
-    assert misexplained(str(result)) == {}
+    assert misexplained(result.explain()) == {}
     assert misexplained(" ".join(notebook)) == {}
     # A heading, and a table too wide for one piece, may come between.
     assert unexplained(str(result).split("\n\n"), 3) == []

@@ -37,8 +37,8 @@ def test_the_text_spends_one_false_alarm_budget():
     odd = dataclasses.replace(analysis.rising, pvalue=0.008)
     among_others = dataclasses.replace(analysis, results={**analysis, "rising": odd})
     assert "Biased" in str(odd)
-    assert "Biased" not in str(among_others)
-    assert "Odd (p = 0.008)" in str(among_others)
+    assert "Biased" not in among_others.explain()
+    assert "Odd (p = 0.008)" in among_others.explain()
 
 
 def test_position_alone_passes_nothing():

@@ -1,6 +1,6 @@
 """Assessments with intervals that a test chooses."""
 
-from shufflestats.distance.assessment import Assessment, Criterion
+from shufflestats.distance.assessment import CLASSIC, Assessment
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.interval import NO_WITNESS, Bound, Interval
 from shufflestats.distance.ranking import Ranking
@@ -18,8 +18,8 @@ def curve(*ends, repeats=None, is_fixed=False, **more):
     """Return a curve that has these pairs of ends, by default after 1, 2, 3... repeats."""
     steps = zip(repeats or range(1, len(ends) + 1), ends, strict=True)
     assessments = tuple(assessment(*pair, repeats=step) for step, pair in steps)
-    return Curve(Criterion(), assessments, 0.01, is_fixed, **more)
+    return Curve(CLASSIC, assessments, 0.01, is_fixed, **more)
 
 
 def ranking(*assessments):
-    return Ranking(Criterion(), assessments)
+    return Ranking(CLASSIC, assessments)

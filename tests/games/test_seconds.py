@@ -54,7 +54,7 @@ def test_seconds_stand_beside_each_routine():
     comparison = ss.compare(["mash*3", "flip"], 20, deck=9, move_seconds={"mash": 3.5})
     assert comparison.table["seconds"]["mash*3"] == 10.5
     assert math.isnan(comparison.table["seconds"]["flip"])
-    assert "flip takes 2 seconds" in str(ss.distance("flip", deck=4, move_seconds={"flip": 2}))
+    assert "flip (2 seconds)" in str(ss.distance("flip", deck=4, move_seconds={"flip": 2}))
     rows = str(ss.mixing("riffle", 2, deck=4, trials=20)).splitlines()
     assert [row.split()[-1] for row in rows if row.startswith(("1 ", "2 "))] == ["5", "10"]
 

@@ -11,7 +11,7 @@ from scipy import stats
 import shufflestats as ss
 from shufflestats.games.start import parse_start, remembered_in
 from shufflestats.result import presenter_of
-from tests.helpers import FALSE_ALARM, Z, law_pvalue, on_each_backend, riffle_distance
+from tests.helpers import FALSE_ALARM, Z, explained, law_pvalue, on_each_backend, riffle_distance
 from tests.shuffles import by_hand as hand
 
 RANDOM_STARTS = ["played", "clumps", "clumps(3, suit)", "tricks", "hands", "tricks, cut"]
@@ -199,7 +199,7 @@ def test_own_analyzers_say_which_they_read():
     analysis = ss.analyze("faro", 200, analyzers=[TopStays(), OldTopStays()], start="clumps", rng=1)
     assert analysis.old_top_stays == 200
     assert analysis.top_stays < 200 / 52 + Z * 2
-    assert "top_stays read the cards as they came" in str(analysis)
+    assert "top_stays read the cards as they came" in explained(analysis)
 
 
 def test_own_starts_are_checked():

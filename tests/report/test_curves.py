@@ -1,5 +1,6 @@
 """A report simulates each distinct curve once."""
 
+import re
 from collections import Counter
 
 import pandas as pd
@@ -38,9 +39,10 @@ def test_a_comparison_and_the_mixing_tables_share_their_curves(simulated, tmp_pa
     for name in ("mixing-riffle", "mixing-riffle-2", "riffle-mixing-curve"):
         pd.testing.assert_frame_equal(stored[name], alone.table, check_index_type=False)
     text = (tmp_path / "report.md").read_text("utf-8")
-    assert alone.answer(0.5) != alone.answer(0.1)
-    assert f"riffle: {alone.answer(0.5)}" in text
-    assert f"riffle: {alone.answer(0.1)}" in text
+    usual, loose = alone.needed(0.02), alone.needed(0.1)
+    assert usual != loose
+    assert re.search(rf"\| riffle \|.* {usual} \| {alone.needed(0.5)} \|", text)
+    assert f"riffle {loose} times" in text
 
 
 @pytest.mark.parametrize(

@@ -7,34 +7,36 @@ import pytest
 from markdown_it import MarkdownIt
 
 import shufflestats as ss
-from shufflestats.studies.common.ranking_wording import overview
-from shufflestats.studies.compare.presenter import _enough_sentences
+from shufflestats.studies.common.ranking_wording import certain_order, ranking_grid
+from shufflestats.studies.compare.presenter import _choice
 from tests.distance.made_up import assessment, interval, ranking
+from tests.helpers import words
 
 
-def test_a_place_is_a_range_where_intervals_overlap():
-    rows = assessment(0, 0.1, "a"), assessment(0.2, 0.6, "b"), assessment(0.5, 1, "c")
-    grid, *_ = overview(ranking(*rows))
-    assert [row[:3] for row in grid.rows] == [
-        ("a", "1", "yes"),
-        ("b", "2-3", "not shown"),
-        ("c", "2-3", "no"),
+def test_rows_whose_intervals_overlap_are_not_ranked():
+    rows = ranking(assessment(0, 0.1, "a"), assessment(0.2, 0.6, "b"), assessment(0.5, 1, "c"))
+    assert [tuple(row[:2]) for row in ranking_grid(rows).rows] == [
+        ("a", "enough"),
+        ("b", "not shown to be enough"),
+        ("c", "not enough"),
     ]
+    (order,) = certain_order(rows)
+    assert order.items == ["a beats every row below it"]
 
 
 def test_only_an_upper_bound_makes_a_routine_enough():
+    def choice(*rows):
+        return _choice(ranking(*rows))[0]
+
     unknown = assessment(0, 1, "unknown")
     half = assessment(0.5, 0.5, "half")
     slow = assessment(0, 0, "slow", seconds=9)
     quick = assessment(0.3, 0.49, "quick", seconds=5)
-    assert _enough_sentences(ranking(slow, quick, half, unknown)) == [
-        "Enough, being within 0.5 of fair: slow; quick.",
-        "Quickest of those by hand, at about 5 seconds: quick.",
-        "Not shown either way: unknown.",
-        "The others are not enough.",
-    ]
-    assert _enough_sentences(ranking(half, unknown))[0] == "No routine here is shown to be enough."
-    assert _enough_sentences(ranking(half)) == ["No routine here is enough."]
+    assert choice(slow, quick, half, unknown).startswith("quick (5 seconds) is the quickest here")
+    assert choice(slow, half).startswith("only slow (9 seconds) is enough")
+    assert choice(slow, unknown).startswith("slow (9 seconds) is enough")
+    assert choice(half, unknown).startswith("none of these is shown to be enough")
+    assert choice(half, assessment(0.9, 1, "far")).startswith("none of these is enough")
 
 
 @pytest.mark.usefixtures("blank_pictures")
@@ -44,11 +46,12 @@ def test_each_standard_of_enough_stands_under_its_own_answer(tmp_path):
     plan["mixing"] = [{"routines": ["faro"], "steps": 2, **game} for game in games]
     ss.write_report(plan, tmp_path)
     page = (tmp_path / "report.md").read_text()
-    answer = page.split("\n## ")[1]
-    found = re.findall(
-        r"No routine here|holdem|bridge|magic|(?<=shown to be within )[\d.]+", answer
-    )
-    assert found == ["No routine here", "0.5", "holdem", "0.02", "bridge", "0.3", "magic", "0.02"]
+    parts = re.split(r"<summary>\d\. ", page)
+    thresholds = [set(re.findall(r"(?<=shown to be within )[\d.]+", part)) for part in parts]
+    assert thresholds == [{"0.02"}, {"0.02"}, {"0.3"}, {"0.02"}]
+    # The first page gives each other verdict, and says where the threshold is not the usual one.
+    verdicts = re.findall(r"Part \d: For (holdem|bridge|magic)( \(to within [\d.]+\))?", parts[0])
+    assert verdicts == [("holdem", ""), ("bridge", " (to within 0.3)"), ("magic", "")]
 
 
 @pytest.mark.usefixtures("blank_pictures")
@@ -59,8 +62,10 @@ def test_markdown_folds_each_routine_and_keeps_its_tables(tmp_path):
         MarkdownIt("commonmark").enable("table").render((tmp_path / "report.md").read_text("utf-8"))
     )
     folds = [fold.partition("</details>")[0] for fold in page.split("<details>")[1:]]
-    assert [fold.split()[0] for fold in folds] == ["<summary>faro", "<summary>milk"]
-    assert all("<table>" in fold and "<img" in fold for fold in folds)
+    *_, faro, milk, method = folds
+    headings = [re.search(r"<summary>(\w+)", fold)[1] for fold in (faro, milk, method)]
+    assert headings == ["faro", "milk", "Method"]
+    assert all("<table>" in fold and "<img" in fold for fold in (faro, milk))
 
 
 @pytest.mark.slow
@@ -72,7 +77,7 @@ def test_a_curve_says_that_fewer_repeats_than_it_shows_may_be_enough():
         steps = zip(curve._curve.assessments, ends, strict=True)
         made_up = tuple(replace(one, interval=interval(*pair)) for one, pair in steps)
         changed = replace(curve, _curve=replace(curve._curve, assessments=made_up))
-        return " ".join(str(changed).split())
+        return words(changed)
 
-    assert "; 2 is in doubt, which more --trials could narrow" in text(0.01, 0.03)
-    assert "in doubt" not in text(0.03, 0.04)
+    assert "Fewer may do, which a larger trials= could show." in text(0.01, 0.03)
+    assert "Fewer may do" not in text(0.03, 0.04)

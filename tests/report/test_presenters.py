@@ -14,6 +14,7 @@ import shufflestats as ss
 from shufflestats.analyzers.base import ANALYZERS
 from shufflestats.core.document import Document, Section
 from shufflestats.core.exhibits import Gallery, Picture, StoredTable, pictures_among
+from shufflestats.core.layout import Answer
 from shufflestats.core.plain import plain
 from shufflestats.plots import draw
 from shufflestats.result import Presenter, Result, presenter_of
@@ -112,7 +113,7 @@ class GatheredPresenter(Presenter[Gathered], of=Gathered):
 
     def document(self):
         section = Section("A heading", ["Some text.", Gallery(self.exhibits())])
-        return Document(["An answer."], sections=[section], method=["A method."])
+        return Document(Answer("An answer."), sections=[section], method=["A method."])
 
     def exhibits(self, name=""):
         return self.result.exhibits

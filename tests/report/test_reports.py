@@ -37,10 +37,11 @@ def test_it_opens_with_the_answer_and_ends_with_the_method(report_with_everythin
     page = Page((report_with_everything / "index.html").read_text("utf-8"))
     parts = [
         "The answer",
-        "No routine here is enough",
-        "Ranking on new",
-        "Audit of",
-        "Each routine",
+        "riffle*2 (10 seconds) is not enough",
+        "Also in this report",
+        "What the decks show on new",
+        "Each routine on new",
+        "The tests of",
         "Method",
     ]
     places = [page.text.index(part) for part in parts]
@@ -56,7 +57,7 @@ def test_users_text_stays_text(report_with_everything):
     html = (report_with_everything / "index.html").read_text("utf-8")
     for source in (html, MarkdownIt("commonmark").enable("table").render(markdown)):
         page = Page(source)
-        for text in ("</title><script>alert(1)</script> $a^$ {{ 7*7 }}", "Audit of -<b>&.csv"):
+        for text in ("</title><script>alert(1)</script> $a^$ {{ 7*7 }}", "The tests of -<b>&.csv"):
             assert text in page.text
         for text in ("# not a heading", "1. not a list, *nor* `code`", "=1+1, <img src=x>, $_{$"):
             assert text in page.text
@@ -243,6 +244,6 @@ def test_curves_keep_their_own_deck_and_trials(tmp_path):
     tables = [{"routines": "riffle", "steps": 1, "trials": trials} for trials in (50, 20)]
     ss.write_report({"deck": "a:2,b:8", "mixing": tables}, tmp_path)
     text = (tmp_path / "report.md").read_text("utf-8")
-    assert all(words in text for words in ("50 decks", "20 decks", "on 10 cards (a:2,b:8)"))
+    assert all(words in text for words in ("50 decks", "20 decks", "10 cards (a:2,b:8)"))
     with pytest.raises(ss.ShuffleStatsError, match="decks: it can hold only"):
         ss.write_report({"decks": [range(5)]}, tmp_path)

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
-from tests.helpers import FALSE_ALARM
+from tests.helpers import FALSE_ALARM, words
 
 SMALL = {"deck": "a:5,b:7", "trials": 1_000}
 
@@ -54,7 +54,9 @@ def test_the_quickest_that_is_enough():
 def test_where_nothing_is_enough_it_says_so(figures):
     advice = ss.advise("any", seconds=4, **SMALL, rng=1)
     assert not advice.is_enough
-    assert str(advice).startswith("For this deck, nothing that we found in 4 seconds is enough;")
+    assert words(advice).startswith(
+        "For this deck, nothing that we found in 4 seconds is enough if"
+    )
     assert ss.parse(advice.routine)
     assert advice.table.index[0] == advice.routine
     assert {"mash*2", "overhand*5", "cut*4"} <= set(advice.table.index)
@@ -68,7 +70,7 @@ def test_too_few_decks_are_not_blamed_on_the_shuffle():
     advice = ss.advise("magic", within=0.005, trials=1_000, rng=1)
     assert set(advice.routine) <= set("mash*0123456789")
     assert advice.seconds < 40
-    assert "more --trials may settle it" in " ".join(str(advice).partition("\n\n")[0].split())
+    assert "A larger trials= may settle it." in words(advice)
 
 
 @pytest.mark.slow
@@ -85,4 +87,4 @@ def test_a_users_moves_and_seconds_are_kept():
 
 def test_a_move_that_cannot_mix_is_never_called_enough():
     advice = ss.advise("any", moves=["pile(3)"], **SMALL, rng=1)
-    assert "nothing that we found is enough" in str(advice)
+    assert "nothing that we found is enough" in words(advice)

@@ -10,13 +10,10 @@ import shufflestats as ss
 from shufflestats.games.real_hands import most_held
 from shufflestats.report.plan import checked_plan
 from shufflestats.shuffles.parts import single_steps
+from tests.helpers import explained, words
 
 # A small deck and a loose aim, which few decks can settle.
 LOOSE = {"deck": 12, "within": 0.1, "trials": 4_000, "rng": 1}
-
-
-def words(result):
-    return " ".join(str(result).split())
 
 
 def steps_in(routine):
@@ -38,7 +35,8 @@ def test_advice_holds_for_ideal_and_measured_moves_and_has_no_wash(game):
         again = ss.distance(routine, game=game, rng=2)
         assert again.lower <= advice.upper
         assert again.verdict != "not enough"
-    assert "those that real hands were measured to do" in words(advice)
+    assert "Checked for neat and for real hands." in words(advice)
+    assert "those that real hands were measured to do" in explained(advice)
 
 
 def test_the_worse_of_the_ideal_and_the_measured_move_counts():
@@ -46,7 +44,7 @@ def test_the_worse_of_the_ideal_and_the_measured_move_counts():
     asked = {"improve": "riffle*7", "seconds": 35, "within": 0.06, "trials": 3_000, "rng": 1}
     as_written = ss.advise("bridge", moves=["riffle"], **asked)
     assert (as_written.routine, as_written.is_enough) == ("riffle*7", True)
-    assert "real hands may need far more" in words(as_written)
+    assert "neat hands (for real ones, try human_riffle)" in words(as_written)
     for_real_hands = ss.advise("bridge", **asked)
     assert not for_real_hands.is_enough
     assert for_real_hands.lower <= 0.131 <= for_real_hands.upper
@@ -104,15 +102,13 @@ def test_an_improvement_keeps_every_step(in_use):
     assert advice.is_enough
     assert steps_in(advice.routine) > steps_in(in_use)
     assert advice.table.loc[in_use, "verdict"] == "not enough"
-    assert re.search(
-        rf"That adds .* As it is, {re.escape(in_use)} \(.*is not enough", words(advice)
-    )
+    assert re.search(rf"That adds .* As it is, {re.escape(in_use)} is not enough", words(advice))
 
 
 def test_a_routine_that_is_enough_is_left_as_it_is():
     advice = ss.advise("any", improve="riffle*12, cut", moves=["riffle"], **LOOSE)
     assert (advice.routine, advice.is_enough) == ("riffle*12, cut", True)
-    assert "riffle*12, cut (61 seconds) is enough as it is" in words(advice)
+    assert "keep riffle*12, cut (61 seconds) as it is. That is enough" in words(advice)
 
 
 def test_a_plan_asks_for_a_standard_an_improvement_and_a_hold():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
+from tests.helpers import words
 
 
 def test_seconds_of_washing_are_strokes():
@@ -30,7 +31,7 @@ def test_a_wash_cannot_have_two_lengths(strokes):
     ],
 )
 def test_every_verdict_carries_the_caveats_of_its_models(judge):
-    text = str(judge("split(2, wash(10)), human_mash"))
+    text = words(judge("split(2, wash(10)), human_mash"))
     assert "wash(10) stands for 1.2 seconds of washing" in text
     assert "nine mashes by one person" in text
 

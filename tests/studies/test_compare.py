@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import shufflestats as ss
-from tests.helpers import FALSE_ALARM, riffle_distance
+from tests.helpers import FALSE_ALARM, explained, riffle_distance, words
 from tests.report.helpers import leave_pictures_blank
 from tests.shuffles import by_hand
 
@@ -38,7 +38,7 @@ def test_the_standard_line_up(line_up):
     far = ["riffle*3", "casino", "overhand*10", "hindu*10", "shelf", "mash*7"]
     assert set(table.loc[far, "verdict"]) == {"far from fair"}
     assert table["verdict"].tail(2).to_dict() == {"pile": "unshuffled", "faro": "unshuffled"}
-    assert "assumed, not measured: casino, mash, wash." in str(line_up)
+    assert "the details of casino, mash, wash;" in words(line_up)
 
 
 def test_the_table_is_one_block_within_100_columns(line_up):
@@ -50,7 +50,7 @@ def test_the_table_is_one_block_within_100_columns(line_up):
 def test_long_routines_and_many_analyzers_still_fit():
     routines = ["riffle*2, strip, riffle, cut(center)", ", ".join(["overhand(p=0.25)"] * 12)]
     analyzers = ["rising", "position", *(f"poker(players={k}, cards=7)" for k in (2, 6, 9))]
-    text = str(ss.compare(routines, 50, analyzers=analyzers, rng=1))
+    text = ss.compare(routines, 50, analyzers=analyzers, rng=1).explain()
     assert max(map(len, text.splitlines())) <= 100
     assert all(wanted in text for wanted in (routines[0], analyzers[-1]))
 
@@ -83,31 +83,34 @@ def test_mashes_are_not_put_ahead_of_riffles_for_hiding_their_flaw(line_up):
 
 
 def test_only_what_the_intervals_show_is_ranked(line_up):
-    text = str(line_up)
+    text = line_up.explain()
     assert line_up.table.loc["wash", "upper"] == 1
     assert text.index("\nriffle*7 ") < text.index("\nwash ") < text.index("\nmash*7 ")
-    assert "- Not shown either way: wash.\n" in text
+    assert " wash not shown to be enough 0.000 to 1 " in words(line_up)
     assert "- riffle*10 beats every row below it\n" in text
     assert "- riffle*7 beats every row below it except perhaps wash\n" in text
     assert text.count(" beats ") == 3
     unbounded = ss.compare(["mash*14", "overhand*60"], 300, analyzers=[], rng=1)
-    assert "No routine here is shown to be better than another." in str(unbounded)
+    assert "No routine here is shown to be better than another." in explained(unbounded)
 
 
 def test_a_small_known_bias_is_printed_by_its_size():
     comparison = ss.compare("riffle*12", 100_000, analyzers="rising", rng=1)
     assert comparison.table["verdict"].item() == "biased"
-    assert "within 0.02 of fair  0.011" in str(comparison)
+    assert " riffle*12 enough 0.011 " in words(comparison)
+    assert "biased" not in words(comparison)
 
 
 def test_a_threshold_needs_no_game():
     routines = ["riffle*6", "riffle*7", "riffle*8"]  # 0.614, 0.334 and 0.167 from fair.
     strict = ss.compare(routines, 50, threshold=0.3, rng=1)
     assert strict.threshold == strict.to_dict()["threshold"] == 0.3
-    assert "- Enough, being within 0.3 of fair: riffle*8.\n" in str(strict)
+    assert "only riffle*8 (40 seconds) is enough" in words(strict)
+    assert "below 0.3 is enough" in words(strict)
     usual = ss.compare(routines, 50, rng=1)
     assert usual.threshold is None
-    assert "- Enough, being within 0.5 of fair: riffle*8; riffle*7.\n" in str(usual)
+    assert "none of these is enough" in words(usual)
+    assert "Below 0.5, the classic mark, but not enough: riffle*8; riffle*7." in words(usual)
     assert strict.table["threshold_verdict"].tolist() == ["enough", "not enough", "not enough"]
     assert strict.table.drop(columns="threshold_verdict").equals(usual.table)
 
@@ -184,10 +187,11 @@ def test_analyze_says_when_it_means_marked_cards():
     options = {"deck": "joker:1,blank:51", "rng": 1}
     analysis = ss.analyze("cut(any)", 500, **options)
     assert analysis.verdict == "biased"
-    assert str(analysis).count("Biased") == str(analysis).count("Biased as marked cards") > 1
+    text = explained(analysis)
+    assert text.count("Biased") == text.count("Biased as marked cards") > 1
     of_kinds = ss.analyze("cut(0)", 500, analyzers=["opening_hand", "rising"], **options)
-    assert "\nBiased (p < 1e-12 over 2 tests)." in str(of_kinds)
-    assert "marked" not in str(ss.analyze("cut(any)", 500, rng=1))
+    assert str(of_kinds).startswith("Biased: cut(0) (p < 1e-12 over 2 tests).")
+    assert "marked" not in explained(ss.analyze("cut(any)", 500, rng=1))
 
 
 def test_witnesses_read_the_kinds_of_an_alternating_deck():

@@ -10,7 +10,7 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.distance import meter
-from tests.helpers import on_each_backend, riffle_distance
+from tests.helpers import explained, on_each_backend, riffle_distance, words
 from tests.shuffles import by_hand
 
 LANDS = "land:24,spell:36"
@@ -20,10 +20,6 @@ REFERENCE_ERROR = 0.005
 
 def distance(routine, **options):
     return ss.distance(routine, **{"rng": 1, "workers": 1, **options})
-
-
-def words(result):
-    return " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(
@@ -67,7 +63,7 @@ def test_too_little_randomness(routine, deck, reference):
     assert result.lower > reference - 0.02
     assert "too little randomness" in result.lower_method
     assert result.seen < result.lower - 0.1
-    assert "Our checks see at least" in words(result)
+    assert "Our checks see at least" in explained(result)
 
 
 @pytest.mark.parametrize(
@@ -147,12 +143,12 @@ def test_what_a_game_sees():
 def test_a_threshold_gives_a_verdict_with_no_game(routine, options, verdict):
     judged = distance(routine, threshold=0.3, precision=0.5, **options)
     assert (judged.threshold, judged.verdict, judged.to_dict()["verdict"]) == (0.3, *[verdict] * 2)
-    assert f"That is {verdict}." in words(judged)
-    assert "Enough means shown to be within 0.3 of fair." in words(judged)
+    assert f"That is {verdict}" in words(judged)
+    assert "Enough means shown to be within 0.3 of fair." in explained(judged)
     plain = distance(routine, precision=0.5, **options)
     assert (plain.lower, plain.upper) == (judged.lower, judged.upper)
     assert (plain.threshold, plain.verdict) == (None, None)
-    assert "Enough means" not in words(plain)
+    assert "Enough means shown to be within 0.02 of fair." in explained(plain)
 
 
 def test_the_worst_reading_counts():
@@ -167,18 +163,19 @@ def test_a_reading_of_marked_cards_is_not_bounded_by_the_kinds():
     assert result.upper >= riffle_distance(52, 7) - 1e-12
 
 
-def test_with_no_upper_bound_it_says_so_and_points_to_an_analyzer():
+def test_with_no_upper_bound_it_says_so_and_points_to_a_game():
     result = distance("mash*14", precision=0.5)
     assert (result.lower, result.upper, result.upper_method) == (0, 1, "none")
-    assert "Nothing bounds it from above" in words(result)
-    assert "--analyzer" in words(result)
+    assert "nothing bounds its distance from fair" in words(result)
+    assert "Nothing bounds it from above" in explained(result)
+    assert 'try game="any"' in words(result)
 
 
 def test_a_costly_method_keeps_to_its_budget_and_the_width_is_owned_up_to(monkeypatch):
     monkeypatch.setattr(meter, "_MOST_SECONDS", 0.1)
     result = distance("human_riffle*6", deck=16, precision=0.001)
     assert result.lower + 0.001 < result.upper < 0.9
-    assert "wider than the 0.001 aimed for" in words(result)
+    assert "wider than the 0.001 aimed for" in explained(result)
     assert distance("human_riffle*14", deck=312, precision=0.001).upper == 1
 
 
@@ -260,11 +257,11 @@ def test_a_long_run_of_real_riffles_is_bounded_by_its_first_ones():
 
 
 def test_a_reading_says_what_it_covers():
-    assert "seat 1 pattern; seat 2 pattern" in words(
+    assert "seat 1 pattern; seat 2 pattern" in explained(
         distance("riffle", analyzer="bridge", precision=1)
     )
     options = {"deck": LANDS, "precision": 1}
-    assert "as if marked" in words(distance("riffle", analyzer="rising", **options))
+    assert "as if marked" in explained(distance("riffle", analyzer="rising", **options))
     assert "Anything else" in words(distance("riffle", analyzer="clump", **options))
 
 

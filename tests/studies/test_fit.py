@@ -2,6 +2,7 @@ import io
 import json
 import math
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from shufflestats.studies.fit.likelihood import log_prob_given_change
 from shufflestats.studies.fit.packets import Overhands
 from shufflestats.studies.fit.riffles import Riffles
 from shufflestats.studies.fit.steps import sorted_out
-from tests.helpers import FALSE_ALARM, Z, all_orders
+from tests.helpers import FALSE_ALARM, Z, all_orders, words
 
 TRUTH = {"cut": 0.42, "spread": 0.06, "switch": 0.7, "top": 2.0, "bottom": 0.5}
 
@@ -127,7 +128,7 @@ def test_the_curve_its_spread_and_the_costliest_habit(monkeypatch, figures):
     assert (abs(curve["lower"] - stays)[6:20] < 0.1).all()
     assert (curve["high"] - curve["low"])[6:20].min() > 0.03
     assert curve["ideal"][5] == ss.exact.total_variation("riffle*5", deck=20)
-    assert "The habit that shows most: leaving the top card on top." in str(fit)
+    assert "The habit that costs most: leaving the top card on top." in words(fit)
     assert (curve["upper"] >= stays).all()
     json.dumps(fit.to_dict(), allow_nan=False)
     fit.plot().figure.canvas.draw()
@@ -143,8 +144,10 @@ def test_it_opens_with_how_many_riffles_are_enough(monkeypatch):
     enough = fit.curve.index[fit.curve["upper"] < 0.5].min()
     too_few = (exact >= 0.5).sum()
     assert enough <= too_few + 2
-    answer = f"by the fitted model, {enough} riffles are enough, and {too_few} too few"
-    assert " ".join(str(fit).split()).partition(". ")[0].endswith(answer)
+    assert f"{enough} riffles bring the distance below 0.5, the classic mark." in words(fit)
+    advised = int(re.match(r"[^,]* 7 cards, do (\d+) of these riffles\.", words(fit))[1])
+    assert advised > enough
+    assert ss.distance(f"{fit.routine}*{advised}", game="any", deck=7, rng=1).lower < 0.02
 
 
 @pytest.mark.parametrize(

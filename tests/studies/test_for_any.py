@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
+from tests.helpers import words
 from tests.report.helpers import leave_pictures_blank
 
 pytestmark = pytest.mark.usefixtures("rough_upper_bounds")
-FOR_PLAY = "For play (the game any, to within 0.02 of fair),"
 
 
 class MixTopThenCut(ss.Shuffle, register=False):
@@ -23,8 +23,11 @@ class MixTopThenCut(ss.Shuffle, register=False):
         return np.hstack([decks[:, 12:], rng.permuted(decks[:, :12], axis=1)])
 
 
-def words(result):
-    return " ".join(str(result).split())
+def repeats_by_memory(result):
+    """Return the repeats that a first screen's table gives for each standard."""
+    standards = {"nothing": "casual", "any two cards": "sharp"}
+    rows = re.findall(r"(?m)^(nothing|any two cards)  +(\d+)", str(result))
+    return {standards[memory]: int(repeats) for memory, repeats in rows}
 
 
 @pytest.mark.parametrize(
@@ -48,8 +51,8 @@ def test_a_routine_with_no_upper_bound_still_gets_a_number(routine):
         f"for the whole deck; for the game any (to within 0.02), {enough} are enough"
         in curve.answer()
     )
-    assert f"{FOR_PLAY} {curve.routine}*{enough}" in words(curve)
-    assert "(casual)" in words(curve)
+    assert re.match(rf"For play with 16 cards, (do )?{curve.routine} {enough} times", words(curve))
+    assert repeats_by_memory(curve) == for_any.standards["enough"].to_dict()
     data = json.loads(json.dumps(curve.to_dict(), allow_nan=False))
     assert (data["enough"], data["for_any"]["enough"]) == (None, enough)
 
@@ -83,7 +86,8 @@ def test_a_deck_too_large_for_sharp_gets_the_casual_number():
         f"one casual hand of the game any (to within 0.02), {curve.for_any.enough():d} are enough"
         in curve.answer()
     )
-    assert "The sharp one was not measured, as the deck is so large." in words(curve)
+    assert words(curve).startswith("For one hand with 1,500 cards, mash")
+    assert "Remembered cards were not measured on so large a deck." in words(curve)
 
 
 @pytest.mark.slow
@@ -92,7 +96,7 @@ def test_a_deck_with_hundreds_of_repeated_kinds_gets_an_answer():
     curve = ss.mixing("mash", 2, deck=deck, trials=300, rng=1)
     assert "kinds_upper" in curve.for_any.table
     assert curve.for_any.at_least() > 5
-    assert "For one hand, and no more of the deck (the game any, " in words(curve)
+    assert words(curve).startswith("For one hand with 402 cards, ")
 
 
 @pytest.mark.slow
@@ -101,8 +105,8 @@ def test_a_fit_with_no_upper_bound_still_gets_a_number(model, noun):
     fit = ss.fit(ss.simulate(model, 40, deck=20, rng=1).tolist(), model=model, rng=1)
     enough = fit.for_any.enough()
     assert enough == ss.mixing(fit.routine, game="any", deck=20, rng=fit.for_any.seed).enough()
-    assert re.search(rf"{re.escape(FOR_PLAY)} {enough} [a-z ]*{noun} are enough", words(fit))
-    assert "(casual)" in words(fit)
+    assert words(fit).startswith(f"For play with 20 cards, do {enough} of these {noun}.")
+    assert repeats_by_memory(fit) == fit.for_any.standards["enough"].to_dict()
     assert fit.to_dict()["for_any"]["enough"] == enough
 
 
@@ -110,9 +114,10 @@ def test_a_fit_with_no_upper_bound_still_gets_a_number(model, noun):
 def test_several_curves_in_a_report_each_get_a_number(tmp_path, monkeypatch):
     leave_pictures_blank(monkeypatch)
     table = {"routines": ["mash", "thorp"], "deck": 16, "trials": 8_000}
-    page = ss.write_report({"seed": 1, "mixing": table}, tmp_path).with_name("report.md")
-    text = words(page.read_text("utf-8"))
-    for routine in table["routines"]:
-        assert re.search(
-            rf"{routine}: at least \d+ [^.]*the game any \(to within 0.02\), \d+ are enough", text
-        )
+    ss.write_report({"seed": 1, "mixing": table}, tmp_path)
+    grid = next(block for block in ss.load(tmp_path).body if block["type"] == "grid")
+    assert list(grid["header"][:4]) == ["routine", "nothing", "any two cards", "the whole deck"]
+    assert [row[0] for row in grid["rows"]] == table["routines"]
+    for _, casual, sharp, whole_deck, *_ in grid["rows"]:
+        assert 1 < int(casual.split()[0]) <= int(sharp.split()[0])
+        assert whole_deck.startswith(("at least", "not known"))

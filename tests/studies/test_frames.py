@@ -126,8 +126,6 @@ def test_no_new_attribute_hides_an_analyzer(name, tmp_path, monkeypatch, figures
 def test_an_analyzer_takes_even_a_name_of_the_analysis_itself(name):
     analysis = ss.analyze("faro", 30, analyzers=[analyzer_called(name)], rng=1)
     assert getattr(analysis, name) == analysis[name] == 30
-    assert str(analysis).startswith(
-        "faro(out): 30 decks of 52 cards, each from the order 'new'; seed 1."
-    )
+    assert "faro(out): 30 decks of 52 cards, each from a new deck; seed 1." in analysis.explain()
     data = ss.Analysis.to_dict(analysis)
     assert (data["seed"], data["results"]) == (1, {name: 30})

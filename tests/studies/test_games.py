@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shlex
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +20,7 @@ from shufflestats.cli.main import main
 from shufflestats.engine.runner import Runner
 from shufflestats.report.plan import checked_plan
 from shufflestats.studies.common.setting import Setting
-from tests.helpers import FALSE_ALARM, on_each_backend
+from tests.helpers import FALSE_ALARM, on_each_backend, words
 
 GAMES = ["holdem", "bridge", "magic", "commander", "blackjack", "any"]
 STARTS = ["fixed", "woven", "played", "clumps", "mulligan", "tricks", "hands"]
@@ -194,7 +195,7 @@ def test_compare_ranks_by_the_games_interval(figures):
             row["game_lower"] <= max(true_distances(routine).values()) <= row["game_upper"] + 1e-12
         )
     assert all(table.equals(other.table) for other in others)
-    assert str(first).startswith("For this deck, fisher_yates is enough: it gives")
+    assert words(first).startswith("For this deck, only fisher_yates is enough:")
     assert json.loads(json.dumps(first.to_dict(), allow_nan=False))["game"] == SMALL["game"]
     assert len(first.plot().get_yticklabels()) == 4
 
@@ -227,7 +228,7 @@ def test_a_plans_threshold_holds_for_every_table_with_a_game():
 def test_too_few_decks_show_nothing_to_be_enough():
     curve = ss.mixing("riffle(bias=0.45)", 12, **SMALL, trials=50, method="simulate", rng=1)
     assert curve.enough() is None
-    assert "is not shown to be enough" in str(curve)
+    assert "no number is shown to be enough" in words(curve)
 
 
 @pytest.mark.slow
@@ -255,19 +256,19 @@ def test_other_processes_give_the_same_interval():
         'mixing overhand --game "any(hand=5)" --deck Copper:7,Estate:3',
     ],
 )
-def test_each_answer_opens_with_a_players_chances(command, tmp_path, monkeypatch):
+def test_each_answer_has_both_standards_and_a_players_chances(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "deck.txt").write_text("20 Island\n4 Steam Vents\n18 Opt\n18 Shock\n")
-    result = CliRunner().invoke(main, [*shlex.split(command), "--seed", "1"])
+    result = CliRunner().invoke(main, [*shlex.split(command), "--seed", "1", "--explain"])
     assert result.exit_code == 0
-    paragraph = " ".join(result.stdout.partition("\n\n")[0].split())
-    opening, standards = paragraph.split(" That is the ")
-    assert "sharp" in standards
-    assert "casual" in standards
+    screen, _, rest = words(result.stdout).partition(" Seed 1.")
+    opening = words(result.stdout.partition("\n\n")[0])
     assert opening.startswith("For ")
     assert "enough" in opening
-    assert ", against a fair " in opening
-    assert opening.count(". ") <= (3 if "--improve" in command else 1)
+    assert len(opening.split()) <= 150
+    assert "any two cards" in screen
+    assert re.search(r"players remember (repeats seconds )?nothing", screen)
+    assert ", against a fair " in (rest if command.startswith("advise") else opening)
 
 
 @pytest.mark.slow
@@ -283,13 +284,13 @@ def test_a_plan_asks_every_question_of_a_game(tmp_path):
         "advise": {"seconds": 4, "trials": 500},
     }
     page = ss.write_report(plan, tmp_path).with_name("report.md").read_text("utf-8")
-    for words in (
+    for phrase in (
         r"mash\*2 (6 seconds)",
         "the start 'woven' of 'land:24",
         "the start 'tricks'",
         "in 4 seconds",
     ):
-        assert words in page
+        assert phrase in page
     ss.write_report(tmp_path / "results.json", tmp_path / "again")
     assert (tmp_path / "again" / "report.md").read_text("utf-8") == page
 

@@ -1,20 +1,17 @@
 import json
 import pickle
+import re
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import shufflestats as ss
-from tests.helpers import FALSE_ALARM, Z, on_each_backend, riffle_distance
+from tests.helpers import FALSE_ALARM, Z, explained, on_each_backend, riffle_distance, words
 
 
 def simulated(routine, steps, trials=200_000, **options):
     return ss.mixing(routine, steps, trials=trials, method="simulate", rng=1, **options)
-
-
-def words(result):
-    return " ".join(str(result).split())
 
 
 @pytest.mark.parametrize(
@@ -52,20 +49,19 @@ def test_a_fair_shuffle_has_a_bound_of_0_in_99_runs_of_100(deck, trials, runs):
 
 
 def test_eight_thorp_shuffles_are_convicted_by_counting():
-    curve = simulated("thorp", 9, 2_000)
+    curve = simulated("thorp", 9, 500)
     assert curve.table.loc[8, "lower"] > 0.99
-    assert curve.answer().startswith(
-        "at least 9 for the whole deck; for the game any (to within 0.02), "
-    )
+    assert curve.at_least() == 9
+    assert "at least 9 for the whole deck; for the game any (to within 0.02), " in curve.answer()
     assert curve.enough() is None
     assert (curve.table["upper"] == 1).all()
-    assert "What still shows after 8: too few outcomes to reach every order." in words(curve)
-    assert "For play (the game any, " in words(curve)
+    assert " 8 too few outcomes to reach every order 0.99" in explained(curve)
+    assert words(curve).startswith("For play with 52 cards, ")
 
 
 def test_real_riffles_are_bounded_only_where_that_changes_the_answer():
     curve = ss.mixing("human_riffle", 9, trials=5_000, rng=1)
-    assert curve.answer() == "7 are enough, and 5 too few"
+    assert curve.answer(0.5) == "7 are enough, and 5 too few"
     assert (curve.enough(), curve.at_least(), curve.needed()) == (7, 6, None)
     assert curve.table["upper"].loc[7:].nunique() == 1
     assert curve.enough(0.1) is None
@@ -82,7 +78,7 @@ def test_another_threshold_moves_the_costly_bound():
 def test_one_riffle_is_too_few_for_a_small_deck_of_kinds():
     curve = ss.mixing("riffle", deck="Copper:7,Estate:3", rng=1)
     assert curve.table.loc[1, "lower"] < 0.5153 < curve.table.loc[1, "upper"]
-    assert curve.answer() == "2 are enough, and 1 too few"
+    assert curve.answer(0.5) == "2 are enough, and 1 too few"
 
 
 def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards():
@@ -104,7 +100,7 @@ def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards(
         ("riffle*2", {}, 4, "4 × (riffle*2) (exact)"),
         ("top_to_random", {"steps": 1}, 151, "151 × top_to_random (exact)"),
         ("fisher_yates", {}, 1, "1 × fisher_yates (exact)"),
-        ("riffle", {"deck": 1}, 0, "0 riffles (exact)"),
+        ("riffle", {"deck": 1}, 0, "none (exact)"),
         (
             "riffle",
             {"method": "simulate"},
@@ -120,11 +116,15 @@ def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards(
     ],
 )
 def test_the_answer_in_words(routine, options, needed, answer):
-    curve = ss.mixing(routine, **{"trials": 4_000, "rng": 1, **options})
+    curve = ss.mixing(routine, **{"trials": 4_000, "threshold": 0.5, "rng": 1, **options})
     assert curve.answer().startswith(answer)
     assert curve.needed() == needed
     assert needed is None or curve.at_least() == curve.enough() == needed
-    assert answer in words(curve)
+    if curve.enough() is None:
+        assert answer.removesuffix(" (exact)") in words(curve)
+    else:
+        advice = {0: "no shuffle is needed", 1: " once"}.get(curve.enough())
+        assert (advice or f" {curve.enough()} times") in words(curve).partition(". ")[0]
     assert not (curve.table["lower"] > curve.table["exact"]).any()
     assert not (curve.table["upper"] < curve.table["exact"]).any()
     assert curve.table["upper"].notna().all()
@@ -137,12 +137,12 @@ def test_the_answer_in_words(routine, options, needed, answer):
         pytest.param(
             "riffle, cut(any)",
             {"steps": 3},
-            "more than 3",
+            "at least 4",
             "9 are enough, and 8 too few",
             marks=pytest.mark.slow,
         ),
         pytest.param(
-            "cut", {"trials": 200}, "more than 500", "more than 500", marks=pytest.mark.slow
+            "cut", {"trials": 200}, "at least 501", "at least 501", marks=pytest.mark.slow
         ),
         (
             "wash(900)",
@@ -154,13 +154,13 @@ def test_the_answer_in_words(routine, options, needed, answer):
 )
 def test_the_answer_in_words_where_no_number_is_enough(routine, options, least, for_any):
     curve = ss.mixing(routine, **{"trials": 4_000, "rng": 1, **options})
-    assert (
-        curve.answer()
-        == f"{least} for the whole deck; for the game any (to within 0.02), {for_any}"
+    assert curve.answer().endswith(
+        f"{least} for the whole deck; for the game any (to within 0.02), {for_any}"
     )
     assert curve.needed() is curve.enough() is None
-    assert f"{least}; for the whole deck, no number is shown to be enough" in words(curve)
-    assert "For play (the game any, " in words(curve)
+    assert words(curve).startswith("For play with 52 cards, ")
+    assert ("That is enough" in words(curve)) == ("are enough" in for_any)
+    assert re.search(rf"the whole deck,? ({least}|not known)", words(curve))
     assert curve.table["upper"].notna().all()
     assert json.loads(json.dumps(curve.to_dict(), allow_nan=False))["needed"] is None
 
@@ -182,7 +182,8 @@ def test_every_answer_follows_the_curves_threshold(threshold, fewest):
     curve = ss.mixing("riffle", 10, threshold=threshold, trials=100, rng=1)
     assert curve.needed() == curve.at_least() == curve.enough() == fewest
     assert [curve.to_dict()[key] for key in ("needed", "at_least", "enough")] == [fewest] * 3
-    assert curve.answer() == f"{fewest} riffles (exact)"
+    mark = "" if threshold else " bring the distance below 0.5, the classic mark; 12 are enough"
+    assert curve.answer() == f"{fewest} riffles (exact){mark}"
     assert curve.needed(0.5) == 7
 
 
@@ -208,10 +209,9 @@ def test_of_several_analyzers_the_worst_counts():
         assert (alone["lower"] <= table[f"{name}_upper"]).all()
         assert (table[f"{name}_lower"] == table["lower"])[table["binds"] == name].all()
     assert table["value"].equals(ss.mixing("mash", 4, analyzer="draws", **options).table["value"])
-    assert words(curve).startswith(
-        "Repeats to come within 0.02 of fair, by the worst of draws and clump,"
-    )
-    assert "test: of all the analyzers together." in words(curve)
+    assert "as seen by draws and clump" in words(curve).partition(". ")[0]
+    assert "below 0.02 is enough" in words(curve)
+    assert "test: of all the analyzers together." in explained(curve)
 
 
 def test_a_small_deck_is_exact_for_any_routine_and_sees_only_kinds():
@@ -351,7 +351,7 @@ def test_every_analyzer_can_be_judged_by(analyzer, deck, figures):
     first, last = curve.table.iloc[0], curve.table.iloc[-1]
     assert first.pvalue < 0.01 < last.pvalue
     assert np.isnan(first.lower) if analyzer == "position" else first.lower > 0 == last.lower
-    assert max(map(len, str(curve).splitlines())) <= 100
+    assert max(map(len, curve.explain().splitlines())) <= 100
     curve.plot().figure.canvas.draw()
 
 

@@ -16,7 +16,7 @@ PLANNED = {"compare": COMPARISON, **STUDIES}
 # A plan has one seed, and the caller says where it runs.
 OF_THE_RUN = {"rng", "workers", "executor"}
 # What only a command has: where its output goes, and the code that it loads.
-OF_COMMANDS = {"as_json", "plot", "report", "load", "group", "groups", "without"}
+OF_COMMANDS = {"as_json", "explain", "plot", "report", "load", "group", "groups", "without"}
 LANDS = "land:8,spell:12"
 
 

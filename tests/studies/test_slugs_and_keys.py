@@ -58,8 +58,8 @@ def test_a_fixed_routine_says_whether_the_target_follows():
 
 def test_a_fixed_routine_lists_the_slugs_places(figures):
     tracking = ss.track("1..5", "faro(out, cut=3)")
-    assert "The slug lies at 1..5." in str(tracking)
-    assert "The slug lies at 1, 3, 5." in str(ss.track("1..3", "faro"))
+    assert "cards 1 to 5 lie at 1..5." in str(tracking)
+    assert "cards 1 to 3 lie at 1, 3, 5." in str(ss.track("1..3", "faro"))
     (stairs,) = tracking.plot().patches[1:]
     assert np.flatnonzero(stairs.get_data().values).tolist() == [0, 1, 2, 3, 4]
 
@@ -88,7 +88,7 @@ def test_the_chances_of_two_keys_and_a_target_match_an_enumeration():
 @pytest.mark.parametrize("routine", ["fisher_yates", "riffle*4", "casino", "overhand"])
 @pytest.mark.parametrize("n", [40, 52, 312])
 def test_no_bin_of_distances_straddles_zero(routine, n):
-    text = str(ss.track(7, routine, 300, other=9, deck=n, rng=1)).partition("How far")[2]
+    text = ss.track(7, routine, 300, other=9, deck=n, rng=1).explain().partition("How far")[2]
     bins = [(int(low), int(high)) for low, high in re.findall(r"(?m)^(-?\d+) to (-?\d+)", text)]
     assert bins
     assert all(low * high > 0 for low, high in bins)
@@ -98,9 +98,9 @@ def test_the_command_takes_a_slug_or_three_cards(figures):
     def run(*words):
         return CliRunner().invoke(main, ["track", *words, "--trials", "20"]).output
 
-    assert "slug of cards 1 to 26" in run("1..26", "marry", "--deck", "6x52")
+    assert "After marry, cards 1 to 26 " in run("1..26", "marry", "--deck", "6x52")
     assert "AS after 2S, given the signal" in run("3S", "2S", "AS", "casino", "--within", "3")
-    assert "false signals" in run("2S", "AS", "marry", "--deck", "6x52")
+    assert "cannot tell a key from its copies" in run("2S", "AS", "marry", "--deck", "6x52")
     assert len(ss.track(1, "faro", other=2, target=3).plot().lines) == 3
 
 

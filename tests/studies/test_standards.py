@@ -13,23 +13,13 @@ import shufflestats as ss
 from shufflestats.cli.main import main
 from shufflestats.explore import widget
 from shufflestats.report.plan import checked_plan
+from tests.helpers import words
 from tests.report.helpers import leave_pictures_blank
 
 STANDARDS = ["sharp", "casual"]
 DOMINION = {"game": "any(hand=5)", "deck": "Copper:7,Estate:3"}
-SHARP_FIRST = (
-    "That is the sharp standard: somebody remembers any two cards. "
-    "If nobody tries to remember cards (casual), "
-)
-CASUAL_FIRST = (
-    "That is the casual standard: nobody tries to remember cards. "
-    "If somebody remembers any two cards (sharp), "
-)
-BOTH = {"sharp": SHARP_FIRST, "casual": CASUAL_FIRST}
-
-
-def words(text):
-    return " ".join(str(text).split())
+MEMORY = {"sharp": "any two cards", "casual": "nothing"}
+OTHER = {"sharp": "casual", "casual": "sharp"}
 
 
 def as_json(result):
@@ -145,7 +135,8 @@ class TestTooFewOutcomes:
 class TestEveryAnswerGivesBoth:
     def test_distance(self, standard):
         found = ss.distance("riffle*2", **DOMINION, standard=standard, precision=0.1, rng=1)
-        assert f"{BOTH[standard]}riffle*2 is not enough" in words(found)
+        assert f"is not enough if players remember {MEMORY[standard]}." in words(found)
+        assert all(f"{memory} not enough 0." in words(found) for memory in MEMORY.values())
         data = as_json(found)
         assert data["standard"] == standard
         assert all(name in json.dumps(data["standards"]) for name in STANDARDS)
@@ -154,7 +145,10 @@ class TestEveryAnswerGivesBoth:
     def test_compare(self, standard):
         routines = ["riffle", "riffle*14"]
         comparison = ss.compare(routines, 200, **DOMINION, standard=standard, rng=1)
-        assert f"{BOTH[standard]}riffle*14 (70 seconds) is enough" in words(comparison)
+        verdict, other = words(comparison).split(f"If players remember {MEMORY[OTHER[standard]]}, ")
+        assert "only riffle*14 (70 seconds) is enough" in verdict
+        assert MEMORY[standard] in verdict
+        assert other.startswith(("the answer is the same.", "riffle*14 (70 seconds) is enough."))
         table = comparison.table.loc[routines]
         for name in STANDARDS:
             assert table[f"{name}_verdict"].tolist() == ["not enough", "enough"]
@@ -164,16 +158,18 @@ class TestEveryAnswerGivesBoth:
     def test_mixing(self, standard):
         curve = ss.mixing("riffle", **DOMINION, standard=standard, threshold=0.08, rng=1)
         enough = curve.standards["enough"].to_dict()
-        assert enough.pop(standard) == curve.enough()
-        (other,) = enough.values()
-        assert f"{BOTH[standard]}riffle*{other} ({5 * other} seconds) is enough" in words(curve)
+        assert enough[standard] == curve.enough()
+        assert f"riffle {curve.enough()} times" in words(curve)
+        for name, repeats in enough.items():
+            assert f"{MEMORY[name]} {repeats} {5 * repeats} " in words(curve)
         data = as_json(curve)
         assert data["standard"] == standard
         assert all(name in json.dumps(data["standards"]) for name in STANDARDS)
 
     def test_advise(self, standard):
         advice = ss.advise(**DOMINION, standard=standard, seconds=2, trials=500, rng=1)
-        assert BOTH[standard] in words(advice)
+        assert f"is enough if players remember {MEMORY[standard]}." in words(advice)
+        assert f"If players remember {MEMORY[OTHER[standard]]}, " in words(advice)
         assert advice.standards.loc[standard, "routine"] == advice.routine
         data = as_json(advice)
         assert data["standard"] == standard
@@ -181,11 +177,10 @@ class TestEveryAnswerGivesBoth:
 
     def test_the_explorer(self, standard, undrawn, early_stopping):
         explorer = ss.explore("riffle", **DOMINION, standard=standard, steps=1, trials=300, rng=1)
-        memory = {"sharp": "any two cards", "casual": "nothing"}
-        assert f"if players remember {memory[standard]}:" in page_of(explorer)
-        (other,) = set(STANDARDS) - {standard}
+        assert f"if players remember {MEMORY[standard]}:" in page_of(explorer)
+        other = OTHER[standard]
         explorer.standard.value = other
-        assert f"if players remember {memory[other]}:" in page_of(explorer)
+        assert f"if players remember {MEMORY[other]}:" in page_of(explorer)
         assert explorer.results["curve"].standard == other
 
     @pytest.mark.slow
@@ -202,7 +197,11 @@ class TestEveryAnswerGivesBoth:
             "advise": {"seconds": 2, "trials": 300},
         }
         page = words(ss.write_report(plan, tmp_path).with_name("report.md").read_text("utf-8"))
-        assert page.count(BOTH[standard]) >= 4
+        parts = re.split(r"<summary>\d\. ", page)
+        assert len(parts) == 4
+        for part in parts:
+            assert f"if players remember {MEMORY[standard]}" in part
+            assert re.search(rf"(remember|\|) {MEMORY[OTHER[standard]]}\b", part)
         stored = (tmp_path / "results.json").read_text("utf-8")
         assert "casual_verdict" in stored
         assert "sharp_verdict" in stored
@@ -289,4 +288,4 @@ def test_a_deck_too_large_for_sharp_is_sent_to_casual():
         ss.distance("riffle", **asked)
     found = ss.distance("riffle", **asked, standard="casual")
     assert found.standards.index.tolist() == ["casual"]
-    assert "The sharp one was not measured, as the deck is so large." in words(found)
+    assert "Remembered cards were not measured on so large a deck." in words(found)

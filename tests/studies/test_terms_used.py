@@ -28,7 +28,7 @@ LANDS = "land:24,spell:36"
     ],
 )
 def test_each_term_in_use_is_explained_once(run, used):
-    text = " ".join(str(run()).split())
+    text = " ".join(run().explain().split())
     every_term = [one for one in vars(terms).values() if isinstance(one, terms.Term)]
     explained = {term.name: text.count(str(term)) for term in every_term if str(term) in text}
     assert explained == dict.fromkeys(used, 1)

@@ -26,7 +26,7 @@ def test_a_long_path_is_whole_in_the_table_and_short_in_text():
     tracking = ss.track("2H", "faro*8000")
     assert len(tracking.steps) == 8_001
     assert len(str(tracking).splitlines()) < 420
-    assert str(tracking).endswith("After 8,000 steps: 2H at 2.")
+    assert str(tracking).startswith("After faro(out)*8000: 2H at 2.")
 
 
 def test_distributions_match_an_enumeration():
@@ -47,10 +47,11 @@ def test_distributions_match_an_enumeration():
 
 
 def test_the_text_counts_from_one():
-    text = str(ss.track("AH", "cut(1..2)", 100, other="2H", deck="AH,2H,3H", rng=1))
+    text = ss.track("AH", "cut(1..2)", 100, other="2H", deck="AH,2H,3H", rng=1).explain()
     assert "AH starts at position 1." in text
     assert "a fair deck gives 2.00" in text
-    assert [line[0] for line in text.splitlines() if "#" in line][:2] == ["2", "3"]
+    ends = text.partition("Where AH ends")[2]
+    assert [line[0] for line in ends.splitlines() if "#" in line][:2] == ["2", "3"]
 
 
 @pytest.mark.parametrize("n", [1, 2, 7, 12])

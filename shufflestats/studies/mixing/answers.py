@@ -164,7 +164,8 @@ def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
         return f"{lead}, {mixing.routine} never mixes: {why}.", Tone.BAD
     takes = f"{lead}, it takes {least_text(curve)} repeats of {mixing.routine} {watched(criterion)}"
     if last.is_too_little:
-        remedy = "A larger --steps goes on" if mixing._has_own_steps else "Try another shuffle"
+        may_go_on = mixing._has_own_steps and not mixing._is_hopeless
+        remedy = "A larger --steps goes on" if may_go_on else "Try another shuffle"
         return f"{takes}. {remedy}.", Tone.BAD
     remedy = "--steps or --trials" if last.lower > 0 else "--trials"
     return f"{takes}, and no number is shown to be enough. A larger {remedy} may help.", Tone.UNSURE

@@ -8,6 +8,7 @@ import pytest
 import shufflestats as ss
 from benchmarks.faults import SHUFFLERS
 from shufflestats.studies.audit.diagnosis import FAULTS, UNKNOWN
+from tests.helpers import words
 from tests.studies.audit.dealers import picks
 from tests.studies.audit.sources import KINDS, chain, flat_deals, named, smoothed_hands
 
@@ -101,8 +102,8 @@ def test_a_fault_is_named_on_three_cards():
 
 
 def test_sizes_are_given_in_words():
-    verdict = str(ss.audit(sticky_top_card(), rng=1))
-    assert "the top card stays on top 2.1× too often (210 times, not about 100)" in verdict
+    verdict = words(ss.audit(sticky_top_card(), rng=1))
+    assert "The top card stays on top 2.1× too often (210 times, not about 100)" in verdict
     assert "valleys" not in verdict
     by_bytes = ss.audit(ss.simulate("modulo_bias", 2_000, rng=1), rng=1)
     assert "a number of about 8 bits" in by_bytes.explanation

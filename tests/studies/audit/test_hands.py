@@ -9,7 +9,7 @@ import pytest
 import shufflestats as ss
 from shufflestats.studies.audit.batteries import shoes
 from shufflestats.studies.audit.samples.hands import HandSample
-from tests.helpers import FALSE_ALARM
+from tests.helpers import FALSE_ALARM, explained, words
 from tests.studies.audit import dealers
 from tests.studies.audit.dealers import FOUR_OFS, SINGLETONS, fair, picks, records, smoothed
 from tests.studies.audit.sources import KINDS
@@ -76,7 +76,7 @@ def test_smoothing_is_named_in_sorted_hands_of_unequal_length(deck, has_groups, 
     lengths = rng.integers(5, 8, 400)
     found = audit(records(deck, smoothed(400, rng, lengths), lengths, True, has_groups))
     assert found.diagnosis == "smoothed_hands"
-    assert "mulligans" in str(found)
+    assert "mulligans" in words(found)
 
 
 def test_missing_lands_are_found_when_drawing_until_one(rng):
@@ -106,7 +106,7 @@ def test_a_shoe_that_was_barely_shuffled_is_found(depths):
     found = audit(records("6x52", ss.simulate("riffle*3", 20, deck=312, rng=1), depths))
     assert found.table["odd"]["neighbours kept"]
     assert found.diagnosis == "unknown"
-    assert "in the order dealt" in str(found)
+    assert "in the order dealt" in words(found)
 
 
 def test_a_shoe_that_is_the_last_one_barely_shuffled_is_found(rng):
@@ -130,7 +130,7 @@ def test_deep_hands_sorted_by_rank_or_suit_alone_are_not_tested_for_order(key, r
     rows = np.take_along_axis(rows, np.argsort(key(rows), axis=1, kind="stable"), axis=1)
     found = audit(records("2x52", rows, 45))
     assert found.pvalue > FALSE_ALARM
-    assert "may have been sorted" in str(found)
+    assert "may have been sorted" in words(found)
 
 
 def sorted_by(keys, rows):
@@ -162,7 +162,7 @@ SORTINGS = {
 def test_deep_records_that_are_partly_sorted_convict_nobody(sorting, rng):
     found = audit(records("2x52", SORTINGS[sorting](fair(104, 40, rng)[:, :60]), 60))
     assert found.pvalue > FALSE_ALARM
-    assert "may have been sorted" in str(found)
+    assert "may have been sorted" in words(found)
 
 
 def test_nor_do_a_few_sorted_rows_of_numbers_or_a_rare_kind_put_first(rng):
@@ -192,7 +192,7 @@ def test_shoes_give_the_same_findings_in_chunks(rng, monkeypatch):
 def test_smoothing_is_found_and_named_by_its_group(deck, lengths, rng):
     found = audit(records(deck, smoothed(300, rng), lengths, has_groups=True))
     assert found.diagnosis == "smoothed_hands"
-    assert "land in hand: varies less" in str(found)
+    assert "land in hand: varies less" in explained(found)
 
 
 def test_smoothing_is_named_though_many_decks_show_its_side_effects(rng):

@@ -1,4 +1,4 @@
-"""An audit explains just the terms that it uses, and a report says what each test looks at."""
+"""An audit explains just the terms that it uses, and its details say what each test looks at."""
 
 import pickle
 import re
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
-from shufflestats.core.layout import Grid, Note
+from shufflestats.core.layout import Grid
 from shufflestats.result import presenter_of
 from shufflestats.studies.audit.batteries import (
     counts,
@@ -20,6 +20,8 @@ from shufflestats.studies.audit.batteries import (
     shoes,
     unequal_hands,
 )
+from tests.helpers import explained
+from tests.jargon import TERMS
 from tests.studies.audit.sources import KINDS, chain, named
 
 # How each term is spotted in a finished text. The audit itself names its terms instead.
@@ -56,11 +58,11 @@ def spotted(text):
 
 @pytest.mark.parametrize("name", RECORDS)
 def test_the_terms_that_are_explained_are_those_that_stand_in_the_text(name):
-    blocks = presenter_of(ss.audit(RECORDS[name](), rng=1)).blocks()
-    *glosses, _ = [block for block in blocks if isinstance(block, Note)]
-    explained = [line.partition(":")[0] for note in glosses for line in note.splitlines()]
-    text = " ".join(str(block) for block in blocks if not isinstance(block, Note))
-    assert sorted(explained) == sorted(spotted(text))
+    text = explained(ss.audit(RECORDS[name](), rng=1))
+    glossed = [term.name for term in TERMS for _ in range(text.count(str(term)))]
+    for term in TERMS:
+        text = text.replace(str(term), "")
+    assert sorted(glossed) == sorted(spotted(text))
 
 
 def test_every_test_names_the_terms_of_its_label_and_of_its_meaning():
@@ -71,14 +73,15 @@ def test_every_test_names_the_terms_of_its_label_and_of_its_meaning():
         assert {term.name for term in test.meaning_terms} == spotted(test.meaning), test
 
 
-def test_only_a_report_says_what_each_test_looks_at():
+def test_only_the_details_say_what_each_test_looks_at():
     audit = ss.audit(RECORDS["fair"](), rng=1)
     (section,) = presenter_of(audit).document().sections
     (grid,) = [part for part in section.parts if isinstance(part, Grid)]
     meanings = {label: meaning for label, meaning, _ in grid.rows}
     assert list(meanings) == list(audit.table.index)
     assert meanings["cycles"] == "how the cards trade places"
-    assert not any(isinstance(block, Grid) for block in presenter_of(audit).blocks())
+    assert meanings["cycles"] in audit.explain()
+    assert meanings["cycles"] not in str(audit)
 
 
 def test_an_audit_is_plain_data():

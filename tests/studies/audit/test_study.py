@@ -10,7 +10,7 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.engine.runner import chunk_size
-from tests.helpers import on_each_backend
+from tests.helpers import on_each_backend, words
 from tests.studies.audit.sources import KINDS, named
 
 OTHER_ORDERS = ("new", "fournier", "mnemonica")
@@ -22,7 +22,7 @@ OTHER_ORDERS = ("new", "fournier", "mnemonica")
 def test_card_names_are_tried_from_each_named_order(order):
     audit = ss.audit(named("riffle*7", 150, order), rng=1)
     assert (audit.order, audit.diagnosis) == (order, "too_few_riffles")
-    assert f"assumed: {order!r}" in str(audit)
+    assert f"assumed: {order!r}" in words(audit)
     assert "about 7 ideal riffles" in audit.explanation
 
 
@@ -31,7 +31,7 @@ def test_an_order_of_ones_own():
     decks = named("riffle*7", 100, order)
     unaware = ss.audit(decks, rng=1)
     assert unaware.verdict == "no_bias_found"
-    assert "wrong order" in str(unaware)
+    assert "wrong order" in words(unaware)
     assert ss.audit(decks, deck=order, rng=1).diagnosis == "too_few_riffles"
     text = io.StringIO("\n".join(map(" ".join, decks)))
     assert ss.audit(ss.read_decks(text), deck=order, rng=1).diagnosis == "too_few_riffles"

@@ -11,6 +11,7 @@ import shufflestats as ss
 from shufflestats.exact.games import bridge_patterns
 from shufflestats.features.bridge import suit_pattern
 from shufflestats.studies.audit.findings import histogram_finding, linear_words, table_finding
+from tests.helpers import explained
 
 pytestmark = pytest.mark.usefixtures("without_simulated_faults")
 
@@ -102,7 +103,7 @@ def test_no_finding_of_an_audit_overstates_one_count(cards, trials):
     assert len(odd) > 3
     for words, pvalue in zip(odd["finding"], odd["pvalue"], strict=True):
         assert_claim_bears(words, pvalue)
-    assert "allows for the number of tests" in str(audit)
+    assert "allow for its number of tests" in explained(audit)
 
 
 def test_the_check_of_a_claim_fails_one_that_overstates():
