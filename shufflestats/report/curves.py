@@ -20,6 +20,7 @@ class CurveCache:
         judged = (
             job.judges.analyzers,
             meter.criterion.threshold,
+            meter.criterion.is_classic_mark,
             meter.criterion.standard,
             meter.use_exact,
         )

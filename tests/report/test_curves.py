@@ -33,7 +33,7 @@ def test_a_comparison_and_the_mixing_tables_share_their_curves(simulated, tmp_pa
     tables = [{"routines": ["riffle", "mash"]}, {"routines": "riffle", "threshold": 0.1}]
     ss.write_report({**PLAN, "routines": ["riffle*2", "riffle*3"], "mixing": tables}, tmp_path)
     # The threshold decides where the work goes, so riffles need two.
-    assert simulated == {"riffle": 2, "mash": 1, "mash for any": 1}
+    assert simulated == {"riffle": 2, "mash": 1, "riffle for any": 1, "mash for any": 1}
     stored = ss.load(tmp_path).tables
     alone = ss.mixing("riffle", deck=8, trials=50, rng=1)
     for name in ("mixing-riffle", "mixing-riffle-2", "riffle-mixing-curve"):
@@ -55,6 +55,14 @@ def test_curves_that_differ_are_not_shared(difference, simulated, tmp_path):
         tmp_path,
     )
     assert simulated.total() == 2
+
+
+def test_a_threshold_of_a_half_is_not_taken_for_the_classic_mark(tmp_path):
+    tables = [{"routines": "riffle"}, {"routines": "riffle", "threshold": 0.5}]
+    ss.write_report({"trials": 50, "seed": 1, "mixing": tables}, tmp_path)
+    text = (tmp_path / "report.md").read_text("utf-8")
+    assert "riffle 12 times" in text
+    assert "riffle 7 times" in text
 
 
 @pytest.mark.parametrize(("step", "times"), [("riffle", 12), ("faro(out)", 5), ("mash", 30)])
