@@ -86,7 +86,7 @@ def test_only_what_the_intervals_show_is_ranked(line_up):
     text = line_up.explain()
     assert line_up.table.loc["wash", "upper"] == 1
     assert text.index("\nriffle*7 ") < text.index("\nwash ") < text.index("\nmash*7 ")
-    assert " wash not shown to be enough 0.000 to 1 " in words(line_up)
+    assert "Overlapping rows are unranked." in words(line_up)
     assert "- riffle*10 beats every row below it\n" in text
     assert "- riffle*7 beats every row below it except perhaps wash\n" in text
     assert text.count(" beats ") == 3
@@ -191,6 +191,8 @@ def test_analyze_says_when_it_means_marked_cards():
     assert text.count("Biased") == text.count("Biased as marked cards") > 1
     of_kinds = ss.analyze("cut(0)", 500, analyzers=["opening_hand", "rising"], **options)
     assert str(of_kinds).startswith("Biased: cut(0) (p < 1e-12 over 2 tests).")
+    assert "as if marked" in words(of_kinds)
+    assert "marked" not in explained(ss.analyze("cut", 50, analyzers="opening_hand", **options))
     assert "marked" not in explained(ss.analyze("cut(any)", 500, rng=1))
 
 

@@ -85,7 +85,7 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             table,
             [
                 f"{counted(analysis.trials, 'deck')} of {cards_text(analysis)}",
-                _AS_IF_MARKED if analysis.repeated_cards else "",
+                _AS_IF_MARKED if analysis._of_marked_cards else "",
                 *assumptions([analysis]),
                 f"Seed {analysis.seed}.",
             ],
