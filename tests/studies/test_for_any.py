@@ -100,7 +100,9 @@ def test_a_deck_with_hundreds_of_repeated_kinds_gets_an_answer():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "noun"), [("human_mash", "mashes"), ("overhand", "shuffles")])
+@pytest.mark.parametrize(
+    ("model", "noun"), [("human_mash", "mashes"), ("overhand", "overhand shuffles")]
+)
 def test_a_fit_with_no_upper_bound_still_gets_a_number(model, noun):
     fit = ss.fit(ss.simulate(model, 40, deck=20, rng=1).tolist(), model=model, rng=1)
     enough = fit.for_any.enough()
@@ -115,7 +117,8 @@ def test_several_curves_in_a_report_each_get_a_number(tmp_path, monkeypatch):
     leave_pictures_blank(monkeypatch)
     table = {"routines": ["mash", "thorp"], "deck": 16, "trials": 8_000}
     ss.write_report({"seed": 1, "mixing": table}, tmp_path)
-    grid = next(block for block in ss.load(tmp_path).body if block["type"] == "grid")
+    body = ss.load(tmp_path).to_dict()["body"]
+    grid = next(block for block in body if block["type"] == "grid")
     assert list(grid["header"][:4]) == ["routine", "nothing", "any two cards", "the whole deck"]
     assert [row[0] for row in grid["rows"]] == table["routines"]
     for _, casual, sharp, whole_deck, *_ in grid["rows"]:

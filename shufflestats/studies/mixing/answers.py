@@ -21,6 +21,7 @@ from shufflestats.studies.common.assessment_wording import (
     instruction,
     lead_text,
     memory_of,
+    other_standard,
     scale_text,
     seconds_cell,
     terms_in_play,
@@ -125,6 +126,8 @@ def for_one(mixing: Mixing) -> Document:
         lines.append(f"{mark[0].upper()}{mark[1:]}.")
     needs = needs_of(mixing._curves)
     closing = [doubt_text(needs) if len(needs) > 1 else ""]
+    if curve.criterion.beside is None:
+        closing.append(other_standard(curve.criterion, ""))
     if len(needs) > 1 and not mixing._has_own_steps:
         table = needs_grid(needs, "repeats", mixing.seconds)
         used += [terms.DISTANCE] if mixing._curve.criterion.is_classic_mark else []
