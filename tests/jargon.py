@@ -7,7 +7,8 @@ from shufflestats.core import terms
 TERMS = [one for one in vars(terms).values() if isinstance(one, terms.Term)]
 # How a term is written, if there are more ways than its name.
 WRITTEN = {
-    "distance": r"distances?|[\d.]+ (?:of|from) fair",
+    # In "try distance", it is the name of a study.
+    "distance": r"(?<!try )(?<!compare and )distances?|[\d.]+ (?:of|from) fair",
     "lower bound": "lower bounds?",
     "upper bound": "upper bounds?",
     "p": r"p(?= [=<] )|p-values?",
@@ -29,6 +30,10 @@ WRITTEN = {
 }
 
 
+# Words that can stand for a gloss: a first screen's closing note, and the gloss of a game's check.
+STAND_INS = {"distance": "Distance is the most ", "kinds": "kinds: how many cards of each kind"}
+
+
 def is_used(term, text):
     """Tell whether a term stands in `text`, as whole words and not in a flag."""
     written = WRITTEN.get(term.name, re.escape(term.name))
@@ -48,6 +53,6 @@ def misexplained(text):
         if not is_used(term, text.replace(str(term), "")):
             if times:
                 faults[term.name] = "not used"
-        elif times != 1:
+        elif times > 1 or not (times or STAND_INS.get(term.name, str(term)) in text):
             faults[term.name] = f"explained {times} times"
     return faults

@@ -1,4 +1,4 @@
-"""Every term of ours is explained once, where a reader first meets it."""
+"""Every term of ours is explained once: after the first screen, or where the details use it."""
 
 import gc
 import html
@@ -21,7 +21,7 @@ from tests.report.helpers import leave_pictures_blank
 
 # Written apart from `TERMS`: how each term is spotted, and some words of its explanation.
 JARGON = {
-    r"\bdistance\b|\d of fair": "from 0 (fair) to 1",
+    r"(?<!try )\bdistance\b|\d of fair": "from 0 (fair) to 1",
     r"rising": "in their old order",
     r"neighbours kept": "touched before the shuffle",
     r"entropy": "how hard it is to guess",
@@ -108,6 +108,11 @@ def unexplained(paragraphs, reach):
     return missing
 
 
+def paragraphs_of(markup):
+    pieces = re.split(r"</(?:p|table|ul|h4)>", markup)
+    return [html.unescape(re.sub("<.*?>", "  ", piece)) for piece in pieces]
+
+
 def words_of(block):
     """Return all the text that a reader meets in one block of a ``results.json``."""
     texts = [block.get(key, "") for key in ("text", "summary", "lead")]
@@ -122,35 +127,35 @@ def misexplained_in_report(folder):
     folds = {}
     fold = None
     for block in json.loads((folder / "results.json").read_bytes())["body"]:
-        if block["type"] == "heading" and (fold is None or block["level"] <= fold[1]):
-            fold = (block["text"], block["level"]) if "summary" in block else None
+        if block["type"] == "heading":
+            fold = f"{len(folds)}: {block['text']}" if "summary" in block else None
         if fold is None:
             shown += f"\n{words_of(block)}"
         else:
-            folds[fold[0]] = f"{folds.get(fold[0], shown)}\n{words_of(block)}"
+            folds[fold] = f"{folds.get(fold, shown)}\n{words_of(block)}"
     passages = {"the page": shown, **folds}
     return {name: faults for name, text in passages.items() if (faults := misexplained(text))}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RESULTS)
-def test_each_term_is_explained_once_where_it_first_stands(name, tmp_path, monkeypatch):
+def test_each_term_in_use_is_explained_once_and_no_other(name, tmp_path, monkeypatch):
     result = RESULTS[name]()
-    notebook = re.split(r"</(?:p|table|ul|h4)>", result._repr_html_())
-    notebook = [html.unescape(re.sub("<.*?>", "  ", one)) for one in notebook]
-    assert misexplained(result.explain()) == {}
-    assert misexplained(" ".join(notebook)) == {}
-    # A heading, and a table too wide for one piece, may come between.
-    assert unexplained(str(result).split("\n\n"), 3) == []
-    # So may the answer for the game any.
-    assert unexplained(notebook, 2 + (getattr(result, "for_any", None) is not None)) == []
+    text, notebook = result.explain(), result._repr_html_()
+    for paragraphs in (text.split("\n\n"), paragraphs_of(notebook)):
+        assert misexplained(" ".join(paragraphs)) == {}
+        assert unexplained(paragraphs, len(paragraphs)) == []
+    # In the details a gloss comes at once, but for a heading, or a table too wide for one piece.
+    details = text.removeprefix(str(result).partition("\nMore: ")[0])
+    assert unexplained(details.split("\n\n"), 3) == []
+    assert unexplained(paragraphs_of(notebook.partition("<details>")[2]), 3) == []
     if name not in NOT_FOR_REPORTS:
         leave_pictures_blank(monkeypatch)
         ss.write_report(result, tmp_path)
         assert misexplained_in_report(tmp_path) == {}
         markdown = html.unescape((tmp_path / "report.md").read_text("utf-8")).replace("\\", "")
-        # Each line of a gloss is a paragraph there.
-        assert unexplained(re.sub(r"\(images/.*?\)", "", markdown).split("\n\n"), 9) == []
+        paragraphs = re.sub(r"\(images/.*?\)", "", markdown).split("\n\n")
+        assert unexplained(paragraphs, len(paragraphs)) == []
 
 
 @pytest.mark.slow
@@ -173,6 +178,8 @@ def test_those_checks_can_fail():
         "cycles": "explained 2 times",
         "zone": "not used",
     }
+    assert misexplained("A distance.") == {"distance": "explained 0 times"}
+    assert misexplained("Distance is the most any chance changes.") == {}
     assert misexplained("Give --distance to the surprising rabbits.") == {}
     assert unexplained(["The valleys show.", "So do slow waves."], 1) == ["slow waves", "valleys"]
     late = ["Valleys.", "", "", "higher in the deck than both"]

@@ -19,11 +19,11 @@ LANDS = "land:24,spell:36"
         (lambda: ss.track("1..5", "faro", rng=1), ["slug"]),
         (
             lambda: ss.stripes("mash", deck=LANDS, start="woven", rng=1),
-            ["start 'woven'", "rising sequences", "neighbours"],
+            ["rising sequences", "neighbours", "routine"],
         ),
         (
             lambda: ss.analyze("riffle", 50, analyzers="position, zones", rng=1),
-            ["p", "zone", "entropy", "bit"],
+            ["p", "zone", "entropy", "bit", "routine"],
         ),
     ],
 )

@@ -55,6 +55,8 @@ class AuditPresenter(Presenter[Audit], of=Audit):
             table = Bullets("", [f"{row.finding[0].upper()}{row.finding[1:]}." for row in shown])
             used += [*audit._explanation_terms, *(t for row in shown for t in row.finding_terms)]
             pictures = pictures[1:] or pictures  # The odd counts tell more than the p-values.
+            drawn = pictures[0].options.get("title")
+            used += [term for row in odd if row.label == drawn for term in row.label_terms]
         elif audit.verdict == NO_BIAS_FOUND:
             table = Bullets("That is not proof. It could have missed:", audit.could_miss)
             used += audit._could_miss_terms

@@ -49,14 +49,14 @@ DISTANCE_METHOD = (
     "comes from statistics of shuffled decks, or from a routine taking too little randomness. An "
     "upper bound comes from the chances of the model itself, or from counting every outcome of "
     "one check. Only an upper bound can show that a routine is enough, or better than another.",
-    Glosses(terms.LOWER_BOUND, terms.UPPER_BOUND),
+    Glosses(terms.ROUTINE, terms.LOWER_BOUND, terms.UPPER_BOUND),
 )
 GAME_METHOD = (
     "A game's distance is the most that a routine changes any chance that the game sees, from 0 "
     "(fair) to 1. It is the worst of several checks, each taken by itself, and comes from "
     "counting their every outcome in shuffled decks. Only its upper bound can show that a routine "
     "is enough. Seconds are assumed, unless they were given.",
-    Glosses(terms.UPPER_BOUND),
+    Glosses(terms.ROUTINE, terms.UPPER_BOUND),
 )
 _TOO_FEW_OUTCOMES = "it has fewer outcomes than the game has deals"
 _MOST_READINGS_LISTED = 8
@@ -173,8 +173,17 @@ def readings_scope(criterion: Criterion) -> tuple[list[str], list[Term]]:
     limit = "Anything else about the deck may be much further from fair."
     if criterion.follows_marked_cards:
         limit = "It follows cards that look alike one by one, as if marked."
-    in_names = [term for check in criterion.terms for term in check.uses]
-    return [f"{covered} {limit}"], in_names + [term for one in shown for term in one.terms]
+    in_labels = [term for one in shown for term in one.terms]
+    return [f"{covered} {limit}"], [*_terms_in_names(criterion), *in_labels]
+
+
+def _terms_in_names(criterion: Criterion) -> list[Term]:
+    return [term for check in criterion.terms for term in check.uses]
+
+
+def terms_of_watcher(criterion: Criterion) -> list[Term]:
+    """Return the terms that `watched` uses, which are in the names of any analyzers."""
+    return [] if memory_of(criterion) else _terms_in_names(criterion)
 
 
 def interval_text(lower: float, upper: float) -> str:

@@ -16,7 +16,7 @@ SECONDS_NOTE = "To use the seconds that your own moves take, give --move-seconds
 SIMULATION_METHOD = (
     "Every trial shuffles a new deck from the start, by a model of the shuffle. Margins are 95% "
     "confident, and the p-values of one routine are adjusted for its number of tests.",
-    Glosses(terms.PVALUE),
+    Glosses(terms.ROUTINE, terms.PVALUE),
 )
 _LONGEST_DECK_NAME = 40
 

@@ -36,6 +36,7 @@ from shufflestats.studies.common.assessment_wording import (
     scale_text,
     standard_text,
     terms_in_play,
+    terms_of_watcher,
     timed,
     verdict_text,
     watched,
@@ -95,7 +96,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
                 f"Seed {first.seed}." if any(one.decks for one in found) else "",
             ],
             picture,
-            used,
+            [*used, *terms_of_watcher(criterion)],
             [self._section_for_game(picture) if first.game else self._section(picture)],
             GAME_METHOD if first.game else DISTANCE_METHOD,
         )

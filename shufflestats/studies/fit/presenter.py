@@ -133,6 +133,7 @@ class FitPresenter(Presenter[Fit], of=Fit):
             f"refits column is the range of the first over {REFITS} refits. "
             f"Seed {self.result.seed}.",
             Glosses(terms.DISTANCE, terms.REFITS),
+            Glosses(*([terms.IDEAL_RIFFLE] if "ideal" in self.result.curve else [])),
             self._habit_sentence(),
             Glosses(*([terms.LOWER_BOUND] if self.result.costliest_habit else [])),
         ]

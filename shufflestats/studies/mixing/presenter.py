@@ -14,6 +14,7 @@ from shufflestats.studies.common.assessment_wording import (
     RANGES_NOTE,
     readings_scope,
     standard_text,
+    terms_of_watcher,
 )
 from shufflestats.studies.common.curve_wording import scale_options
 from shufflestats.studies.common.wording import (
@@ -74,7 +75,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
                 f"Seed {first.seed}.",
             ],
             pictures[0],
-            screen.terms,
+            [*screen.terms, *terms_of_watcher(criterion)],
             [
                 *(
                     Section(f"Repeats of {one.routine}", tables.in_full(one))

@@ -99,7 +99,7 @@ class StripesPresenter(Presenter[Stripes], of=Stripes):
                 f"Seed {result.seed}.",
             ],
             self.pictures()[0],
-            [terms.RISING_SEQUENCES, terms.NEIGHBOURS],
+            [terms.RISING_SEQUENCES, terms.NEIGHBOURS, terms.ROUTINE],
         )
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
