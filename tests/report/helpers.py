@@ -14,6 +14,14 @@ def leave_pictures_blank(monkeypatch):
     monkeypatch.setattr(write, "png_of", lambda picture, tables: blank.getvalue())
 
 
+def draw_only_the_first_picture(monkeypatch):
+    """Draw the picture of a report's first page, and leave the others blank."""
+    drawers = [write.png_of]
+    leave_pictures_blank(monkeypatch)
+    blank = write.png_of
+    monkeypatch.setattr(write, "png_of", lambda *given: (drawers or [blank]).pop()(*given))
+
+
 def render_each_kind_once(monkeypatch):
     """Put every picture on axes, but make a PNG of only the first of its kind.
 
