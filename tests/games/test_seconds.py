@@ -56,7 +56,7 @@ def test_seconds_stand_beside_each_routine():
     assert math.isnan(comparison.table["seconds"]["flip"])
     assert "flip (2 seconds)" in str(ss.distance("flip", deck=4, move_seconds={"flip": 2}))
     rows = str(ss.mixing("riffle", 2, deck=4, trials=20)).splitlines()
-    assert [row.split()[-1] for row in rows if row.startswith(("1 ", "2 "))] == ["5", "10"]
+    assert [row.split()[-1] for row in rows if row.startswith(("1  ", "2  "))] == ["5", "10"]
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,7 @@ def test_faces_are_those_that_simulate_gives():
 
 @pytest.mark.usefixtures("rough_upper_bounds")
 def test_mixing_and_compare_read_order_against_the_start():
-    assert ss.mixing("riffle", 7, trials=200, start="clumps", rng=1).answer() == "7 riffles (exact)"
+    assert ss.mixing("riffle", 7, trials=200, start="clumps", rng=1).needed() == 7
     row = ss.compare("mash*2", 500, start="clumps", rng=1).table.iloc[0]
     assert row["seen"] > 0.9
     assert row["rising"] == 4

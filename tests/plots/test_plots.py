@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import shufflestats as ss
+from tests.helpers import explained
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,8 @@ def test_a_histogram_shows_the_observed_and_the_fair_shares(analysis, figures):
 def test_extreme_results_can_be_drawn(deck, trials, figures):
     for study in (ss.analyze, ss.compare):
         result = study("faro", trials, deck=deck)
-        assert ("100 bins" in str(result) or "binned into 100" in str(result)) == (deck > 1_000)
+        text = explained(result)
+        assert ("100 bins" in text or "binned into 100" in text) == (deck > 1_000)
         ax = result.plot()
         ax.figure.canvas.draw()
         assert ax.has_data()

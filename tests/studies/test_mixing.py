@@ -60,8 +60,8 @@ def test_eight_thorp_shuffles_are_convicted_by_counting():
 
 
 def test_real_riffles_are_bounded_only_where_that_changes_the_answer():
-    curve = ss.mixing("human_riffle", 9, trials=5_000, rng=1)
-    assert curve.answer(0.5) == "7 are enough, and 5 too few"
+    curve = ss.mixing("human_riffle", 9, threshold=0.5, trials=5_000, rng=1)
+    assert curve.answer() == "7 are enough, and 5 too few"
     assert (curve.enough(), curve.at_least(), curve.needed()) == (7, 6, None)
     assert curve.table["upper"].loc[7:].nunique() == 1
     assert curve.enough(0.1) is None
@@ -100,7 +100,7 @@ def test_bounds_are_not_passed_between_steps_of_a_model_that_looks_at_the_cards(
         ("riffle*2", {}, 4, "4 × (riffle*2) (exact)"),
         ("top_to_random", {"steps": 1}, 151, "151 × top_to_random (exact)"),
         ("fisher_yates", {}, 1, "1 × fisher_yates (exact)"),
-        ("riffle", {"deck": 1}, 0, "none (exact)"),
+        ("riffle", {"deck": 1}, 0, "0 riffles (exact)"),
         (
             "riffle",
             {"method": "simulate"},
@@ -123,8 +123,9 @@ def test_the_answer_in_words(routine, options, needed, answer):
     if curve.enough() is None:
         assert answer.removesuffix(" (exact)") in words(curve)
     else:
-        advice = {0: "no shuffle is needed", 1: " once"}.get(curve.enough())
-        assert (advice or f" {curve.enough()} times") in words(curve).partition(". ")[0]
+        times = curve.enough() * (2 if routine == "riffle*2" else 1)
+        advice = {0: "no shuffle is needed", 1: " once"}.get(times, f" {times} times")
+        assert advice in words(curve).partition(". ")[0]
     assert not (curve.table["lower"] > curve.table["exact"]).any()
     assert not (curve.table["upper"] < curve.table["exact"]).any()
     assert curve.table["upper"].notna().all()
@@ -378,7 +379,8 @@ def test_several_curves_share_one_axis(figures):
     assert labels == [
         "riffle, exact",
         "fair deck",
-        "enough: below 0.5",
+        "the classic mark, 0.5",
+        "enough: below 0.02",
         "mash, at least (may be up to 1)",
     ]
     assert ax.lines[0].get_color() != ax.lines[-1].get_color()

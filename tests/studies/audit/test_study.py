@@ -62,7 +62,7 @@ def test_library_shuffles_pass(shuffle):
 
 def test_assert_fair_fails_with_the_verdict():
     seeds = random.Random(1)
-    with pytest.raises(AssertionError, match=r"(?s)small_seed.*about 1[56] bits"):
+    with pytest.raises(AssertionError, match=r"(?s)small_seed.*about\s1[56]\sbits"):
         ss.testing.assert_fair(lambda cards: random.Random(seeds.getrandbits(16)).shuffle(cards))
     with pytest.raises(AssertionError, match="Too little data"):
         ss.testing.assert_fair(seeds.shuffle, trials=5)
