@@ -200,7 +200,7 @@ class TestEveryAnswerGivesBoth:
         parts = re.split(r"<summary>\d\. ", page)
         assert len(parts) == 4
         for part in parts:
-            assert f"if players remember {MEMORY[standard]}" in part
+            assert re.search(rf"remembers? {MEMORY[standard]}", re.search(r"\*\*.*?\*\*", part)[0])
             assert re.search(rf"(remember|\|) {MEMORY[OTHER[standard]]}\b", part)
         stored = (tmp_path / "results.json").read_text("utf-8")
         assert "casual_verdict" in stored
