@@ -19,6 +19,7 @@ from shufflestats.engine import checkpoint, streams
 from shufflestats.engine.runner import chunk_size
 from shufflestats.shuffles.base import MODELS
 from shufflestats.studies.common.battery import Battery
+from tests.helpers import explained, words
 
 TRIALS = 5 * chunk_size(52) + 7
 # Releases wrote these, so never regenerate them. The first is from seeds that gave other decks.
@@ -156,8 +157,8 @@ def test_every_later_result_of_an_earlier_releases_run_says_that_it_differs(tmp_
     for trials in (200_000, 300_000):
         resumed = ss.analyze(**RUN | {"trials": trials}, checkpoint=path)
         for text in (str(resumed), json.dumps(resumed.to_dict())):
-            assert "first 100,000 decks come from a checkpoint of an earlier release" in text
-    assert "earlier release" not in str(ss.analyze(**RUN, checkpoint=tmp_path / "new"))
+            assert "first 100,000 decks come from a checkpoint of an earlier release" in words(text)
+    assert "earlier release" not in explained(ss.analyze(**RUN, checkpoint=tmp_path / "new"))
 
 
 def test_a_half_finished_run_of_late_0_1_0_ends_as_an_unbroken_one(tmp_path, tallied):
@@ -171,7 +172,7 @@ def test_a_half_finished_run_of_late_0_1_0_ends_as_an_unbroken_one(tmp_path, tal
     resumed = ss.analyze(**run, checkpoint=shutil.copy(LATE_SAMPLE, tmp_path))
     assert sorted(tallied[0]) == [2, 3]
     assert resumed.to_dict() == ss.analyze(**run, rng=1).to_dict()
-    assert "earlier release" not in str(resumed)
+    assert "earlier release" not in explained(resumed)
 
 
 def mash_sample(cards, folder):
