@@ -122,6 +122,7 @@ def test_the_answer_in_words(routine, options, needed, answer):
     assert needed is None or curve.at_least() == curve.enough() == needed
     if curve.enough() is None:
         assert answer.removesuffix(" (exact)") in words(curve)
+        assert "steps=" not in words(curve), "no more steps could help"
     else:
         times = curve.enough() * (2 if routine == "riffle*2" else 1)
         advice = {0: "no shuffle is needed", 1: " once"}.get(times, f" {times} times")

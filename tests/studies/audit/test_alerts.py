@@ -1,4 +1,4 @@
-"""What the reader of a source wants said beside the verdict."""
+"""What the reader of a source wants said above the verdict."""
 
 import io
 from dataclasses import replace
@@ -8,14 +8,13 @@ import shufflestats as ss
 ALERT = "Run afresh, the program printed the same decks."
 
 
-def test_an_alert_stands_once_beside_the_verdict_and_leaves_it(tmp_path):
+def test_an_alert_comes_first_and_once_and_leaves_the_verdict(tmp_path):
     records = ss.read_decks(io.StringIO("1 2 3 4\n2 1 4 3\n4 1 3 2\n"))
     plain = ss.audit(records, rng=1)
     audit = ss.audit(replace(records, _alerts=(ALERT,)), rng=1)
     assert (audit.verdict, audit.pvalue) == (plain.verdict, plain.pvalue)
     assert audit.notes == (ALERT, *plain.notes)
-    verdict, alert = str(audit).splitlines()[:2]
-    assert (verdict.startswith("Too little data"), alert) == (True, ALERT)
+    assert str(audit).startswith(f"{ALERT} Too little data")
     ss.write_report(audit, tmp_path)
     for shown in (
         audit.explain(),
