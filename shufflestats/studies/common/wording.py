@@ -86,7 +86,7 @@ def assumptions(
     if models := sorted({model for result in results for model in result.assumed}):
         assumed.append(f"the details of {', '.join(models)}")
     if has_seconds:
-        assumed.append("each move's seconds")
+        assumed.append("any seconds that you did not give")
     return [*caveats, *([f"Assumed: {'; '.join(assumed)}."] if assumed else [])]
 
 

@@ -112,7 +112,8 @@ def for_one(mixing: Mixing) -> Document:
     too_few = curve.at_least - 1 if curve.enough is None else curve.too_few
     if too_few > 0 and curve.last.checks:
         *_, flawed = (one for one in curve.assessments if one.repeats <= too_few)
-        lines.append(f"{flawed.routine} is too few: {flaw_text(flawed)}.")
+        name = flawed.routine if flawed.repeats > 1 else "Once"
+        lines.append(f"{name} is too few: {flaw_text(flawed)}.")
         used += terms_in_play([flawed])
     if curve.enough is not None and not is_fewest(curve):
         is_cut_short = mixing._has_own_steps and curve.enough > curve.last.repeats
@@ -138,8 +139,6 @@ def for_one(mixing: Mixing) -> Document:
         lines.append(f"Repeats if players remember {repeats}.")
     if mixing._is_hopeless and not mixing._has_own_steps:
         return Document(Answer(verdict, lines, tone), None, closing, terms=used)
-    if mixing.for_any is not None:
-        closing.append(f"The table is for {WHOLE_DECK}.")
     if mixing._has_bounds:
         closing.append(scale_text(own.criterion, own.assessments))
     else:

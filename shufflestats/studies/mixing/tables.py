@@ -14,6 +14,7 @@ from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.common.assessment_wording import (
     SEEN,
+    WHOLE_DECK,
     WORST_CHECK,
     checks_list,
     interval_text,
@@ -40,7 +41,9 @@ def in_brief(mixing: Mixing) -> Grid:
         shown = _spread(curve, falling, _MOST_ROWS_ON_A_SCREEN)
     words = {"repeats": [f"{one.repeats:,}" for one in shown]}
     if mixing._has_bounds:
-        words["verdict"] = [curve.verdict(one.repeats).value for one in shown]
+        # The answer above it may be for play, which asks less.
+        heading = "verdict" if mixing.for_any is None else f"for {WHOLE_DECK}"
+        words[heading] = [curve.verdict(one.repeats).value for one in shown]
         words["distance"] = [interval_text(one.lower, one.upper) for one in shown]
     numbers = _figure_columns(mixing, shown) if mixing._figures and mixing.game is None else {}
     for name in ("margin", "test") if mixing._has_bounds else ("margin",):
