@@ -38,7 +38,7 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
     if head and (stated := _STATED.fullmatch(head[0])):
         separator = separator or stated[1]
         head[0] = "\n"
-    is_free = separator is None and options.layout != "counts"
+    is_free = separator is None
     if is_free and any(map(_RULE.fullmatch, head[:40])) and "|" in "".join(head).translate(_BARS):
         yield from _ruled_rows(chain(head, lines))
         return
@@ -48,16 +48,14 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
     if is_free and most(len(_ARROW.findall(line)) > 1 for line in head if line.strip()):
         head = [_ARROW.sub("\t", line) for line in head]
         lines = (_ARROW.sub("\t", line) for line in lines)
-    separator = separator or _separator(head, options.layout == "counts")
+    separator = separator or _separator(head)
     lines = chain(head, lines)
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\xa0", " ") for line in lines)
     cells = [cell.strip() for row in _rows(head, separator) for cell in row]
     quote = "'" if most(re.fullmatch("'.+'", cell) for cell in cells[-200:]) else '"'
     lines, again = tee(lines)
-    # In counts, the space tells "96, 104" from "96,104". But csv sees no quote after a space.
-    skips_spaces = options.layout != "counts" or separator == " " or quote in "".join(head)
-    reader = _reader(lines, separator, quote, skips_spaces=skips_spaces)
+    reader = _reader(lines, separator, quote)
     place = 1
     try:
         for row in reader:
@@ -103,17 +101,10 @@ def _first_lines(lines: Iterator[str], limit: int | None) -> list[str]:
     return head
 
 
-def _reader(
-    lines: Iterable[str],
-    separator: str,
-    quote: str = '"',
-    *,
-    strict: bool = False,
-    skips_spaces: bool = True,
-) -> Any:
+def _reader(lines: Iterable[str], separator: str, quote: str = '"', *, strict: bool = False) -> Any:
     delimiter = _NO_SEPARATOR if separator == "\n" else separator
     return csv.reader(
-        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=skips_spaces, strict=strict
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=strict
     )
 
 
@@ -127,7 +118,7 @@ def _rows(lines: list[str], separator: str) -> list[list[str]]:
     return plain if 4 * len(plain) > len(rows) + 4 else rows
 
 
-def _separator(head: list[str], keeps_spaces: bool) -> str:
+def _separator(head: list[str]) -> str:
     """Return the separator that parts most lines, and of several, that does so most evenly."""
     if any(map(R_MATRIX.match, head[:8])):
         return " "
@@ -145,12 +136,12 @@ def _separator(head: list[str], keeps_spaces: bool) -> str:
             scores[mark] = (bool(agreed_cards(_rows(head, mark)[-20:])), evenness + is_tight)
     if scores:
         return max(scores, key=scores.__getitem__)
-    for mark in "" if keeps_spaces else ":/>-^":  # These are more often part of a cell.
+    for mark in ":/>-^":  # These are more often part of a cell.
         rows = [list(map(str.strip, row)) for row in _rows(head, mark)]
         are_cards = most(all(map(is_spelled_as_card, row[1:])) for row in rows)
         if most(len(row) > 2 for row in rows) and (are_cards or agreed_cards(rows)):
             return mark
-    return " " if not keeps_spaces and _are_words_cards(head) else "\n"
+    return " " if _are_words_cards(head) else "\n"
 
 
 def _are_words_cards(head: list[str]) -> bool:
