@@ -4,26 +4,29 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shufflestats.core.decoding import decoded
-from shufflestats.core.limits import MAX_LINE_CHARACTERS
+from shufflestats.core.limits import MAX_COUNTS_CHARACTERS, MAX_LINE_CHARACTERS
 from shufflestats.files.bridge import lin, pbn
 from shufflestats.files.bridge.deals import each_deal_once
 from shufflestats.files.containers import json_text, printed
 from shufflestats.files.containers.delimited import delimited_rows
 from shufflestats.files.containers.workbook import workbook_rows
-from shufflestats.files.counts import whole_lines
+from shufflestats.files.counts import proved_counts, text_of, whole_lines
 from shufflestats.files.poker import phh, stars
 from shufflestats.files.poker.seats import unselected_cards
+from shufflestats.files.records import Records
+from shufflestats.files.sampling import sampled
 from shufflestats.files.source import Options, Origin, ParsedFile, Record, Row
 from shufflestats.files.unread import unread_bytes, unread_text
 
-# Records; or cells, among which the records are yet to be found.
-Found: TypeAlias = ParsedFile | Iterator[Row] | NDArray[Any]
+_Item = TypeVar("_Item", str, Row)
+# Counts; records that are yet to be checked; or cells, among which those are yet to be found.
+Found: TypeAlias = Records | ParsedFile | Iterator[Row] | NDArray[Any]
 _Read: TypeAlias = Callable[[Iterator[str], Origin, Options], Found]
 
 _BYTES_AT_ONCE = 2**18
@@ -102,9 +105,43 @@ def found_in(pieces: Iterator[Any], origin: Origin, options: Options) -> Found:
         return whole_lines(_lines(texts, origin))
     readers = READERS if options.separator is None else READERS[-1:]
     reader = next(one for one in readers if one.layout == options.layout or one.recognises(opening))
-    if reader.is_general and options.layout is None and (refusal := unread_text(opening)):
-        raise origin.error(refusal)
+    if reader.is_general and options.layout is None:
+        # Counts are sought in the text itself, since a reader of records drops some of it.
+        if options.separator is None and options.key is None:
+            origin.may_be_counts = False
+            ahead, texts = _looking_ahead(texts)
+            if counts := proved_counts(
+                opening, whole_lines(_lines(ahead, origin)), origin, options
+            ):
+                return counts
+        if refusal := unread_text(opening):
+            raise origin.error(refusal)
     return reader.read(texts if reader.takes_pieces else _lines(texts, origin), origin, options)
+
+
+def counts_or_rows(
+    rows: Iterator[Row], origin: Origin, options: Options
+) -> Records | Iterator[Row]:
+    """Return the counts that some rows of cells prove to be, or else those rows again."""
+    if options.layout is not None or not origin.may_be_counts:
+        return rows
+    first = sampled(rows, lambda row: len(row.cells), options.limit)
+    ahead, rows = _looking_ahead(chain(first, rows))
+    return proved_counts(text_of(first), ahead, origin, options) or rows
+
+
+def _looking_ahead(items: Iterator[_Item]) -> tuple[Iterator[_Item], Iterator[_Item]]:
+    """Return an iterator of more items than counts can fill, and one of all, to use after it."""
+    taken: list[_Item] = []  # `tee` would hold on to dozens of pieces of a large file.
+
+    def ahead() -> Iterator[_Item]:
+        room = 2 * MAX_COUNTS_CHARACTERS
+        while room > 0 and (item := next(items, None)) is not None:
+            room -= len(item)
+            taken.append(item)
+            yield item
+
+    return ahead(), chain(taken, items)
 
 
 def _in_whole_codes(texts: Iterable[str]) -> Iterator[str]:

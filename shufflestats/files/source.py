@@ -34,6 +34,8 @@ class Origin:
         Whether its first row is known to hold titles, as a DataFrame's does.
     is_code, is_function : bool
         Whether a function or a program made it just now, and whether it was a function.
+    may_be_counts : bool
+        False once its text has been tried as a table of counts.
     notes, hints, alerts : list of str
         What the user is told with the result. Hints come with an error too, and alerts go on top.
     other_values : tuple of int and str, optional
@@ -48,6 +50,7 @@ class Origin:
     has_header: bool = False
     is_code: bool = False
     is_function: bool = False
+    may_be_counts: bool = True
     notes: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.files.assembly import assembled
-from shufflestats.files.counts import look_like_counts, read_counts
+from shufflestats.files.counts import read_counts
 from shufflestats.files.functions import read_function
 from shufflestats.files.memory import (
     array_rows,
@@ -21,14 +21,13 @@ from shufflestats.files.memory import (
     with_deck,
 )
 from shufflestats.files.paths import are_paths, files_in, joined_reading, opened
-from shufflestats.files.readers import Found, found_in_file
+from shufflestats.files.readers import Found, counts_or_rows, found_in_file
 from shufflestats.files.records import Records, counts_with_deck, some_of
-from shufflestats.files.sampling import sampled
 from shufflestats.files.source import Options, Origin, ParsedFile, Row
 from shufflestats.files.tables.choice import table_reading
 from shufflestats.files.tally import NO_LIMIT
 
-_ROWS_JUDGED = 300
+_ONE_FILE = "counts are read from one file. Add up the tables first"
 
 
 def records_of(source: Any, options: Options) -> Records:
@@ -67,26 +66,22 @@ def records_of(source: Any, options: Options) -> Records:
 
 def records_in(found: Found, origin: Origin, options: Options) -> Records:
     """Return the records in what one reader found."""
-    if options.layout == "counts" and not isinstance(found, ParsedFile):
+    if options.layout == "counts" and not isinstance(found, Records | ParsedFile):
         return read_counts(_rows(found, origin), origin, options)
     if isinstance(found, np.ndarray):
         if found.shape[1:] == (1,) and not options.layout and len(np.unique(found)) < len(found):
             options = replace(options, layout="hands")  # The top card of each deck.
         if (records := read_index_array(found, origin, options)) is not None:
             return records
-    return assembled(_reading(found, origin, options), origin, options)
+    reading = _reading(found, origin, options)
+    return reading if isinstance(reading, Records) else assembled(reading, origin, options)
 
 
-def _reading(found: Found, origin: Origin, options: Options) -> ParsedFile:
-    if isinstance(found, ParsedFile):
+def _reading(found: Found, origin: Origin, options: Options) -> Records | ParsedFile:
+    if isinstance(found, Records | ParsedFile):
         return found
-    rows = _rows(found, origin)
-    first = sampled(rows, lambda row: len(row.cells), options.limit)
-    # No table of counts is both long and wide.
-    is_small = len(first) <= _ROWS_JUDGED or len(first[-1].cells) <= 4
-    if options.layout is None and is_small and look_like_counts(first[:_ROWS_JUDGED]):
-        raise origin.error("these look like counts, not shuffles. Give --layout counts")
-    return table_reading(chain(first, rows), origin, options)
+    rows = counts_or_rows(_rows(found, origin), origin, options)
+    return rows if isinstance(rows, Records) else table_reading(rows, origin, options)
 
 
 def _rows(found: Iterator[Row] | NDArray[Any], origin: Origin) -> Iterator[Row]:
@@ -102,10 +97,13 @@ def read_paths(paths: Iterable[str | os.PathLike[str]], options: Options) -> Rec
         with opened(files[0]) as file:
             return records_in(found_in_file(file, origin, options), origin, options)
     if options.layout == "counts":
-        raise ShuffleStatsError("--layout counts takes one file. Add up the tables first")
+        raise ShuffleStatsError(_ONE_FILE)
     whole = Origin(given[0] if len(given) == 1 else f"{given[0]} and {len(given) - 1:,} more")
 
     def read(file: IO[Any], origin: Origin) -> ParsedFile:
-        return _reading(found_in_file(file, origin, options), origin, options)
+        reading = _reading(found_in_file(file, origin, options), origin, options)
+        if isinstance(reading, Records):
+            raise origin.error(_ONE_FILE)
+        return reading
 
     return assembled(joined_reading(files, read, whole), whole, options)

@@ -5,6 +5,8 @@ import itertools
 import json
 import re
 import shlex
+import sys
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from click.testing import CliRunner
 
 import shufflestats as ss
 from shufflestats.cli.main import main
-from shufflestats.files.counts import look_like_counts, read_counts
+from shufflestats.files.counts import detection, read_counts
 from shufflestats.files.records import tally_of
 from shufflestats.files.source import Options, Origin, Row
 from tests.files.dealing import CASES
@@ -35,6 +37,10 @@ def read(text, **options):
     return ss.read_decks(io.StringIO(text), layout="counts", **options)
 
 
+def unflagged(text, **options):
+    return ss.read_decks(io.StringIO(text), **options)
+
+
 def tally(text, **options):
     return tally_of(read(text, **options))
 
@@ -48,10 +54,13 @@ def each_order(form, between=""):
 
 
 @pytest.mark.parametrize("case", COUNTS_CASES, ids=lambda case: case["file"])
-def test_a_case_gets_its_verdict_and_is_refused_without_the_flag(case):
+def test_a_case_gets_its_verdict_and_needs_the_flag_only_for_a_line(case):
     path = str(CASES / case["file"])
     result = CliRunner().invoke(main, ["audit", path, "--layout", "counts", "--json", "--seed=1"])
     assert json.loads(result.stdout)["verdict"] == case["verdict"]
+    if "orders" in path or "table" in path:
+        assert ss.audit(path, rng=1).verdict == case["verdict"]
+        return
     for deck in (None, 52):
         with pytest.raises(ss.ShuffleStatsError, match="--layout counts"):
             ss.audit(path, deck=deck)
@@ -387,6 +396,13 @@ def test_what_needs_decks_says_so(use, cause):
         use(read(each_order("{}: {}")))
 
 
+def are_taken_for_counts(table):
+    try:
+        return unflagged("\n".join(",".join(map(str, row)) for row in table)).kind == "counts"
+    except ss.ShuffleStatsError as error:
+        return "look like counts" in str(error)
+
+
 def test_records_are_not_taken_for_counts():
     rng = np.random.default_rng(1)
     decks = [range(3), range(1, 6), range(52), range(100, 110), [1, 1, 2, 2, 2], range(1001, 1053)]
@@ -396,8 +412,7 @@ def test_records_are_not_taken_for_counts():
         ids = np.arange(1, trials + 1)[:, None]
         forms = [batch, batch.T, batch.reshape(-1, 1), np.hstack([ids, batch])]
         for form in forms:
-            rows = [Row(at, list(map(str, cells))) for at, cells in enumerate(form[:300], 1)]
-            assert not look_like_counts(rows), form
+            assert not are_taken_for_counts(form[:300]), form
 
 
 def test_hands_with_a_seed_or_a_score_are_not_taken_for_counts():
@@ -406,7 +421,7 @@ def test_hands_with_a_seed_or_a_score_are_not_taken_for_counts():
     for first in (True, False):
         pairs = zip(numbers, hands, strict=True)
         rows = [[number, *hand] if first else [*hand, number] for number, hand in pairs]
-        assert not look_like_counts([Row(at, cells) for at, cells in enumerate(rows, 1)])
+        assert not are_taken_for_counts(rows)
 
 
 @pytest.mark.parametrize(
@@ -591,3 +606,107 @@ def test_fair_counts_are_never_misread_and_seldom_refused(seed):
         assert found.is_whole_table == (shape == "table"), text
         assert (found.orders is not None) == (shape == "orders"), text
     assert np.mean(were_read) > 0.95
+
+
+def fair_decks(n, trials):
+    return np.random.default_rng(n).permuted(np.tile(np.arange(n), (trials, 1)), axis=1)
+
+
+def fair_table(n, trials):
+    return np.array([np.bincount(cards, minlength=n) for cards in fair_decks(n, trials).T])
+
+
+@pytest.mark.parametrize(("n", "trials"), [(3, 600), pytest.param(6, 3000, marks=pytest.mark.slow)])
+def test_orders_are_read_with_no_layout(n, trials):
+    counts = Counter("-".join("abcdef"[at] for at in deck) for deck in fair_decks(n, trials))
+    for form, write in PAIRS.items():
+        found = tally_of(unflagged(write(list(counts), list(counts.values()))))
+        assert (found.n, sorted(found.counts[0])) == (n, sorted(counts.values())), form
+
+
+@pytest.mark.parametrize("n", [3, 13, pytest.param(30, marks=pytest.mark.slow)])
+def test_tables_are_read_with_no_layout(n):
+    table = fair_table(n, 2000)
+    for form, write in TABLES.items():
+        text = write([f"c{at}" for at in range(n)], list(range(1, n + 1)), table.tolist())
+        assert sorted(tally_of(unflagged(text)).counts.ravel()) == sorted(table.ravel()), form
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        each_order("[{}] -> {} times (16.7%)", ", ") + "Total: 60000",
+        each_order("{1}x {0}", " "),
+        each_order("Track {}\t{}", " > Track "),
+        each_order('{{"order": [{}], "n": {}}}', ", "),
+        each_order("{} : {}", " ") + "chi2 = 4.31, p = 0.51",
+        str(pd.Series({tuple(order): count for order, count in ORDERS.items()})),
+    ],
+)
+def test_orders_with_counts_beside_them_are_no_decks(text):
+    found = tally_of(unflagged(text))
+    assert (found.possible_orders, found.counts.tolist()) == (6, [list(ORDERS.values())])
+
+
+def test_every_source_gives_proved_counts_with_no_layout(tmp_path):
+    frame = pd.DataFrame(TABLE, pd.Index(list("abc"), name="card"), [1, 2, 3])
+    frame.to_excel(tmp_path / "counts.xlsx")
+    for source in frame, np.array(TABLE), TABLE, tmp_path / "counts.xlsx":
+        assert tally_of(ss.read_decks(source)).counts.tolist() == TABLE
+    assert len(ss.read_command([sys.executable, "-c", f"print({ORDERS})"])) == 60_000
+    piped = CliRunner().invoke(main, ["audit", "-", "--json", "--seed=1"], input=str(ORDERS))
+    assert json.loads(piped.stdout)["verdict"] == "biased"
+    with pytest.raises(ss.ShuffleStatsError, match="not counts"):
+        ss.fit(io.StringIO(str(ORDERS)))
+    (tmp_path / "more.txt").write_text(str(ORDERS), "utf-8")
+    with pytest.raises(ss.ShuffleStatsError, match="one file"):
+        ss.read_decks(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[2, 3, 1] -> 507\n[3, 1, 2] -> 493", "--layout counts.*--layout rows"),
+        (each_order("[{}] -> {}", ", ") + "Total: 60001", "add up to 60,000"),
+        (each_order("[{}] -> {}", ", ") + "[1, 2] -> 7", "--layout counts"),
+        ("40 30 30 20\n30 40 20 30\n20 25 45 30\n30 25 25 49", "--layout counts"),
+    ],
+)
+def test_counts_that_are_not_proved_are_not_read_as_records(text, cause):
+    with pytest.raises(ss.ShuffleStatsError, match=cause):
+        unflagged(text)
+
+
+@pytest.mark.parametrize(("n", "trials"), [(3, 12), (5, 30), (8, 20_000), (52, 100)])
+def test_decks_with_a_score_stay_decks_and_few_are_tried_as_counts(n, trials, monkeypatch):
+    tried = []
+    best_reading = detection.best_reading
+    monkeypatch.setattr(
+        detection,
+        "best_reading",
+        lambda rows, *rest: best_reading(tried.extend(rows) or rows, *rest),
+    )
+    scores = np.random.default_rng(1).integers(100, 999, (trials, 1))
+    text = pd.DataFrame(np.hstack([fair_decks(n, trials), scores])).to_csv(
+        header=False, index=False
+    )
+    assert unflagged(text).cards.shape == (trials, n)
+    assert 0 < len(tried) < 3_000
+
+
+def test_ranks_by_suits_are_one_position():
+    counts = np.bincount(fair_decks(52, 5200)[:, 0]).reshape(13, 4)
+    frame = pd.DataFrame(counts, RANKS, ["Spades", "Hearts", "Diamonds", "Clubs"])
+    for text in frame.to_csv(), frame.T.to_csv():
+        found = tally(text)
+        assert (found.n, found.trials) == (52, 5200)
+        assert found.counts[0, found.outcomes.index("2 of Diamonds")] == counts[1, 2]
+    assert tally("S,H,D,C\n".join([",", each("{0},{1},{1},{1},{1}", counts=[9] * 4)])).n == 4
+
+
+def test_letters_and_numbers_may_be_kinds():
+    with pytest.raises(ss.ShuffleStatsError, match="--deck A:2,B:1,C:1"):
+        read("A: 500\nB: 260\nC: 240")
+    with pytest.raises(ss.ShuffleStatsError, match="equally likely"):
+        read("type,count\n1,240\n2,360\n3,400")
+    assert ss.audit(read("A: 3333\nB: 3704\nC: 2963"), rng=1).verdict == "biased"

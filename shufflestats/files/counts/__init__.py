@@ -2,9 +2,11 @@
 
 `text` splits lines into cells, and `grid` finds the block of like lines among them. `proposals`
 offers each way to take counts from a block, `proof` accepts or refuses one, and `reader` chooses.
+`detection` tells counts from records where no layout is given.
 """
 
-from shufflestats.files.counts.reader import look_like_counts, read_counts
-from shufflestats.files.counts.text import whole_lines
+from shufflestats.files.counts.detection import proved_counts
+from shufflestats.files.counts.reader import read_counts
+from shufflestats.files.counts.text import text_of, whole_lines
 
-__all__ = ["look_like_counts", "read_counts", "whole_lines"]
+__all__ = ["proved_counts", "read_counts", "text_of", "whole_lines"]

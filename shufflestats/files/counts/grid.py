@@ -12,11 +12,7 @@ from shufflestats.files.counts.words import NoReadingError, is_number, numbering
 DROP_IT = "If it is no count, put # before it"
 # Lines are alike if they have as many cells. A label such as "Sum 41" may add some, at either end.
 _LIKENESSES: tuple[Callable[[Line], Hashable], ...] = (
-    lambda line: (
-        line.style,
-        len(line.cells),
-        is_number(line.cells[-1]) or is_number(line.cells[0]),
-    ),
+    lambda one: (one.style, len(one.cells), is_number(one.cells[-1]) or is_number(one.cells[0])),
     lambda line: (line.style, is_number(line.cells[-1])),
     lambda line: (line.style, is_number(line.cells[0])),
 )
@@ -56,14 +52,13 @@ def grid_in(lines: list[Line], header: bool | None) -> Grid:
     plain = [at for at in numbered if not words.is_summary(name_of(lines[at]))] or numbered
     if not plain:
         raise NoReadingError("it holds no counts. Give a label and a count a line, as in 'a: 1008'")
+    numbers = [sum(map(is_number, line.cells)) for line in lines]
     refusals = []
     for likeness in _LIKENESSES:
         # Between two counts, "Total 41" is only a name.
         shapes = {at: likeness(lines[at]) for at in numbered if plain[0] <= at <= plain[-1]}
         runs = [list(run) for shape, run in groupby(range(len(lines)), shapes.get) if shape]
-        run = max(
-            runs[::-1], key=lambda run: sum(sum(map(is_number, lines[at].cells)) for at in run)
-        )
+        run = max(runs[::-1], key=lambda run: sum(numbers[at] for at in run))
         try:
             rows = _evened(lines[run[0] : run[-1] + 1])
             return _grid(lines[: run[0]], rows, lines[run[-1] + 1 :], header)
@@ -95,11 +90,8 @@ def _grid(above: list[Line], rows: list[Line], below: list[Line], header: bool |
         if is_header and not words.COUNT_TITLE.fullmatch(line.cells[-1]):
             raise _stray(line, rows[0])
     titles = _titles_above(above, rows[0])
-    if (
-        len(rows) > 1
-        and sum(map(bool, titles)) < 2
-        and (_is_header(rows) if header is None else header)
-    ):
+    may_be_headed = len(rows) > 1 and sum(map(bool, titles)) < 2
+    if may_be_headed and (_is_header(rows) if header is None else header):
         titles, rows = _titles(rows[0], rows[1]), rows[1:]
     elif any(titles):
         above = [line for line in above[:-1] if _titles(line, rows[0])[1:] != titles[1:]]
@@ -122,11 +114,8 @@ def _grid(above: list[Line], rows: list[Line], below: list[Line], header: bool |
         # The next line is one more even if its count is missing, or its label holds a separator.
         is_broken = is_next and line.style not in ("", ":") and first.style not in ("", ":")
         is_broken &= len(line.cells) == len(first.cells)
-        if (
-            is_broken
-            or (is_akin and (has_count or is_next))
-            or (is_alike and has_count and not is_title)
-        ):
+        is_broken |= is_akin and is_next
+        if is_broken or (has_count and (is_akin or (is_alike and not is_title))):
             raise _stray(line, first)
     return Grid(rows, titles, tuple(filter(_has_number, (*above, *below))))
 
@@ -181,9 +170,8 @@ def _titles(header: Line, row: Line) -> tuple[str, ...]:
         return ("", str(header)) if words.COUNT_TITLE.fullmatch(str(header)) else (str(header), "")
     ways = [header.cells, pieces]
     if _has_number(header):  # Titles of two words each, such as "Pos 1  Pos 2".
-        ways.append(
-            [" ".join(pieces[max(at - 2, 0) : at]) for at in range(len(pieces), 0, -2)][::-1]
-        )
+        ends = range(len(pieces), 0, -2)[::-1]
+        ways.append([" ".join(pieces[max(at - 2, 0) : at]) for at in ends])
     labels = max((at + 1 for at, cell in enumerate(row.cells) if not is_number(cell)), default=0)
     for untitled in (0, 1, max(labels, row.keys)):
         for titles in ways:
@@ -223,10 +211,8 @@ def in_long_form(lines: list[Line]) -> Iterator[list[Line]]:
         if are_headings:
             headings = list(run)
         for line in run if headings else ():
-            titles = (
-                [str(headings[-1])] if len(line.cells) == 2 else _titles_above(headings, line)[1:]
-            )
-            pairs = zip(titles, line.cells[1:], strict=True)
+            titles = _titles_above(headings, line)[1:] if line.cells[2:] else (str(headings[-1]),)
+            pairs = zip(titles, line.cells[1:], strict=False)
             sections += [Line(line.place, (line.cells[0], *pair), 2) for pair in pairs]
     yield sections
 

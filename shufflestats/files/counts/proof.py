@@ -5,9 +5,10 @@ line of counts, so its labels must leave no doubt, or else the doubt goes with i
 """
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,10 +22,12 @@ from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.counts import words
 from shufflestats.files.counts.grid import DROP_IT, Grid, choice, name_of
-from shufflestats.files.counts.words import NoReadingError, Proof, is_symbol, whole, wholes
+from shufflestats.files.counts.words import NoReadingError, Proof, is_symbol, natural_key, wholes
 from shufflestats.files.tally import Rival, Side, Tally
 
 _OPPOSITE: dict[Side, Side] = {"card": "position", "position": "card", "": ""}
+_KIND = re.compile(r"(?i)kind|type|category|class|group|colou?r|rarity|tier|cost")
+_PLURAL = re.compile(r"(?i)\b(?!counts|times|results)([a-z]{3,}s|sum|roll)\b")
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 # People run a multiple of this many shuffles, and a part of a list seldom adds up to one.
 _ROUND_NUMBER = 1_000
@@ -56,6 +59,14 @@ class Reading(NamedTuple):
     found: Counts
 
 
+@dataclass
+class DisprovedError(NoReadingError):
+    """Counts were `found`, but fail their proof. If only a total is wrong, they have a `tally`."""
+
+    found: Counts | None = None
+    tally: Tally | None = None
+
+
 def prove_table(found: Counts, deck: DeckSpec | None) -> Reading:
     """Accept counts in which each row, or each column, holds every shuffle once."""
     rows, row_title = _shortened(found.rows, found.title)
@@ -72,7 +83,7 @@ def prove_table(found: Counts, deck: DeckSpec | None) -> Reading:
         raise _wrong_margins(found)
     tally = max(tallies, key=lambda tally: tally.is_whole_table)
     proof = Proof.WHOLE_TABLE if tally.is_whole_table else Proof.PART_OF_TABLE
-    _is_total_stated(found.grid, proof, tally.trials, int(tally.counts.sum()))
+    _is_total_stated(proof, tally, found)
     rivals = () if tally.is_whole_table or deck else _unequal_shares(tally, tally.side, False)
     return Reading(proof, replace(tally, rivals=rivals), found)
 
@@ -93,12 +104,8 @@ def _lines_of_table(
     if deck is None and len(lines) > len(outcomes):  # Every position is there, and so every copy.
         copies = np.maximum(counts.sum(axis=0) // trials, 1)
     size = copies.sum()
-    # No card can be at two positions in one shuffle.
-    if (
-        len(lines) > size
-        or (counts.sum(axis=0) > trials * copies).any()
-        or (deck and len(deck) != size)
-    ):
+    is_card_twice = len(lines) > size or (counts.sum(axis=0) > trials * copies).any()
+    if is_card_twice or (deck and len(deck) != size):
         return None
     if len(lines) < size and not np.ptp(np.sort(counts), axis=0).any():
         return None  # Lines that hold the same numbers add up alike, whatever those are.
@@ -110,7 +117,7 @@ def _lines_of_table(
 
 
 def _wrong_margins(found: Counts) -> NoReadingError:
-    across, down = (found.counts.sum(axis=axis) for axis in (1, 0))
+    across, down = sums = found.counts.sum(axis=1), found.counts.sum(axis=0)
     is_long = len(across) != len(found.grid.rows)
     proof = Proof.PART_OF_TABLE if is_long else Proof.BARE_LINE
     if np.allclose(across, 100, atol=3) or np.allclose(down, 100, atol=3):
@@ -121,19 +128,15 @@ def _wrong_margins(found: Counts) -> NoReadingError:
             "with replacement, or the lines were counted in separate runs: then give one at a time"
         )
     elif len(down) == 2 < len(across) and not is_long:
-        advice = choice(found.grid, found.places)
-        thousands = "; if a comma parts thousands, give --separator none" * (not found.rows)
-        return NoReadingError(
-            f"either of two columns may hold the counts. {advice}{thousands}", None, proof
-        )
+        problem = f"either of two columns may hold the counts. {choice(found.grid, found.places)}"
+        problem += "; if a comma parts thousands, give --separator none" * (not found.rows)
+        return NoReadingError(problem, None, proof)
     else:
         advice = "Look for a miscopied count; name a lone column of counts with --columns"
         advice += "; put [ ] around one long list" * (not found.rows)
-    rows, columns = (
-        f"{one.min():,}" + f" to {one.max():,}" * bool(np.ptp(one)) for one in (across, down)
-    )
+    rows, columns = (f"{min(one):,}" + f" to {max(one):,}" * (len({*one}) > 1) for one in sums)
     problem = f"its rows add up to {rows} and its columns to {columns}, which shuffles cannot give"
-    return NoReadingError(f"{problem}. {advice}", None, proof)
+    return DisprovedError(f"{problem}. {advice}", None, proof, found)
 
 
 def prove_orders(found: Counts, deck: DeckSpec | None) -> Reading | None:
@@ -156,7 +159,7 @@ def prove_orders(found: Counts, deck: DeckSpec | None) -> Reading | None:
         for one in orders
     ]
     copies = Counter(orders[0])
-    cards = sorted(copies, key=words.natural_key)
+    cards = sorted(copies, key=natural_key)
     is_known = words.numbering(cards) == 3 or "".join(cards).lower() in _ALPHABET
     if len(cards) < 2 or not (len(set(orders)) > 1 or (is_known and found.grid.rows[0].keys)):
         return None
@@ -174,17 +177,9 @@ def prove_orders(found: Counts, deck: DeckSpec | None) -> Reading | None:
         raise NoReadingError(problem, proof=Proof.ORDERS)
     index = {card: at for at, card in enumerate(cards)}
     numbers = np.array([[index[card] for card in order] for order in orders])
-    tally = Tally(
-        found.counts.T,
-        outcomes,
-        ("",),
-        np.bincount(numbers[0]),
-        "order",
-        True,
-        numbers,
-        tuple(cards),
-    )
-    is_whole = _is_total_stated(found.grid, Proof.ORDERS, tally.trials)
+    tally = Tally(found.counts.T, outcomes, ("",), np.bincount(numbers[0]), "order")
+    tally = replace(tally, orders=numbers, cards=tuple(cards))
+    is_whole = _is_total_stated(Proof.ORDERS, tally, found)
     is_whole |= len(orders) == tally.possible_orders
     is_whole |= len(orders) > 1 and tally.trials % _ROUND_NUMBER == 0
     # A list that goes down to single shuffles is whole, unless it stops early in the alphabet.
@@ -202,7 +197,7 @@ def _refuse_picks(orders: Sequence[tuple[str, ...]], found: Counts) -> None:
             f"{shown(found.rows[at])} is no order of {listing(cards)}. If it is not miscopied, "
             "these are picks with replacement: take each card out of the deck once it is picked"
         )
-        raise NoReadingError(problem, found.grid.rows[at].place, Proof.PART_OF_TABLE)
+        raise DisprovedError(problem, found.grid.rows[at].place, Proof.PART_OF_TABLE, found)
 
 
 def _refuse_words_that_are_no_cards(orders: Sequence[tuple[str, ...]], label: str) -> None:
@@ -210,9 +205,8 @@ def _refuse_words_that_are_no_cards(orders: Sequence[tuple[str, ...]], label: st
     unmoved = {cards[0] for cards in zip(*orders, strict=True) if len(set(cards)) == 1}
     neighbours = set.intersection(*(set(pairwise(order)) for order in orders))
     doubtful = unmoved | {text for pair in neighbours if (text := " ".join(pair)) in label}
-    if doubtful := {
-        one for one in doubtful if not (is_symbol(one) or all(map(is_symbol, one.split())))
-    }:
+    doubtful = {one for one in doubtful if not (is_symbol(one) or all(map(is_symbol, one.split())))}
+    if doubtful:
         raise NoReadingError(
             f"every order has {shown(min(doubtful))}, in one place or in one piece. Drop words "
             "that are no cards, and put commas between names of several words. If each is a card, "
@@ -241,16 +235,11 @@ def prove_line(found: Counts, deck: DeckSpec | None) -> Reading:
         counts[None, order], tuple(outcomes), ("",), np.ones_like(counts), side, is_fixed
     )
     proof = Proof.LABELLED_LINE if labels else Proof.BARE_LINE
-    is_complete = (
-        _is_total_stated(found.grid, proof, listed.trials) or counts.min() <= _NEXT_TO_NONE
-    )
+    is_complete = _is_total_stated(proof, listed, found) or counts.min() <= _NEXT_TO_NONE
     tally = _of_deck(listed, bool(labels), deck)
     has_gaps = len(tally.outcomes) > len(counts)
-    rivals = (
-        _unequal_shares(listed, title, bool(labels))
-        if deck is None or (has_gaps and wholes(labels))
-        else ()
-    )
+    may_be_unequal = deck is None or (has_gaps and wholes(labels))
+    rivals = _unequal_shares(listed, title, bool(labels)) if may_be_unequal else ()
     if has_gaps and not is_complete and not (rivals and deck):
         absent = [one for one in tally.outcomes if one not in outcomes]
         raise NoReadingError(
@@ -262,10 +251,8 @@ def prove_line(found: Counts, deck: DeckSpec | None) -> Reading:
         others = np.delete(listed.counts, end, axis=1)
         if others.size > 1 and others.any() and counts[end] in (others.sum(), others.size):
             rest = Tally(others, listed.outcomes[1:], ("",), listed.copies[1:])
-            rivals = (
-                Rival(f"{counts[end]:,} may be a total or a title. Drop it; {settle}", rest),
-                *rivals,
-            )
+            advice = f"{counts[end]:,} may be a total or a title. Drop it; {settle}"
+            rivals = (Rival(advice, rest), *rivals)
     return Reading(proof, replace(tally, rivals=rivals), found)
 
 
@@ -301,7 +288,7 @@ def _refuse_repeats(labels: Sequence[str], found: Counts, proof: Proof) -> None:
     for at, label in enumerate(labels):
         if first.setdefault(label, at) < at:
             problem = f"{shown(label)} is listed twice. Give one table a file"
-            raise NoReadingError(problem, found.grid.rows[at].place, proof)
+            raise DisprovedError(problem, found.grid.rows[at].place, proof, found)
 
 
 def _refuse_other_numbers(found: Counts, is_vouched: bool, settle: str) -> None:
@@ -310,7 +297,7 @@ def _refuse_other_numbers(found: Counts, is_vouched: bool, settle: str) -> None:
     if not 2 <= len(texts) <= MAX_CARDS:
         raise NoReadingError(f"it takes 2 to {MAX_CARDS:,} counts, not {len(texts):,}")
     for text, row in zip(texts, found.grid.rows, strict=True):
-        if whole(text) is None:
+        if not wholes([text]):
             raise NoReadingError(f"{shown(str(row))} has no count. Write 0 for none", row.place)
         if len(text) == 3 and text.startswith("0"):
             raise NoReadingError("its numbers seem split at their thousands. Write 1008 for 1,008")
@@ -329,30 +316,23 @@ def _unequal_shares(tally: Tally, title: str, is_labelled: bool) -> tuple[Rival,
     """Return the reading in which the outcomes are not equally likely, if their labels allow it."""
     labels = tally.outcomes
     one_each = f"if each is one card or position, give --deck {len(labels)}"
-    if (
-        wholes(labels)
-        and len(labels) == 10
-        and "10" in labels
-        and is_labelled
-        and tally.side != "position"
-    ):
-        tens = replace(tally, copies=np.where(np.array(labels) == "10", 4, 1))
-        deck = ",".join(map("{}:{}".format, labels, tens.copies))
-        advice = f"10 may stand for four ranks, as in blackjack. Give --deck {deck}; {one_each}"
-        return (Rival(advice, tens), *_as_amounts(tally, title, is_labelled, one_each))
-    if wholes(labels) and (len(labels) > 2 or words.side_called(title)):
-        return _as_amounts(tally, title, is_labelled, one_each)
+    if wholes(labels) and (len(labels) > 2 or words.side_called(title)) and not _KIND.search(title):
+        may_be_values = is_labelled and len(labels) == 10 and tally.side != "position"
+        tens = np.where(np.array(labels) == "10", 4 if may_be_values else 1, 1)
+        rivals = _with_copies(tally, tens, "10 may stand for four ranks, as in blackjack", one_each)
+        return rivals + _as_amounts(tally, title, is_labelled, one_each)
     spans = {int(np.ptp(wholes(re.findall(r"\d{1,9}", one)) or [0])) for one in labels}
-    is_series = len(set(map(words.form_of, labels))) == 1 == len(spans) and re.search(
-        r"\d", labels[0]
-    )
+    is_series = len(set(map(words.form_of, labels))) == 1 == len(spans)
+    is_series &= any(map(str.isdecimal, labels[0]))
     is_alphabet = "".join(sorted(labels)).lower() in _ALPHABET
-    # Ten ranks may be the values of blackjack.
-    are_cards = (
-        all(words.is_card(one) and not is_joker(one) for one in labels) and len(labels) != 10
-    )
-    if len(labels) > 2 and (is_series or is_alphabet or are_cards):
-        return ()
+    are_cards = all(words.is_card(one) and not is_joker(one) for one in labels)
+    are_cards &= len(labels) != 10  # Ten ranks may be the values of blackjack.
+    if len(labels) > 2 and (is_series or is_alphabet or are_cards) and not _KIND.search(title):
+        counts = tally.counts[0].clip(1)
+        copies = np.rint(counts / counts[counts < 1.5 * counts.min()].mean()).astype(np.int64)
+        if copies.max() > _STEEP or tally.side == "position" or not tally.counts.all():
+            return ()
+        return _with_copies(tally, copies, "the counts fit a deck with repeated cards", one_each)
     advice = (
         f"the counts are uneven, but nothing says that {listing(labels)} are equally likely. Give "
         f"the copies of each, as in --deck land:24,spell:36; {one_each}; if one is no count, put # "
@@ -361,16 +341,20 @@ def _unequal_shares(tally: Tally, title: str, is_labelled: bool) -> tuple[Rival,
     return (Rival(advice),)
 
 
+def _with_copies(tally: Tally, copies: Ints, reason: str, otherwise: str) -> tuple[Rival, ...]:
+    """Return the reading in which the deck has so many copies of each outcome, if any repeats."""
+    deck = shlex.quote(",".join(map("{}:{}".format, tally.outcomes, copies)))
+    rival = Rival(f"{reason}. Give --deck {deck}; {otherwise}", replace(tally, copies=copies))
+    return (rival,) if copies.max() > 1 else ()
+
+
 def _as_amounts(tally: Tally, title: str, is_labelled: bool, otherwise: str) -> tuple[Rival, ...]:
     """Return the reading of numbers as amounts, if they have such a title or fall off steeply."""
     counts = tally.counts[0]
     # One count alone may be high because a card sticks, or low because it always moves.
     low, high = np.sort(counts)[[1, -2]]
     is_steep = high > _STEEP * (low if is_labelled else max(counts[0], counts[-1]))
-    is_plural = re.search(
-        r"(?i)\b(?!counts|times|results)([a-z]{3,}s|sum|roll)\b", title.replace("_", " ")
-    )
-    if words.side_called(title) or not (is_steep or is_plural):
+    if words.side_called(title) or not (is_steep or _PLURAL.search(title.replace("_", " "))):
         return ()
     problem = "these look like counts of amounts, such as the lands in a hand"
     return (Rival(f"{problem}. Test those with odds --tally; {otherwise}"),)
@@ -409,15 +393,16 @@ def _filled(tally: Tally, outcomes: Sequence[object]) -> Tally:
     return replace(tally, counts=filled, outcomes=labels, copies=np.ones_like(filled[0]))
 
 
-def _is_total_stated(grid: Grid, proof: Proof, *totals: int) -> bool:
-    """Tell whether a line states one of the `totals`. Refuse it if it states another."""
-    lines = [line for line in grid.outside if words.TOTAL.fullmatch(name_of(line))]
-    if lines and not any(whole(cell) in totals for line in lines for cell in line.cells):
+def _is_total_stated(proof: Proof, tally: Tally, found: Counts) -> bool:
+    """Tell whether a line states the total of the counts. Refuse it if it states another."""
+    totals = (tally.trials, tally.counts.sum())
+    lines = [line for line in found.grid.outside if words.TOTAL.fullmatch(name_of(line))]
+    if lines and not any(words.whole(cell) in totals for line in lines for cell in line.cells):
         problem = (
             f"the counts add up to {totals[0]:,}, against {shown(str(lines[0]))}. Some are missing "
             "or miscopied. If that line is no total of them, put # before it"
         )
-        raise NoReadingError(problem, lines[0].place, proof)
+        raise DisprovedError(problem, lines[0].place, proof, found, tally)
     return bool(lines)
 
 
@@ -437,9 +422,7 @@ def _arranged(
     """
     places = _places_in(deck, labels)
     labels = labels or [str(number + 1) for number in range(size)]
-    order = sorted(
-        range(size), key=lambda at: places[at] if places else words.natural_key(labels[at])
-    )
+    order = sorted(range(size), key=lambda at: places[at] if places else natural_key(labels[at]))
     is_fixed = bool(places or wholes(labels)) or order == sorted(order)
     order = order if is_fixed else sorted(order)
     return [labels[at] for at in order], order, is_fixed

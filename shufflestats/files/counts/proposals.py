@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 
+from shufflestats.cards.names import SUIT_SPELLINGS
 from shufflestats.core.errors import shown
 from shufflestats.core.limits import MAX_CARDS, MAX_TRIALS
 from shufflestats.files.counts import words
@@ -35,6 +37,8 @@ def proposals(grid: Grid, options: Options) -> Iterator[Callable[[], Reading | N
     index = None if options.columns else _index_column(grid, columns)
     counts = [at for at in columns if at != index]
     named = [at for at in counts if words.COUNT_TITLE.fullmatch(grid.titles[at])]
+    if len(counts) > 1 and (cards := _by_rank_and_suit(grid, counts)):
+        grid, counts, named, index = cards, [1], [1], None
     if len(counts) > 1:
         yield partial(_table, grid, counts, bool(named), options)
     if index is not None and len(columns) == len(grid.rows):  # Small counts may look like labels.
@@ -60,10 +64,22 @@ def _turned(grid: Grid) -> Grid:
     if len(cells) < 2:
         raise NoReadingError("it takes at least 2 counts", row.place, Proof.NOTHING)
     if not (row.style or is_number(row.cells[0])) and len(cells[0][1]) + 1 < len(cells[1][1]):
-        raise NoReadingError(
-            f"{cells[0][1]} may be part of the label. End that with ':'", row.place
-        )
+        problem = f"{cells[0][1]} may be part of the label. End that with ':'"
+        raise NoReadingError(problem, row.place)
     return Grid([Line(row.place, (cell,)) for _, cell in cells], ("",), grid.outside)
+
+
+def _by_rank_and_suit(grid: Grid, columns: Sequence[int]) -> Grid | None:
+    """Return a line for each cell of a grid, if its row and its column name a playing card."""
+    rows = []
+    for row, at in product(grid.rows, columns):
+        labels = row.cells[0], grid.titles[at]
+        rank, suit = sorted(labels, key=lambda one: one.lower() in SUIT_SPELLINGS)
+        if not (at and words.is_card(f"{rank} of {suit}")):
+            return None
+        rows.append(Line(row.place, (f"{rank} of {suit}", row.cells[at]), 1))
+    are_positions = all(row.cells[0][0].isdecimal() for row in rows)
+    return None if are_positions else Grid(rows, ("card", "count"), grid.outside)
 
 
 def _number_columns(grid: Grid) -> tuple[Grid, list[int]]:
@@ -92,10 +108,8 @@ def _number_columns(grid: Grid) -> tuple[Grid, list[int]]:
 def _are_fractions(cells: list[str]) -> bool:
     """Tell whether some numbers are not all counts. Beside 950, 1.008 is a count ill spelled."""
     others = [cell for cell in cells if cell not in _BLANKS and whole(cell) is None]
-    are_misspelled = len(others) < len(cells) and all(
-        map(words.POINT_OR_THOUSANDS.fullmatch, others)
-    )
-    return bool(others) and not (are_misspelled and min(map(len, cells)) > 2)
+    are_misspelled = all(map(words.POINT_OR_THOUSANDS.fullmatch, others))
+    return bool(others) and not (are_misspelled and others != cells and min(map(len, cells)) > 2)
 
 
 def _constants(grid: Grid, columns: list[int], numbers: list[int]) -> set[int]:
@@ -158,9 +172,8 @@ def _labelled(grid: Grid, columns: Sequence[int]) -> Counts:
     varied = _varied(grid, [at for at in range(len(grid.titles)) if at not in columns])
     unique = [at for at in varied if len(set(grid.column(at))) == len(grid.rows)]
     # Of a row number and a name, take the name.
-    unique.sort(
-        key=lambda at: (not words.side_called(grid.titles[at]), bool(words.wholes(grid.column(at))))
-    )
+    unique.sort(key=lambda at: bool(words.wholes(grid.column(at))))
+    unique.sort(key=lambda at: not words.side_called(grid.titles[at]))
     kept = unique[:1] or varied
     if not kept:
         return _taken(grid, columns)
@@ -184,9 +197,8 @@ def _orders(grid: Grid, column: int, options: Options) -> Reading | None:
     """Try the cells on either side of a column as orders, without row numbers or other counts."""
     ends = range(column, max(column - _LAST_COLUMNS, 0), -1)
     spans = [range(start, end) for end in ends for start in (0, 1)]
-    for span in (
-        [*spans, range(column + 1, len(grid.titles))] if words.wholes(grid.column(column)) else ()
-    ):
+    spans.append(range(column + 1, len(grid.titles)))
+    for span in spans if words.wholes(grid.column(column)) else ():
         if not all(is_number(grid.rows[0].cells[at] or "0") for at in range(span.stop, column)):
             continue
         varied = _varied(grid, span)
@@ -200,10 +212,8 @@ def _orders(grid: Grid, column: int, options: Options) -> Reading | None:
 def _long_table(grid: Grid, column: int, options: Options) -> Reading | None:
     """Try lines such as ``position, card, count`` as the cells of a table."""
     labels = [", ".join(row.cells[:column] or row.cells[1:]) for row in grid.rows]
-    for keys in (
-        [one.split(", ") for one in labels],
-        [one.replace(",", "").split() for one in labels],
-    ):
+    for part in lambda label: label.split(", "), lambda label: label.replace(",", "").split():
+        keys = list(map(part, labels))
         fields = list(zip(*keys, strict=True)) if len(set(map(len, keys))) == 1 else []
         varied = [at for at, field in enumerate(fields) if 1 < len(set(field)) < len(field)]
         if len(varied) == 2:
@@ -215,9 +225,7 @@ def _long_table(grid: Grid, column: int, options: Options) -> Reading | None:
     rows, columns = (list(dict.fromkeys(field)) for field in (down, across))
     cells = dict(zip(zip(down, across, strict=True), found.counts[:, 0].tolist(), strict=True))
     are_labels = all(numbering(side) or not words.wholes(side) for side in (rows, columns))
-    is_filled = (
-        max(len(down), 4) <= len(cells) and len(rows) * len(columns) <= 2 * len(cells) ** 1.5
-    )
+    is_filled = len(cells) >= max(len(down), 4, (len(rows) * len(columns) / 2) ** (2 / 3))
     if not (are_labels and is_filled) or all(words.is_card(" ".join(key)) for key in cells):
         return None  # A rank and a suit name one card.
     table = np.array([[cells.get((row, one), 0) for one in columns] for row in rows])

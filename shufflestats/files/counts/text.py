@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 from shufflestats.files.counts.words import COUNT_TITLE, NoReadingError, is_number, whole
@@ -26,7 +26,7 @@ _DECORATIONS = [
     # What follows a count: "(10.1%)", "times (expected 1000)", "= 10.1%", "x".
     r"(?<=\d)(?: times?)? *\((?:[^()]*%|[a-zA-Z][^(),]*[ :=][-+]?\d)[^()]*\)",
     r"(?<=\d)(?: times?)?,? +[Ee]xpected\b.*|([:=>/] ?[\d,]+) ?(?:=>?|--?>?) ?[\d.]+%",
-    r"(?<=\s)([\d,]+)[x×]$|(?<=\s)[x×] ?([\d,]+)$",
+    r"(?<=\s)([\d,]+)[x×]$|(?<=\s)[x×] ?([\d,]+)$|^([\d,]+)[x×](?=\s)|,? \(?p ?[=<] ?0?\.\d+\)?$",
 ]
 # The total after a count: "1008/6000", "1008 times out of 6000".
 _OUT_OF = re.compile(
@@ -35,7 +35,7 @@ _OUT_OF = re.compile(
 _LEFT_OUT = re.compile(r"(?<!\S)(?<![^\W\d] )(?:\.{2,3}|…|⋮)(?![^\s,\]])")
 _MATLAB = re.compile(r"\[[\d ;]+\]")
 _R_VECTOR = re.compile(r"\[(\d{1,9})\]((?:\s+\d+)+)")
-_BAR = re.compile(r"[-#*=+.>~/\u2013\u2014─-▟■]+")
+_BAR = re.compile(r"(?!>$)[-#*=+.>~/\u2013\u2014─-▟■]+")
 _STRONGER_THAN_COMMA = r"\t;|│┃"
 _DEEPEST = 20
 
@@ -71,6 +71,11 @@ _Tokens: TypeAlias = Sequence[_Token]
 def whole_lines(lines: Iterable[str]) -> Iterator[Row]:
     """Yield each line as one cell, since only the counts can tell what parts them."""
     return (Row(place, [line]) for place, line in enumerate(lines, 1))
+
+
+def text_of(rows: Iterable[Row]) -> str:
+    """Return some rows as lines of text, with tabs between their cells."""
+    return "\n".join("\t".join(row.cells).rstrip() for row in rows)
 
 
 def lines_of(rows: Iterable[Row], groups_thousands: bool) -> list[Line]:
@@ -141,9 +146,8 @@ def _statements(texts: list[tuple[int, str]], groups_thousands: bool) -> Iterato
             elif kind == "bracket":
                 del stack[max(len(stack) - 1, 1) :]
             elif kind != "word" or not _BAR.fullmatch(written):
-                stack[-1].append(
-                    _Token(kind, written[1:-1] if kind == "quoted" else written, place)
-                )
+                written = written[1:-1] if kind == "quoted" else written
+                stack[-1].append(_Token(kind, written, place))
         if len(stack) == 1 or not are_closed:
             yield stack[0]
             stack = [[]]
@@ -155,18 +159,16 @@ def _flattened(tokens: _Tokens, path: tuple[str, ...], is_inside: bool) -> Itera
     prefix, pairs = _pairs(tokens)
     path += prefix
     # Beside a count, a list is an order: {"order": [2, 1], "count": 5}.
-    counts = [
-        value for key, value in pairs if _text(key) != "n" and COUNT_TITLE.fullmatch(_text(key))
-    ]
+    named = [pair for pair in pairs if _text(pair[0]) != "n" or pair is pairs[-1]]
+    counts = [value for key, value in named if COUNT_TITLE.fullmatch(_text(key))]
     is_flat = not any(map(_are_lists, counts or [value for _, value in pairs]))
     if len(pairs) > (not is_inside) and is_flat:
         cells = [(key[0].place, (*path, _text(key), _text(value))) for key, value in pairs]
         yield [Line(*pair, len(path) + 1, "pair") for pair in cells]
         return
     for key, value in pairs:
-        yield from _flattened(
-            value or [key[0]._replace(text="", items=())], path + _key(key), False
-        )
+        blank = [key[0]._replace(text="", items=())]
+        yield from _flattened(value or blank, path + _key(key), is_inside=False)
     if pairs or not tokens:
         return
     lists = [token for token in tokens if token.kind == "bracket"]
@@ -184,10 +186,8 @@ def _flattened(tokens: _Tokens, path: tuple[str, ...], is_inside: bool) -> Itera
 def _are_lists(tokens: _Tokens) -> bool:
     """Tell whether some tokens are nothing but brackets, each with several things in it."""
     values = [token.items for token in tokens if token.kind != "separator"]
-    sizes = (sum(token.kind != "separator" for token in items) for items in values)
-    return bool(values) and all(
-        size > 1 or _are_lists(items) for size, items in zip(sizes, values, strict=True)
-    )
+    are_long = (sum(token.kind != "separator" for token in items) > 1 for items in values)
+    return bool(values) and all(map(lambda long, one: long or _are_lists(one), are_long, values))
 
 
 def _parts(tokens: _Tokens, *kinds: str) -> list[_Tokens]:
@@ -209,14 +209,13 @@ def _pairs(tokens: _Tokens) -> tuple[tuple[str, ...], list[tuple[_Tokens, _Token
         pairs += [(key, part[:end])] if end else []
         prefix += () if end else _key(key)
         key = part[end:]
-    return prefix, [
-        (key, value) for key, value in pairs + [(key, one) for one in parts[-1:]] if key
-    ]
+    pairs += [(key, last) for last in parts[-1:]]
+    return prefix, [(key, value) for key, value in pairs if key]
 
 
 def _text(tokens: _Tokens) -> str:
     """Return some tokens as one cell, with a comma wherever they were parted."""
-    if len(tokens) == 1 and tokens[0].kind == "word":
+    if len(tokens) == 1 and tokens[0].kind == "word":  # Most cells are, so this saves time.
         return tokens[0].text
     parts = _parts(tokens, "separator", "mark")
     texts = (" ".join(token.text or _text(token.items) for token in part).strip() for part in parts)
@@ -244,9 +243,8 @@ def _cells(tokens: _Tokens) -> tuple[str, ...]:
         return texts
     cells: list[str] = []
     for part in parts:
-        for are_words, run in groupby(
-            part, lambda one: one.kind == "word" and not is_number(one.text)
-        ):
+        runs = groupby(part, lambda one: one.kind == "word" and not is_number(one.text))
+        for are_words, run in runs:
             pieces = [_text([token]) for token in run]
             cells += [" ".join(pieces)] if are_words else pieces
     return tuple(cells)
@@ -254,11 +252,7 @@ def _cells(tokens: _Tokens) -> tuple[str, ...]:
 
 def _tabulated(mappings: list[list[Line]]) -> list[Line]:
     """Return a header and a row for each mapping if they share keys, or else a line a key."""
-    pairs = [
-        pair._replace(style=":" + "".join(pair.cells[:-2]))
-        for mapping in mappings
-        for pair in mapping
-    ]
+    pairs = [one._replace(style=":" + "".join(one.cells[:-2])) for one in chain(*mappings)]
     titles = tuple(dict.fromkeys(pair.cells[-2] for pair in pairs))
     rows = [{pair.cells[-2]: pair.cells[-1] for pair in mapping} for mapping in mappings]
     is_table = len(titles) < len(pairs) == sum(map(len, rows))
@@ -266,7 +260,6 @@ def _tabulated(mappings: list[list[Line]]) -> list[Line]:
         return pairs
     lines = [Line(pairs[0].place, titles, len(titles))]
     for ((place, cells, keys, _), *_), row in zip(mappings, rows, strict=True):
-        lines.append(
-            Line(place, (*cells[:-2], *(row.get(one, "") for one in titles)), keys - 1, "{")
-        )
+        values = (row.get(title, "") for title in titles)
+        lines.append(Line(place, (*cells[:-2], *values), keys - 1, "{"))
     return lines

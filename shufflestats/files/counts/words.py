@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
 from functools import lru_cache
@@ -66,13 +67,13 @@ class Proof(IntEnum):
     WHOLE_TABLE = 6
 
 
+@dataclass
 class NoReadingError(Exception):
     """Why a proposal is no reading. It also rules out the readings weaker than its `proof`."""
 
-    def __init__(self, problem: str, place: int | None = None, proof: Proof = Proof.LIKE_LINES):
-        super().__init__(problem)
-        self.place = place
-        self.proof = proof
+    problem: str
+    place: int | None = None
+    proof: Proof = Proof.LIKE_LINES
 
 
 @lru_cache(maxsize=2**14)
@@ -99,9 +100,7 @@ def wholes(texts: Sequence[str]) -> list[int]:
 @lru_cache(maxsize=2**14)
 def is_number(text: str) -> bool:
     """Tell whether some text is one number, of any kind."""
-    return whole(text) is not None or bool(
-        _NUMBER.fullmatch(text) or POINT_OR_THOUSANDS.fullmatch(text)
-    )
+    return any(one.fullmatch(text) for one in (_WHOLE, _NUMBER, POINT_OR_THOUSANDS))
 
 
 def numbering(texts: Sequence[str]) -> int:
