@@ -668,6 +668,11 @@ def test_every_source_gives_proved_counts_with_no_layout(tmp_path):
     [
         ("[2, 3, 1] -> 507\n[3, 1, 2] -> 493", "--layout counts.*--layout rows"),
         (each_order("[{}] -> {}", ", ") + "Total: 60001", "add up to 60,000"),
+        (each_order("[{}]: 16.{}%", ", "), "Percentages"),
+        ("1;1.048;952;1.000\n2;952;1.017;1.031\n3;1.000;1.031;969", "Write 1008 for 1.008"),
+        ("order,count\n1-2-3,9,?\n" + each_order("{},{}", "-")[11:], "--layout counts"),
+        ("1000 0 0\n0 1000 0\n0 0 1000", "--layout counts.*--layout rows"),
+        ('{"common": 700, "rare": 250, "epic": 50}', "--layout counts"),
         (each_order("[{}] -> {}", ", ") + "[1, 2] -> 7", "--layout counts"),
         ("40 30 30 20\n30 40 20 30\n20 25 45 30\n30 25 25 49", "--layout counts"),
     ],

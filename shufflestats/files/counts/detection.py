@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -19,6 +20,7 @@ from shufflestats.files.tally import Tally
 
 _FIRST_LOOK = 2_000
 _BREAKS = "\n, "
+_SHARE = re.compile(r"(?<![\d.])(?:(\d+)\.(\d{1,6})\d*%?(?!\.)|(\d+)%)")
 # Numbers above this are seldom the names of cards.
 _HIGHEST_USUAL_CARD = 110
 _FEWEST_USUAL_COUNT = 15
@@ -87,7 +89,7 @@ def _ended(text: str) -> list[Row]:
     return list(whole_lines((text[:end] + ")" * depths[end]).splitlines()))
 
 
-def _evidence(rows: list[Row], origin: Origin, is_whole: bool) -> _Evidence:
+def _evidence(rows: list[Row], origin: Origin, is_whole: bool, may_retry: bool = True) -> _Evidence:
     """Weigh the best reading of some rows, which may be only the first of their source."""
     try:
         _, tally, found = best_reading(rows, Options(header=origin.has_header or None), is_whole)
@@ -95,9 +97,17 @@ def _evidence(rows: list[Row], origin: Origin, is_whole: bool) -> _Evidence:
         if error.tally is None or error.found is None:
             return _of_wrong_margins(error.found)
         tally, found = error.tally, error.found
-    except NoReadingError as error:  # A stray line does not make records of the counts above it.
-        above = [row for row in rows if is_whole and row.place < (error.place or 0)]
-        return min(_evidence(above, origin, False), _Evidence.LIKELY) if above else _Evidence.NONE
+    except NoReadingError as error:
+        weigh = partial(_evidence, origin=origin, is_whole=is_whole, may_retry=False)
+        # Shares prove it as counts would, and the reader then says why they cannot be tested.
+        text, shares = _SHARE.subn(r"\1\2\3", text_of(rows))
+        evidence = shares and may_retry and weigh(list(whole_lines(text.splitlines())))
+        if evidence in (_Evidence.POSSIBLE, _Evidence.PROOF):
+            return _Evidence(evidence)
+        # A stray line, or a block with its heading, does not make records of the counts around it.
+        at = sum(row.place < (error.place or 0) for row in rows)
+        parts = [rows[:at], rows[:at][:-2], rows[at + 1 :], rows[:-1]] * (may_retry and at > 0)
+        return min(max(map(weigh, parts), default=_Evidence.NONE), _Evidence.LIKELY)
     return _of_numbers(tally, found) if tally.orders is None else _of_orders(tally, found)
 
 
@@ -133,7 +143,8 @@ def _of_numbers(tally: Tally, found: Counts) -> _Evidence:
     counts, labels, grid = found.counts, found.rows, found.grid
     is_large = counts.max() > max(_HIGHEST_USUAL_CARD, 2 * tally.n)
     if _are_decks(counts) or _are_decks(counts.T):
-        return _Evidence.NONE
+        is_both = is_large and tally.is_whole_table and tally.n > 2
+        return _Evidence.LIKELY if is_both else _Evidence.NONE
     if len(tally.counts) > 1:  # Two hands can add up alike by chance.
         is_proved = len(tally.counts) > 2 and (is_large or tally.is_whole_table)
         is_likely = is_large and tally.n > 2
@@ -144,6 +155,7 @@ def _of_numbers(tally: Tally, found: Counts) -> _Evidence:
     varied = sum(len(set(grid.column(at))) > 1 for at in range(len(grid.titles)))
     is_large |= len(labels) > 3 and counts.min() >= _FEWEST_USUAL_COUNT and are_even(tally)
     is_level = 2 * counts.min() > np.median(counts) and 2 * len(np.unique(counts)) > counts.size
+    is_level |= bool(labels) and grid.rows[0].keys > 0
     is_line = (grid.rows[0].keys or varied <= 2) and (tally.n > 2 or labels)
     return _Evidence.LIKELY if is_line and is_large and is_level else _Evidence.NONE
 
