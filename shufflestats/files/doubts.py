@@ -26,7 +26,9 @@ from shufflestats.files.spelling import is_moment, is_number, is_spelled_as_card
 from shufflestats.files.titles import counts_up, is_usual_title
 from shufflestats.stats.replacement import fits_replacement, mean_surplus
 
-FORM_TO_WRITE = "a deck or a hand on each line, such as 'AS,KH,2C' or '3 1 2'"
+FORM_TO_WRITE = (
+    "a deck or a hand on each line, such as 'AS,KH,2C' or '3 1 2'. For counts, give --layout counts"
+)
 # Fewer bad records than this are slips, and need no common cause.
 FEWEST_WITH_A_CAUSE = 5
 _MOST_SEATS = 10

@@ -94,7 +94,9 @@ def _number_columns(grid: Grid) -> tuple[Grid, list[int]]:
         _taken(grid, [max(derived)])
         raise _no_count(grid.rows[0].cells[max(derived)], grid.rows[0].place)
     if not kept:
-        raise NoReadingError("no column of it holds only counts", proof=Proof.NOTHING)
+        is_titled = words.COUNT_TITLE.fullmatch(grid.titles[-1])
+        odd = (row.place for row in grid.rows if is_titled and not is_number(row.cells[-1]))
+        raise NoReadingError("no column of it holds only counts", next(odd, None), Proof.NOTHING)
     counts = sorted(set(kept) - {_index_column(grid, kept)})
     plain = [at for at in counts if not words.TOTAL.fullmatch(grid.titles[at])] or counts
     derived |= {*counts} - {*plain} | _constants(grid, plain, numbers)
