@@ -88,8 +88,7 @@ class Faults:
             self._counts["missing"].update(set(self._deck - held))
             self._counts["surplus"].update(extra - foreign)
         else:
-            places = zip(self._columns, names, strict=False)
-            self._counts["column"].update(str(at) for at, name in places if name in extra)
+            self._counts["place"].update(str(at) for at, name in enumerate(names) if name in extra)
 
     def shared_cause(self, good: int) -> str:
         """Return the cause that the bad records share and its remedy, or nothing for slips."""
@@ -107,15 +106,10 @@ class Faults:
         if is_larger and self._is_usual(len(self._beyond)) and n < highest + 1 < 2 * n:
             deck = highest + (contents.deck[0] == "0")
             return f"hold numbers that the deck lacks. Give --deck {deck}"
-        column = self._standing_out("column", contents.size)
-        is_edge = column and int(column) in (self._columns[0], self._columns[-1])
-        if not column and (name := self._standing_out("foreign", n + 1)):
+        if place := self._standing_out("place", contents.size):
+            return self._remedy_at(int(place))
+        if name := self._standing_out("foreign", n + 1):
             return f"hold {shown(name)}. Correct that, or give a --deck that has it"
-        if is_edge:
-            others = columns_flag([at for at in self._columns if at != int(column)])
-            return f"go wrong in column {int(column) + 1}. If it holds no cards, give {others}"
-        if column:
-            return f"go wrong in column {int(column) + 1}. Correct it, or leave it out"
         for fault, verb in (("missing", "lack"), ("surplus", "repeat")):
             if name := self._standing_out(fault, n):
                 return f"{verb} {name}. Correct that, or give the --deck that was used"
@@ -128,6 +122,15 @@ class Faults:
                     "deck if its cards are put back; or --columns, if some are from another deck"
                 )
         return ""
+
+    def _remedy_at(self, place: int) -> str:
+        columns = list(self._columns)
+        if place >= len(columns):
+            return f"go wrong at card {place + 1}. If that is from another drum, remove it"
+        column = columns.pop(place) + 1
+        if place not in (0, len(columns)):
+            return f"go wrong in column {column}. Correct it, or leave it out"
+        return f"go wrong in column {column}. If it holds no cards, give {columns_flag(columns)}"
 
     def _is_usual(self, count: int) -> bool:
         return count >= max(FEWEST_WITH_A_CAUSE, self._records / 2)
