@@ -73,6 +73,7 @@ def _beside_decks(
         return "" if playing_code(name) else "stray"
     else:
         is_label = is_number(name) or is_moment(name) or is_usual_title(name) or name[-1] in ":]-"
+        is_label |= name in ("INFO", "DEBUG")
         is_like = not is_label and len(name) <= 2 * max(map(len, moving))
     if not is_like:
         return "stray"

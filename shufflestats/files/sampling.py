@@ -1,7 +1,7 @@
 """The first records of a source, and what is usual among them."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -27,6 +27,14 @@ def sampled(items: Iterator[Item], width: Callable[[Item], int], limit: int | No
         if has_enough or (cells > _SAMPLE_CELLS and len(sample) > _FEWEST_SAMPLED):
             break
     return sample
+
+
+def have_stray_ends(lists: Sequence[Sequence[str]]) -> bool:
+    """Tell whether several lists repeat an item, though none does between its first and last."""
+    whole, inner = (
+        sum(len(set(one)) < len(one) for one in some) for some in (lists, [a[1:-1] for a in lists])
+    )
+    return whole > 2 and not inner
 
 
 def commonest(values: Iterable[T]) -> T:

@@ -114,6 +114,19 @@ WRITERS = {
     "log, spaced": each(lambda at, r: f"{stamp(at).replace(' ', 'T')}Z shuffle {at} {' '.join(r)}"),
     "syslog": each(lambda at, r: f"Mar  1 {stamp(at)[11:]} host dealer[412]: {' '.join(r)}"),
     "logfmt": each(lambda at, r: f"time={stamp(at)[11:]} level=info run={at} deck={','.join(r)}"),
+    "loguru": each(lambda at, r: f"{stamp(at)}.137 | INFO   | __main__:deal:42 - {' '.join(r)}"),
+    "slog": each(lambda at, r: f'level=INFO msg=dealt game={at * 977:x} deck="[{" ".join(r)}]"'),
+    "logged JSON": each(lambda at, r: f"{stamp(at)} INFO {json.dumps({'cards': r, 'n': at})}"),
+    "sentences": each(lambda at, r: f"Week {at} gave {', '.join(r[:-1])} and {r[-1]}."),
+    "code spans": each(lambda at, r: f"- `{' '.join(r)}`"),
+    "top card too": each(lambda at, r: f"Trial {at}: {', '.join(r)}\nTop card: {r[0]}"),
+    "MATLAB": lambda records: (
+        ">> for k = 1:80, p = deal(10), end\n"
+        + lines(records, lambda at, r: f"p =\n\n  {' '.join(r)}")
+    ),
+    "YAML block": each(
+        lambda at, r: f"- id: {at}\n  cards:\n" + "\n".join(f"  - {card}" for card in r)
+    ),
     "root logger": each(lambda at, r: f"INFO:root:{as_typed(r)}"),
     "noisy log": lambda records: (
         f"{stamp(0)} INFO Starting 40 shuffles\n"

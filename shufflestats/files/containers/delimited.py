@@ -3,11 +3,12 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import Any
 
 from shufflestats.files.containers.printed import R_MATRIX
+from shufflestats.files.containers.prose import cards_in_prose, prose_rows
 from shufflestats.files.contents import agreed_cards
 from shufflestats.files.sampling import commonest, most
 from shufflestats.files.source import Options, Origin, Row
@@ -26,6 +27,8 @@ _LAST_REMARK = re.compile(r"(?<=\S) +\([^()\"]*\)$")
 _BARS = str.maketrans("│┃┆║", "||||")
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)|\d+ rows? in set|shape: \(")
 _MILLISECONDS = re.compile(r"^([^,]*\d:\d\d:\d\d),(?=\d{3}[ \]])")
+# The command, if it was copied from a console with what it printed.
+_PROMPT = re.compile(r"(?:>{1,3}|\$) [a-z.].*[(=/-]")
 _LINES_JUDGED = 300
 _CHARACTERS_JUDGED = 200_000
 _NO_SEPARATOR = "\x1e"
@@ -39,6 +42,9 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
         separator = separator or stated[1]
         head[0] = "\n"
     is_free = separator is None
+    if is_free and head and _PROMPT.match(head[0]):
+        origin.pass_over("comments", 1)
+        head[0] = "\n"
     if is_free and any(map(_RULE.fullmatch, head[:40])) and "|" in "".join(head).translate(_BARS):
         yield from _ruled_rows(chain(head, lines))
         return
@@ -49,6 +55,10 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
         head = [_ARROW.sub("\t", line) for line in head]
         lines = (_ARROW.sub("\t", line) for line in lines)
     separator = separator or _separator(head)
+    is_free &= not any(map(R_MATRIX.match, head[:8]))
+    if is_free and (is_card := cards_in_prose(head, _cutter(separator))):
+        yield from prose_rows(head, lines, is_card, origin)
+        return
     lines = chain(head, lines)
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\xa0", " ") for line in lines)
@@ -69,6 +79,10 @@ def delimited_rows(lines: Iterator[str], origin: Origin, options: Options) -> It
     except csv.Error as error:
         problem = f"a quote is not closed properly, or a cell is too long ({error})"
         raise origin.error(problem, place) from None
+
+
+def _cutter(separator: str) -> Callable[[str], list[str]]:
+    return lambda line: next(iter(_rows([line], separator)), [""])
 
 
 def _with_comment_whole(words: list[str]) -> list[str]:
@@ -141,6 +155,9 @@ def _separator(head: list[str]) -> str:
         are_cards = most(all(map(is_spelled_as_card, row[1:])) for row in rows)
         if most(len(row) > 2 for row in rows) and (are_cards or agreed_cards(rows)):
             return mark
+    commas = sum(count for line in unquoted if (count := line.count(", ")) > 2)
+    if 4 * commas > len("".join(head).split()):  # The lists may be few among other lines.
+        return ","
     return " " if _are_words_cards(head) else "\n"
 
 

@@ -76,6 +76,8 @@ def _fields(item: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
     for title, value in item.items():
         if isinstance(value, Mapping) and card_of(value) is None:
             yield from ((f"{title}.{inner}", cell) for inner, cell in _fields(value))
+        elif holds_records(value) and all(isinstance(one, Mapping) for one in value):
+            yield from _fields({f"{title}.{at}": one for at, one in enumerate(value, 1)})
         else:
             yield str(title), cell_of(value)
 

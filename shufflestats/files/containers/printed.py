@@ -18,7 +18,8 @@ from shufflestats.files.spelling import (
 _LABEL = r"""(?:[^\[\]";|\t,]|,(?= |\d{3}[ \]])|\[\d+\](?= *=)|\[[^\s\[\],]+\](?=.*\[))*?"""
 _OPENING = re.compile(
     rf"(?P<label>(?:{LOG_PREFIX})?+{_LABEL})(array\()?"
-    r"(?P<bracket>\[(?![^\s\[\],]+\].*\[|,?\d+,?\] *[^\s\]])|[({](?=[^\[]*,[^\[]*[)}][,;]?$))"
+    r"(?P<bracket>\[(?![^\s\[\],]+\].*\[|,?\d+,?\] *[^\s\]])|"
+    r"[({](?![^,(]*\))(?=[^\[]*,[^\[]*[)}][,;]?$))"
 )
 _INNERMOST = re.compile(r"\[([^\[\]]*)\]")
 # A rank and a suit, as a tuple, a named tuple or a dict.

@@ -1,12 +1,13 @@
 """What is done to a table before any reading is proposed. A card's name is never touched."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache, partial
+from itertools import groupby, pairwise, takewhile
 
 from shufflestats.core.layout import listing
-from shufflestats.files.sampling import most
+from shufflestats.files.sampling import have_stray_ends, most
 from shufflestats.files.spelling import (
     folded,
     is_moment,
@@ -27,12 +28,14 @@ from shufflestats.files.titles import (
     runs_in,
 )
 
-_LABELS = "Left out the label before each record."
 _START_LINES = "the order before the shuffle, which --chained keeps"
 _END_COMMENT = re.compile(r"(?s)(.*?\S)\s+#(?!\d).*")
 _WORDS = re.compile(r"[\w\s:=#*-]+")
 _NUMBERING = re.compile(r"\s*(\d+[.):]|[-*•])\s+(?=\S)")
-_LABEL_END = re.compile(r"(?::(?!\d)|(?<!\d):|=>?|->|→|\](?= ))\s*")
+_LABEL_END = re.compile(r"(?::(?!\d)|(?<!\d):|=>?|->|→|\](?= )|(?<!\S)-(?!\S))\s*")
+_PLAIN_LABEL = re.compile(r"([\w #]+:)(?: (\w+))?")
+# What parts a card from words. A mark between digits is that of a time, a date or a fraction.
+_GAP = re.compile(r"(?!(?<=\d)\S\d)[^\w♠-♧]+")
 _WIDEST_LONG_TABLE = 5
 _LINES_JUDGED = 200
 _LONGEST_LABEL = 12
@@ -45,8 +48,9 @@ _FEWEST_CARDS_IN_HALVES = 9
 def cleaned(table: CellTable) -> CellTable:
     """Return a table with its labels apart, a card a cell, and no starting orders or comments."""
     _refuse_lost_cards(table)
-    table = _with_first_card_freed(_without_labels(_without_end_comments(_unwrapped(table))))
-    return _without_starts(_with_index_titled(_with_halves_joined(table)))
+    table = _with_halves_joined(_without_labels(_without_end_comments(_unwrapped(table))))
+    table = _with_end_freed(_with_end_freed(_with_index_titled(table), -1), 1)
+    return _without_echoes(_without_starts(table))
 
 
 def _refuse_lost_cards(table: CellTable) -> None:
@@ -141,6 +145,12 @@ def _ends_in_a_card(cell: str, table: CellTable) -> bool:
 
 def _labelled(line: Line, table: CellTable) -> Line:
     """Return a line with its label apart: the first that has cards after it, and not a count."""
+    # The usual label, such as "Deck 3:", is quick to see, which matters in a large file.
+    at = int(bool(line.cells[1:]) and line.cells[0].isalpha())
+    if line.cells and (plain := _PLAIN_LABEL.fullmatch(line.cells[at])):
+        rest = [plain[2], *line.cells[at + 1 :]] if plain[2] else line.cells[at + 1 :]
+        if len(rest) > 2 and all(map(is_spelled_as_card, rest[:3])):
+            return Line(line.place, rest, f"{line.cells[0]} {plain[1]}" if at else plain[1])
     found = line
     for label, rest in _label_splits(line.cells, table):
         if len(rest) > 1 and all(map(table.holds_cards, rest[:3])):
@@ -150,37 +160,73 @@ def _labelled(line: Line, table: CellTable) -> Line:
     return found
 
 
+def _wording(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
+
+
 def _without_labels(table: CellTable) -> CellTable:
     def without_start_label(line: Line) -> Line:
         if not (line.cells and START_LABEL.fullmatch(" ".join(line.cells[:4]).partition(":")[0])):
             return line
         return _labelled(line, table)
 
-    if most(_labelled(line, table).label for line in table.typical for _ in line.cells[:20]):
-        table.origin.notes.append(_LABELS)
-        return table.changed(lambda line: _labelled(line, table))
+    def without_bullet(line: Line) -> Line:  # Above a list of cards, "- id: 7" is no card.
+        found = _labelled(line, table)
+        return line._replace(cells=[" ".join(line.cells)]) if _wording(found.label) else found
+
+    found = [_labelled(line, table) for line in table.typical]
+    if most(line.label for line in found for _ in line.cells[:20]):
+        table.origin.notes.append("Left out the label before each record.")
+        are_bullets = most(len(line.cells) == 1 and not _wording(line.label) for line in found)
+        return table.changed(without_bullet if are_bullets else partial(_labelled, table=table))
     has_start = any(without_start_label(line).label for line in table.filled[:_LONGEST_LABEL])
     return table.changed(without_start_label) if has_start else table
 
 
-def _with_first_card_freed(table: CellTable) -> CellTable:
-    """Part the first card from words that share its cell, as in ``10:00:05 INFO AS,KH,2C``."""
-    firsts = [cell.strip() for cell in table.columns.get(0, ())]
-    ends = [cell.rpartition(" ")[2] for cell in firsts]
-    are_glued = all(" " in cell and not table.holds_cards(cell) for cell in firsts[1:])
-    is_second_a_card = most(map(table.is_sure, table.columns.get(1, ())))
-    if not (are_glued and is_second_a_card and most(map(table.is_sure, ends))):
+def _with_end_freed(table: CellTable, side: int) -> CellTable:
+    """Part the first (-1) or last (1) card from words in its cell, as in ``INFO Go,Home,Away!``."""
+    runs = groupby(table.columns, lambda at: most(map(table.is_sure, table.columns[at])))
+    sure = max((list(run) for is_sure, run in runs if is_sure), key=len, default=[])
+    if len(sure) < 2 or table.titles_end:
         return table
+    at = max(sure) + 1 if side > 0 else min(sure) - 1
+    is_spelled = most(map(is_spelled_as_card, table.columns[sure[0]]))
+    inner = {folded(cell) for column in sure for cell in table.columns[column]}
+
+    @lru_cache(maxsize=2**12)
+    def halves(cell: str) -> list[str]:
+        cell = cell.strip("\"'")
+        cuts = [(cell[: gap.start()], cell[gap.end() :]) for gap in _GAP.finditer(cell)][::-side]
+        for card, words in [(cell, ""), *(cut[::side] for cut in cuts)]:
+            if folded(card) in inner or (is_spelled and is_playing(card)):
+                return [card, words]
+        return []
+
+    cells = table.columns.get(at, [])
+    cards = [one[0] for one in map(halves, cells) if one]
     # The end of "Deck 7" counts the lines, and that of a date comes again and again.
-    is_dated = most(is_moment(cell) and ":" not in cell for cell in firsts)
-    if counts_rows(ends) or is_dated or not all(map(table.is_sure, table.filled[0].cells[1:2])):
+    is_dated = most(is_moment(cell) and ":" not in cell for cell in cells)
+    if 2 * len(cards) <= len(table.typical) or is_dated or counts_rows(cards):
+        return table
+    if len(set(cards)) < 2 and not is_playing(cards[0]):
         return table
 
     def freed(line: Line) -> Line:
-        label, _, card = line.cells[0].strip().rpartition(" ") if line.cells else ("", "", "")
-        return Line(line.place, [card, *line.cells[1:]], label) if label else line
+        cells = line.cells
+        if len(cells) <= at or not table.is_full(line):
+            return line
+        card, words = halves(cells[at]) or (cells[at], "")
+        if side > 0 and not table.options.columns:
+            return Line(line.place, [*cells[:at], card], line.label)
+        return Line(
+            line.place, [*cells[:at], card, *cells[at + 1 :]], line.label or words * (side < 0)
+        )
 
-    table.origin.notes.append(_LABELS)
+    span = slice(min(at, sure[0]), max(at, sure[-1]) + 1)
+    lists = [list(map(tidy, freed(line).cells[span])) for line in table.typical]
+    if is_numeral(cards[0]) and have_stray_ends(lists):
+        return table
+    table.origin.notes.append("Left out the words around the cards.")
     return table.changed(freed)
 
 
@@ -215,6 +261,7 @@ def _card_of(halves: Sequence[str]) -> str | None:
 def _with_index_titled(table: CellTable) -> CellTable:
     """Put an empty title above the row numbers, where pandas and R print none."""
     head, *body = table.filled
+    body = [line for line in body if line.cells != [">"]]  # R's next prompt.
     titles = head.cells
     is_wider = all(len(line.cells) == len(titles) + 1 for line in body)
     if not (body and is_wider) or table.options.header is False:
@@ -243,20 +290,17 @@ def _without_starts(table: CellTable) -> CellTable:
         cells = {line.cells[at] for line in records if len(line.cells) > at + 1}
         if len(cells) < 4 or table.width > _WIDEST_LONG_TABLE:
             starts |= {cell for cell in cells if START.fullmatch(cell) and not table.is_name(cell)}
-    # In any language, every other line has one label and the same cards, and the rest differ.
-    odd, even = ({(line.label, *line.cells) for line in records[at::2]} for at in (0, 1))
-    name = records[0].label or records[0].cells[0]
-    if len(odd) == 1 < len(even) and not table.holds_cards(name):
-        starts.add(name)
     others = [line.cells for line in first if not _is_record(line, table)]
     texts = {" ".join(cells) for cells in others if len(cells) != table.width or len(cells) == 1}
     headings = {text for text in texts if START_LABEL.fullmatch(text) and _WORDS.fullmatch(text)}
+    unnamed = None if starts or headings else _unnamed_start(records, table)
     is_a_card_a_line = table.width == 1 and table.is_sure(records[0].cells[0])
 
     def marked(lines: Iterable[Line]) -> Iterator[tuple[Line, bool]]:
         is_headed = False
         for line in lines:
             is_start = is_headed or not starts.isdisjoint([line.label, *line.cells[:2]])
+            is_start |= bool(unnamed) and _worded(line, table) == unnamed
             is_start = is_start and _is_record(line, table)
             is_headed = (is_start and is_headed and is_a_card_a_line) or (
                 bool(headings) and " ".join(line.cells) in headings
@@ -271,8 +315,59 @@ def _without_starts(table: CellTable) -> CellTable:
                 yield line
 
     # If every record is called so, that is only their name.
-    count = sum(is_start for _, is_start in marked(first)) if starts or headings else 0
+    count = sum(is_start for _, is_start in marked(first)) if starts or headings or unnamed else 0
     return CellTable(kept(), table.origin, table.options) if 0 < count < len(records) else table
+
+
+def _worded(line: Line, table: CellTable) -> tuple[str, list[str]]:
+    """Return the letters before a line's cards, and its cards. Numbers and times are ignored."""
+    cards = list(takewhile(table.holds_cards, reversed(line.cells)))
+    return _wording("".join([line.label, *line.cells[: len(line.cells) - len(cards)]])), cards
+
+
+def _unnamed_start(records: list[Line], table: CellTable) -> tuple[str, list[str]] | None:
+    """Return the first record if, in any language, its words mark it as the starting order."""
+    records = records[records[0].cells == table.titles :] or records
+    start, *others = (_worded(line, table) for line in records)
+    shuffled = [one for one in others if one != start]
+    orders = {tuple(cards) for _, cards in shuffled}
+    if len(orders) < 2 or len(start[1]) < 3 or sorted(start[1]) != sorted(shuffled[0][1]):
+        return None
+    wordings = {words for words, _ in shuffled}
+    take_turns = len(others) > 6 and all(one == start for one in others[1::2])
+    if start[0] not in wordings:
+        is_first = len(wordings) == 1 and len(others) > 6 and records[0].label
+        return start if take_turns or is_first else None
+    # A row of numbers in order may be a header too, which `doubts` looks into.
+    is_judged = table.origin.is_code or table.options.header is False or is_numeral(start[1][0])
+    if take_turns and not is_judged:
+        raise table.origin.error(
+            "every other record is the same, so it may be the order before each shuffle. If so, "
+            "drop those or put 'Before:' in front of them; if not, give --no-header"
+        )
+    return None
+
+
+def _without_echoes(table: CellTable) -> CellTable:
+    """Leave out lines, such as ``Best five: ...``, that always hold some of the cards above."""
+    lines = [line for line in table.filled[:_LINES_JUDGED] if line.label]
+    below = defaultdict(list)
+    for above, line in pairwise(lines):
+        below[_wording(line.label)].append((above.cells, line.cells))
+    echoes = {
+        words
+        for words, pairs in below.items()
+        if all(Counter(part) < Counter(whole) for whole, part in pairs)
+        and len({tuple(whole) for whole, _ in pairs}) > 3
+    }
+
+    def kept(line: Line) -> Line:
+        if _wording(line.label) not in echoes:
+            return line
+        table.origin.pass_over("what repeats cards of the line above", line.place)
+        return Line(line.place, [])
+
+    return table.changed(kept) if echoes else table
 
 
 def _is_record(line: Line, table: CellTable) -> bool:

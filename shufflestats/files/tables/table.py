@@ -12,7 +12,7 @@ from shufflestats.files.source import Options, Origin
 from shufflestats.files.spelling import folded, is_riffle, is_spelled_as_card, loose_names, unpacked
 from shufflestats.files.titles import DIVIDER, is_usual_title, runs_in
 
-_FILLER = re.compile(r"#*|//|[-=*_~.]{2,}")
+_FILLER = re.compile(r"#*|//|-|[-=*_~.]{2,}")
 _TYPICAL_LINES = 60
 _MOST_HEADINGS = 30
 
