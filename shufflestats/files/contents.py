@@ -36,6 +36,8 @@ FEWEST_JUDGED = 12
 _SLIPS = 0.05
 # Once each rank is due this often, one that never comes is not in the deck.
 _DUE = 24
+# The ranks that are not in the usual decks of 36, 32 and 24 cards.
+_STRIPPED_RANKS = (list("2345"), list("23456"), list("2345678"))
 _NEW_PLACE = {code: place for place, code in enumerate(ORDERS["new"])}
 # In separate cells, any other two symbols are more likely two kinds of card.
 _RIFFLE_SYMBOLS = ({"0", "1"}, {"1", "2"}, {"l", "r"}, {"a", "b"}, {"b", "t"})
@@ -240,12 +242,16 @@ def find_contents(
         return Contents(deck, len(deck), vocabulary, vocabulary == "number", note=note)
     ranks = {code[:-1] for code in known} if vocabulary == "playing" else set()
     if (absent := ranks - {name[:-1] for name in seen}) and seen.total() >= _DUE * len(ranks):
-        raise origin.error(
-            f"no hand has a {listing(sorted(absent))}, so the deck is unclear. Give --deck"
-        )
+        if (lacking := sorted(absent)) not in _STRIPPED_RANKS:
+            raise origin.error(
+                f"no hand has a {listing(lacking)}, so the deck is unclear. Give --deck with its "
+                "cards, such as AS,KS,QS, or --deck new if it is whole"
+            )
+        known = tuple(code for code in known if code[:-1] not in absent)
     if vocabulary == "number" and most(len(set(one)) < len(one) for one in records):
         known = ()  # The numbers are kinds, such as ranks.
-    cards = "the 52 playing cards" if vocabulary == "playing" else f"{len(known):,} numbered cards"
+    cards = f"the {len(known)} playing cards" if ranks else f"{len(known):,} numbered cards"
+    cards += f" from {known[1][:-1]} up" if ranks and len(known) < len(CODES) else ""
     note = f"The deck was taken to be {cards} (see --deck)." if known else ""
     return Contents(known, size, vocabulary, vocabulary == "number", note=note, is_ragged=is_ragged)
 

@@ -161,16 +161,33 @@ def _rivals_of_columns(
     """Yield the other ways to read untitled columns, with flags. Refuse if one is as likely."""
     frame, proof = best.frame, best.proof
     table = frame.table
+    trims = [one for one in trials if set(one.frame.columns) < set(frame.columns)]
+    trims = [one for one in trims if not (one.proof.bad or one.frame.is_narrow)]
+    trims.sort(key=lambda one: -one.proof.contents.size)
+    trims = trims if proof.contents.vocabulary == "number" and not proof.contents.is_whole else []
     edge, kind = odd_edge(proof)
     if kind == "doubt" and not (table.options.deck and proof.contents.is_whole):
-        rest = [at for at in frame.columns if at != frame.columns[edge]]
+        rest = columns_flag([at for at in frame.columns if at != frame.columns[edge]])
         values = listing(sorted({record[edge] for record in proof.records}))
+        if proof.is_clean or not trims or trims[0].flag == rest:
+            raise table.origin.error(
+                f"column {frame.named(frame.columns)[edge]} holds only {values}, so it may not be "
+                f"cards. Give {rest} to leave it out, or {best.flag} to keep it"
+            )
+    if down and not (down.proof.bad or proof.good) and len(proof.records[-1]) > proof.contents.size:
         raise table.origin.error(
-            f"column {frame.named(frame.columns)[edge]} holds only {values}, so it may not be "
-            f"cards. Give {columns_flag(rest)} to leave it out, or {best.flag} to keep it"
+            "its rows are longer than the deck, so each column may be a hand. Give --layout columns"
         )
     if proof.contents.is_whole or not table.origin.may_have_header:
         return
+    *others, last = frame.columns
+    # Among numbers and playing cards, a stray column shows by repeating a card.
+    is_untitled = others[1:] and all(map(frame.title, others)) and not frame.title(last)
+    if is_untitled and proof.contents.vocabulary == "name":
+        raise table.origin.error(
+            f"column {last + 1} alone has no title, so it may not be cards. Give "
+            f"{columns_flag(others)} to leave it out, or {best.flag} to keep it"
+        )
     if down and not down.proof.bad:
         lengths = list(map(len, proof.records))
         is_bare = not (frame.titles or frame.others or table.filled[-1].label)
@@ -181,17 +198,13 @@ def _rivals_of_columns(
             yield down.flag, "--layout rows", down
         if is_wide:
             return
-    trims = [one for one in trials if set(one.frame.columns) < set(frame.columns)]
-    trims = [one for one in trims if not (one.proof.bad or one.frame.is_narrow)]
-    trims.sort(key=lambda one: -one.proof.contents.size)
-    if trims and proof.contents.vocabulary == "number":
-        if not proof.is_clean:
-            strays = frame.named(at for at in frame.columns if at not in trims[0].frame.columns)
-            raise table.origin.error(
-                f"every bad record goes wrong in column {listing(strays)}, which may hold a score "
-                f"or another drum. Give {trims[0].flag}; or if those are cards too, their --deck"
-            )
-        yield from ((one.flag, best.flag, one) for one in trims)
+    if trims and not proof.is_clean:
+        strays = frame.named(at for at in frame.columns if at not in trims[0].frame.columns)
+        raise table.origin.error(
+            f"every bad record goes wrong in column {listing(strays)}, which may hold a score "
+            f"or another drum. Give {trims[0].flag}; or if those are cards too, their --deck"
+        )
+    yield from ((one.flag, best.flag, one) for one in trims)
 
 
 def _rival(flag: str, own_flag: str, rival: Trial, best: Trial) -> Rival:

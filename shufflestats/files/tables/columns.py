@@ -1,5 +1,6 @@
 """Proposals of which cells hold cards: titled columns, runs of columns, or lists in one cell."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -31,6 +32,8 @@ from shufflestats.files.titles import counts_rows, runs_in
 Cells: TypeAlias = dict[int, list[str]]
 
 _MOST_COLUMNS_TRIMMED = 4
+# Prizes and numbers of winners have titles that count too.
+_AMOUNT = re.compile(r"\d{4}|\d[.,]\d*[1-9]")
 
 
 def proposed_frames(table: CellTable) -> Iterator[Frame]:
@@ -64,7 +67,8 @@ def _card_test(table: CellTable, cells: list[str]) -> Callable[[str], bool]:
     """Return the test of how the cards among some cells are written."""
     for test in (is_playing, is_numeral):
         if most(map(test, cells)):
-            return lambda cell: test(cell) or table.is_name(cell)
+            names = {folded(cell) for cell in cells if table.is_name(cell)}
+            return lambda cell: test(cell) or folded(cell) in names or table.is_given(cell)
     if table.width == 1 and cells == table.columns[0]:
         is_open = not most(map(table.is_name, cells))
         return lambda cell: table.is_name(cell) or (is_open and not words.DIVIDER.fullmatch(cell))
@@ -78,6 +82,8 @@ def _titled(table: CellTable, cells: Cells) -> Iterator[Frame]:
     titles = table.titles
     runs = {stem: run for stem, run in runs_in(titles).items() if not words.START.fullmatch(stem)}
     chosen = [run for stem, run in runs.items() if words.SHUFFLED.match(stem)] or [*runs.values()]
+    amounts = {at for at in cells if most(map(_AMOUNT.search, map(tidy, cells[at])))}
+    chosen = [run for run in chosen if amounts.isdisjoint(run)] or chosen
     for form in (words.CARD, words.ANY_VALUE):
         called = [at for at, title in enumerate(titles) if at in cells and form.fullmatch(title)]
         # A title may span the columns after it, or stand over each of them.
@@ -86,6 +92,8 @@ def _titled(table: CellTable, cells: Cells) -> Iterator[Frame]:
         if names and len({titles[at] for at in names}) == len(names):
             chosen.append(names[:1])
             break
+    if not chosen and titles and titles[-1].lower() == "number":  # Elsewhere it counts the rows.
+        chosen.append([len(titles) - 1])
     for run in [[2]] if titles == ["", "", "0"] else chosen:  # As pandas heads a stacked table.
         yield _frame(table, cells, run, is_titled=True)
 

@@ -76,7 +76,7 @@ class Frame:
     def titles(self) -> list[str]:
         """The columns' titles. Of two rows of them, one may span the other or give units."""
         rows = [line.cells for line in self.table.filled[: self.top]]
-        wide = [cells for cells in rows if len(cells) > max(1, *self.columns)]
+        wide = [cells for cells in rows if len(cells) >= max(2, *self.columns)]
         return max(reversed(wide), key=lambda cells: len(set(cells)), default=[])
 
     @cached_property

@@ -140,6 +140,19 @@ def _by_key(keys: Sequence[int], entries: Iterable[Entry]) -> Iterator[list[Entr
     yield from [group] if group else []
 
 
+def _by_mended_key(keys: Sequence[int], entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """Part lines where a key changes, unless it is back after one line, which is then a slip."""
+    held: list[list[Entry]] = []
+    for group in _by_key(keys, entries):
+        held.append(group)
+        if len(held) == 3:
+            ends = [[_cell(one[0][0], at) for at in keys] for one in held[::2]]
+            is_slip = len(held[1]) == 1 and ends[0] == ends[1] and len(held[0] + group) > 2
+            held = [[*chain(*held)]] if is_slip else held
+            yield from [] if is_slip else [held.pop(0)]
+    yield from held
+
+
 def _by_scattered_key(key: int, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     """Gather the lines of each key, as where all first cards come first, and then all second."""
     groups = defaultdict(list)
@@ -219,12 +232,14 @@ def proposed_groupings(frame: Frame) -> Iterator[Reading]:
     partings: list[tuple[Parting, list[int]]] = []
     for key in slow:
         keys = [*(at for at in titled if changes[at] < changes[key]), key]
-        partings.append((partial(_by_key, keys), keys))
+        partings.append((partial(_by_mended_key if key in titled else _by_key, keys), keys))
     fast = [at for at in columns if at not in (*slow, *positions) and changes[at] > 1]
     is_melted = any(changes[at] < len(lines) / 2 for at in positions)
     if frame.is_narrow and not set(slow) & set(titled) and not (name and slow):
         for key in [at for at in fast if at in titled] or fast * is_melted:
             partings.append((partial(_by_scattered_key, key), [key]))
+    elif not frame.is_narrow and name is None:  # The table may be sorted by seat.
+        partings += [(partial(_by_scattered_key, at), [at]) for at in fast if at in titled]
     for parting, keys in partings:
         yield _completed(frame, parting, keys, entries)
     if name is not None or frame.needs_decks:

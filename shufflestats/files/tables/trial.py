@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, takewhile
+from random import Random
 
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted, listing
@@ -62,7 +63,8 @@ class Trial:
     def is_proved(self) -> bool:
         """Whether its records bear out a known deck, or are riffles."""
         is_known = bool(self.proof.contents.deck or self.proof.contents.symbols)
-        return is_known and (len(self.proof.good) > 1 or not self.frame.needs_decks)
+        is_lone = self.frame.needs_decks or self.proof.is_unfounded
+        return is_known and (len(self.proof.good) > 1 or not is_lone)
 
     @cached_property
     def standing(self) -> tuple[object, ...]:
@@ -150,6 +152,13 @@ def _best_of_long(joined: list[Trial]) -> Trial:
     best = max(joined, key=standing)
     for one in joined:
         best = one if not best.are_decks and _binds(one, best) else best
+    keys, contents = best.reading.keys, best.proof.contents
+    is_guess = keys[1:] and not (best.reading.is_titled or best.frame.table.options.group_by)
+    if is_guess and contents.is_ragged and contents.vocabulary == "number":
+        raise best.frame.table.origin.error(
+            f"column {best.frame.named(keys)[-1]} may say which drum a number is from. Keep the "
+            f"rows of one drum; or if it parts the records, give {best.reading.flag}"
+        )
     others = [one for one in joined if one.proof.records != best.proof.records]
     return replace(best, rivals=[one for one in others if one.reading.keys and one.proof.is_clean])
 
@@ -160,6 +169,7 @@ def _binds(whole: Trial, parts: Trial) -> bool:
     records = parts.proof.records
     if not (whole.proof.is_clean and 1 < deals <= len(records) / 1.5):
         return False
+    records = Random(0).sample(records, len(records))
     mixed = (list(chain(*records[at::deals])) for at in range(deals))
     return sum(map(whole.proof.overflows, mixed)) >= _BINDING * (whole.proof.bad + 1)
 
