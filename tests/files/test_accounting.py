@@ -35,7 +35,7 @@ def test_the_output_shows_the_first_record_and_all_that_was_left_out():
     text = (
         table(rows).replace("\n", "\n# checked\n", 1).replace("\n2026-03-04", ",redo\n2026-03-04")
     )
-    shown = " ".join(str(ss.audit(read(text), rng=1)).split())
+    shown = " ".join(ss.audit(read(text), rng=1).explain().split())
     assert f"First deck (line 4): {' '.join(DECKS[0])}" in shown
     assert "Left out 2 columns: 1 ('date'), 2 ('trial')." in shown
     assert "Left out comments: line 2." in shown
