@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import shufflestats as ss
@@ -123,3 +124,45 @@ def test_only_a_usual_short_deck_is_assumed():
     assert set(read(table(orders(euchre, 100, 5))).names) == set(euchre)
     with pytest.raises(ss.ShuffleStatsError, match="no hand has a 2,"):
         read(table(orders([card for card in NEW if card[0] != "2"], 100, 5)))
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda at, deck: f"{at}|table_3|2025-03-04 09:12:53|{','.join(deck)}",
+        lambda at, deck: f"Deck order: {' | '.join(deck)}\nEngine.Debug:Log (object)\nShuffle ()",
+        lambda at, deck: (
+            f"[Manager] Order: {','.join(deck)}\nEngine.Debug:Log (object)\nShuffle ()"
+        ),
+        lambda at, deck: f"c7a8386c2660db{at:02x} {''.join(deck)}",
+        lambda at, deck: f"[{', '.join(f'Card[rank={c[:-1]}, suit={c[-1]}]' for c in deck)}]",
+    ],
+)
+def test_a_deck_is_found_whatever_parts_it_from_the_rest(write):
+    assert names_of(read(lines(DECKS, write))) == DECKS
+
+
+def test_a_remark_in_brackets_after_some_hands_is_no_card():
+    text = lines(DEALS, lambda at, hand: ", ".join(hand) + "  (my crib)" * (at % 3 == 0))
+    assert names_of(read(text)) == DEALS
+
+
+def test_the_comma_of_a_date_parts_no_cells():
+    text = lines(DRAWS, lambda at, draw: f"{9000 + at}  Sat. Jan 01, 2022   {'  '.join(draw)}")
+    assert names_of(read(text)) == DRAWS
+
+
+def test_a_sentence_above_labelled_draws_is_no_row_of_titles():
+    draws = lines(DRAWS, lambda at, draw: f"Ticket {at}: {' '.join(draw)}")
+    assert names_of(read(f"Lottery number generator (6 from 49)\n{draws}")) == DRAWS
+
+
+def test_a_column_that_labels_rows_of_figures_is_never_audited_as_a_deck():
+    counts = np.zeros((52, 52), int)
+    np.add.at(counts, (ss.simulate("fisher_yates", 400, rng=1), np.arange(52)), 1)
+    rows = [[card, *map(str, row)] for card, row in zip(NEW, counts, strict=True)]
+    whole = read(table([["Card", *(f"Pos {at}" for at in range(1, 53))], *rows]))
+    assert (whole.kind, len(whole)) == ("counts", 400)
+    scores = [["card", "won", "lost"], *([card, row[1], row[2]] for card, *row in rows)]
+    with pytest.raises(ss.ShuffleStatsError, match="--layout counts"):
+        read(table(scores))

@@ -12,7 +12,7 @@ from shufflestats.files.containers.prose import cards_in_prose, prose_rows
 from shufflestats.files.contents import agreed_cards
 from shufflestats.files.sampling import commonest, most
 from shufflestats.files.source import Options, Origin, Row
-from shufflestats.files.spelling import is_spelled_as_card, playing_code, tidy
+from shufflestats.files.spelling import is_spelled_as_card, playing_code, tidy, unpacked
 from shufflestats.files.titles import KEY
 
 SEPARATOR_WORDS = {"tab": "\t", "space": " ", "none": "\n"}
@@ -23,7 +23,8 @@ _NUMBERING = re.compile(r"^\s*\d+[.):]\s+(?=\S)")
 # The rule under the titles of a Markdown, psql or boxed table.
 _RULE = re.compile(r"(?=.*[-=─━═]{2})(?=.*[|+┼╪╇┬])[-=+:| ─-╿]+\n?")
 _ARROW = re.compile(r" (?:->|=>|→|&) ")
-_LAST_REMARK = re.compile(r"(?<=\S) +\([^()\"]*\)$")
+# A remark at the end of a line, and the comma in a date, say nothing of what parts the cells.
+_NO_SEPARATORS = re.compile(r"(?<=\S) +\([^()\"]*\)$|(?<=\d),(?= (?:19|20)\d\d\b(?![,;]))")
 _BARS = str.maketrans("│┃┆║", "||||")
 _ROW_COUNT = re.compile(r"\(\d+ rows?\)|\d+ rows? in set|shape: \(")
 _MILLISECONDS = re.compile(r"^([^,]*\d:\d\d:\d\d),(?=\d{3}[ \]])")
@@ -136,7 +137,7 @@ def _separator(head: list[str]) -> str:
     """Return the separator that parts most lines, and of several, that does so most evenly."""
     if any(map(R_MATRIX.match, head[:8])):
         return " "
-    head = [_LAST_REMARK.sub("", line) for line in head]
+    head = [_NO_SEPARATORS.sub("", line) for line in head]
     unquoted = _QUOTED_CELL.sub("q", "".join(head)).splitlines(keepends=True)
     scores = {}
     for mark in "\t;,|":
@@ -155,9 +156,10 @@ def _separator(head: list[str]) -> str:
         are_cards = most(all(map(is_spelled_as_card, row[1:])) for row in rows)
         if most(len(row) > 2 for row in rows) and (are_cards or agreed_cards(rows)):
             return mark
-    commas = sum(count for line in unquoted if (count := line.count(", ")) > 2)
-    if 4 * commas > len("".join(head).split()):  # The lists may be few among other lines.
-        return ","
+    for mark in ",;|":  # The lists may be few among other lines.
+        marks = sum(count for line in unquoted if (count := line.count(mark)) > 2)
+        if 4 * marks > len("".join(head).split()):
+            return mark
     return " " if _are_words_cards(head) else "\n"
 
 
@@ -167,7 +169,8 @@ def _are_words_cards(head: list[str]) -> bool:
     if most(playing_code(tidy(row[0])) for row in _rows(head, "\n")):
         return False
     rows = [[word for word in row if word.strip()] for row in _rows(head, " ")]
-    ending_in_cards = sum(len(row) > 1 and all(map(is_spelled_as_card, row[-2:])) for row in rows)
+    ends = ([*row[-2:-1], *unpacked(row[-1])][-2:] for row in rows if len(row) > 1)
+    ending_in_cards = sum(all(map(is_spelled_as_card, end)) for end in ends)
     if 3 * ending_in_cards >= len(rows) or most(map(is_spelled_as_card, chain(*rows))):
         return True
     # Words that are cards turn up in every column; the words of one name keep their places.

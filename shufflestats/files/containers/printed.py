@@ -23,7 +23,7 @@ _OPENING = re.compile(
 )
 _INNERMOST = re.compile(r"\[([^\[\]]*)\]")
 # A rank and a suit, as a tuple, a named tuple or a dict.
-_FIELD = r"""\s*(?:['"]?\w+['"]?\s*[=:]\s*)?['"]?([^\s'",\])}]+)['"]?\s*"""
+_FIELD = r"""\s*(?:['"]?\w+['"]?\s*[=:]\s*)?['"]?([^\s'",\[\](){}]+)['"]?\s*"""
 _PAIR = re.compile(rf"(?:\b\w+)?[\[({{]{_FIELD},{_FIELD}[\])}}]")
 R_MATRIX = re.compile(r"(?m)^ *\[(,1|1,)\] ")
 _QUOTED_LIST = re.compile(r'(?m)(^|[,;\t])"[\[(].*[\])]"(?=$|[,;\t]\S)')

@@ -13,7 +13,8 @@ _IsCard: TypeAlias = Callable[[str], bool]
 _LETTER = r"""[^-\s,;|=\[\](){}<>"'`*:.!?+/&→]"""
 # A date, a time and a number with a sign or a point are each one word. "And" only joins two.
 _WORD = re.compile(
-    r"(?<![\d/-])(\d+[-/]\w+[-/]\d+(?![-/]?\d)|\d+(?::\d\d)+)"
+    r"(?<![\d/-])(\d+[-/]\w+[-/]\d+(?![-/]?\d)|\d+(?::\d\d)+"
+    r"|(?:\d\d? [A-Z][a-z]{2,8},?|[A-Z][a-z]{2,8}\.? \d\d?,) (?:19|20)\d\d\b)"
     rf"|(?!and )((?:(?<![\w-])[-+])?(?<!\w){_LETTER}+(?:\.\w+)*(?:[+?*](?![\w*]))?)"
 )
 _LABEL = re.compile(r".*(?:[:.)\]] |: ?(?=\D)|[=>→] ?)")
@@ -52,7 +53,8 @@ def _are_apart(cells: list[str], lists: list[list[str]], is_card: _IsCard) -> bo
         items = [item.strip() for item in unpacked(cell)]
         is_list = len(items) > 1 and all(map(is_card, items))
         parts += items if is_list else cell.split() if is_playing(cell) else [cell.strip()]
-    return all(f"|{'|'.join(cards)}|" in f"|{'|'.join(parts)}|" for cards in lists)
+    joined = ITEM_MARK.join(["", *parts, ""])
+    return all(ITEM_MARK.join(["", *cards, ""]) in joined for cards in lists)
 
 
 def _is_one_list(line: str, lists: list[list[str]]) -> bool:

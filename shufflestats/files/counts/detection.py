@@ -117,7 +117,7 @@ def _of_wrong_margins(found: Counts | None) -> _Evidence:
         return _Evidence.NONE
     sums = found.counts.sum(axis=1)
     alike = found.counts[sums == np.median(sums)]
-    is_table = len(alike) > max(2, 0.6 * len(sums)) and not _are_decks(alike)
+    is_table = len(alike) > max(2, 0.6 * len(sums)) and alike.any() and not _are_decks(alike)
     return _Evidence.LIKELY if is_table else _Evidence(_is_titled(found))
 
 

@@ -165,7 +165,8 @@ def _titles_above(above: list[Line], row: Line) -> tuple[str, ...]:
 def _titles(header: Line, row: Line) -> tuple[str, ...]:
     """Return a title for each cell of a row, if a header has that many, or all but the labels'."""
     width = len(row.cells)
-    pieces = str(header).split() if row.style in ("", ":") else []
+    # A header with numbers in it may have been split at its spaces as well as its commas.
+    pieces = str(header).split() if row.style in ("", ":") or header.cells[width:] else []
     if width == 2 == len(header.cells) + 1 >= len(pieces) + 1 and not _has_number(header):
         return ("", str(header)) if words.COUNT_TITLE.fullmatch(str(header)) else (str(header), "")
     ways = [header.cells, pieces]

@@ -13,11 +13,18 @@ from shufflestats.files.bridge.strings import are_deal_rows, deals_in_rows
 from shufflestats.files.contents import FEWEST_JUDGED
 from shufflestats.files.doubts import FORM_TO_WRITE, odd_edge, without_numbered_headers
 from shufflestats.files.source import Options, Origin, ParsedFile, Rival, Row
+from shufflestats.files.spelling import is_numeral
 from shufflestats.files.tables.cleaning import cleaned
 from shufflestats.files.tables.columns import proposed_frames
 from shufflestats.files.tables.table import CellTable, Line, line_of
 from shufflestats.files.tables.trial import Trial, best_grouping
-from shufflestats.files.titles import NUMBERED_RECORD, columns_flag, is_usual_title, runs_in
+from shufflestats.files.titles import (
+    NUMBERED_RECORD,
+    columns_flag,
+    counts_rows,
+    is_usual_title,
+    runs_in,
+)
 
 _MOST_HEADINGS = 50
 _CELLS_TURNED = 25_000
@@ -136,6 +143,8 @@ def _accepted(best: Trial, trials: list[Trial], down: Trial | None, layout: str)
         is_other = set(one.frame.columns).isdisjoint(frame.columns) and not one.frame.needs_decks
         if is_other and one.standing == best.standing and proof.holds:
             raise _tie(origin, best, best.flag, one)
+    if frame.is_narrow and len(proof.records) == 1 and not table.options.columns:
+        _refuse_labels(best)
     rivals = [(one.reading.flag, reading.flag, one) for one in best.rivals]
     is_fixed = frame.is_titled or frame.split or frame.is_narrow or proof.contents.symbols
     if not (is_fixed or origin.is_code or layout == "columns"):
@@ -153,6 +162,18 @@ def _accepted(best: Trial, trials: list[Trial], down: Trial | None, layout: str)
         tuple(frame.columns) if is_plain and layout == "rows" else (),
         tuple(_rival(flag, own, one, best) for flag, own, one in rivals[:_MOST_RIVALS]),
     )
+
+
+def _refuse_labels(lone: Trial) -> None:
+    """Refuse a lone deck down a column with figures beside it, whose rows it may only label."""
+    frame = lone.frame
+    columns = (frame.table.columns[at] for at in frame.others if at != lone.reading.position)
+    figures = (one for one in columns if len(set(one)) > 1 and all(map(is_numeral, one)))
+    if not all(map(counts_rows, figures)):
+        raise frame.table.origin.error(
+            f"column {frame.named(frame.columns)[0]} names each card once, so it may only label "
+            f"the numbers beside it. Give --layout counts; or if it is one deck, {lone.flag}"
+        )
 
 
 def _rivals_of_columns(

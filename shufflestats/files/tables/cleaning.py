@@ -104,6 +104,10 @@ def _unwrapped(table: CellTable) -> CellTable:
 
 def _without_end_comments(table: CellTable) -> CellTable:
     def kept(line: Line) -> Line:
+        last, _, remark = line.cells[-1].partition(" (") if line.cells else ("", "", "")
+        if remark.endswith(")") and is_playing(last) and not table.is_name(line.cells[-1]):
+            table.origin.pass_over("comments", line.place)
+            return Line(line.place, [*line.cells[:-1], last])
         if "#" not in "".join(line.cells):
             return line
         for at, cell in enumerate(line.cells):
@@ -115,7 +119,8 @@ def _without_end_comments(table: CellTable) -> CellTable:
                 return Line(line.place, [*line.cells[:at], parts[1]])
         return line
 
-    is_needed = not table.is_whole or any("#" in "".join(line.cells) for line in table.filled)
+    text = "".join(cell for line in table.filled for cell in line.cells)
+    is_needed = not table.is_whole or "#" in text or "(" in text
     return table.changed(kept) if is_needed else table
 
 

@@ -162,7 +162,8 @@ class CellTable:
         ends = (cells[run[-1]] for run in runs if len(run) >= names)
         if any(not (self.is_name(end) or end.isdecimal()) for end in ends):
             return True
-        if len(cells) < max(self.width - 1, 2):
+        # Above labelled lines, a sentence may have a word for each column by chance.
+        if len(cells) < max(self.width - 1, 2) or (not runs and self.typical[-1].label):
             return False
         words = [sum(is_usual_title(c) and not self.is_name(c) for c in x) for x in (cells, below)]
         if runs or (cells[-1] == "0" and not any(cells[:-1])):  # Bare numbers, as pandas gives.
