@@ -14,7 +14,8 @@ def outputs(notebook):
 
 def assert_clean_with_a_picture(notebook):
     assert not [one for one in outputs(notebook) if "stderr" in (one.get("name"), one.output_type)]
-    assert any("image/png" in output.get("data", {}) for output in outputs(notebook))
+    # A figure is an output of its own, and a result holds its picture in its HTML.
+    assert any("image/png" in str(output.get("data")) for output in outputs(notebook))
     written = nbformat.writes(notebook)
     assert "vnd.jupyter.widget" not in written
     # An explorer shows its errors in place, so they would not stop a run.
