@@ -81,7 +81,7 @@ class Reading:
         if keys := [at for at in self.keys if at >= 0]:
             notes.append(f"Column {listing(frame.named(keys))} parts the records.")
         elif self.parting and not (frame.is_narrow or are_decks):
-            notes.append("The hands of one deal make one record (see --layout rows).")
+            notes.append("The hands of one deal make one record (see --layout=rows).")
         if self.position is not None:
             notes.append(f"Column {frame.named([self.position])[0]} orders the cards.")
         return notes
