@@ -225,6 +225,9 @@ def _word_among_cards(proof: Proof) -> str:
     # A shuffle that only cuts keeps every card behind its neighbour, and one that is weak keeps
     # its top card. Both are for the audit to find.
     bound = [card for card in before if before[card] == 1 and card != decks[0][0]]
+    # In a deck that is mostly of one kind, a rare card follows that kind by chance.
+    usual = {card for card, copies in Counter(deck).items() if 3 * copies > len(deck)}
+    bound = [card for card in bound if decks[0][decks[0].index(card) - 1] not in usual]
     is_mixed = 2 * sum(count > len(before) / 2 for count in before.values()) >= len(before)
     marks = [card for card in deck if deck.count(card) > 2 and not card.strip(punctuation + "→")]
     return next(iter(marks + bound * (is_mixed and len(decks) >= FEWEST_JUDGED)), "")

@@ -166,3 +166,8 @@ def test_a_column_that_labels_rows_of_figures_is_never_audited_as_a_deck():
     scores = [["card", "won", "lost"], *([card, row[1], row[2]] for card, *row in rows)]
     with pytest.raises(ss.ShuffleStatsError, match="--layout counts"):
         read(table(scores))
+
+
+def test_a_rare_card_that_always_follows_the_usual_kind_is_a_card():
+    decks = [deck for deck in orders(["a", *["b"] * 39], 30) if deck[0] != "a"]
+    assert names_of(read(table(decks))) == decks
