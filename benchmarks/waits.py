@@ -109,8 +109,8 @@ WAITS = {
     "`draws`, 60 cards": _analyzing("draws", MAGIC),
     "the annealer: `distance` human_riffle\\*7": Wait(_anneal),
     "`fit` to 100 riffles, with its curves": Wait(_fit),
-    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 29.7e6),
-    "the report of today's demo": Wait(_report, 1, 2, 30.3e6),
+    "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 30.2e6),
+    "the report of today's demo": Wait(_report, 1, 2, 28.4e6),
 }
 
 
