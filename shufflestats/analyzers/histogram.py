@@ -17,7 +17,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import counted
+from shufflestats.core.layout import capitalized, counted
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.features.feature import Feature
 from shufflestats.features.order import NEIGHBOURS_KEPT, RISING_SEQUENCES
@@ -71,7 +71,7 @@ class HistogramPresenter(AnalyzerPresenter[HistogramResult], of=HistogramResult)
         table = self.result.table
         label = str(table.index.name)
         seen = table.index[table["observed"] > 0]
-        return label[0].upper() + label[1:], [
+        return capitalized(label), [
             f"Mean {self.result.headline}. Seen from {seen.min()} to {seen.max()}.",
         ]
 

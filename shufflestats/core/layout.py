@@ -86,6 +86,11 @@ def listing(items: Sequence[object], total: int | None = None) -> str:
     return ", ".join(map(str, shown)) + (f" and {more:,} more" if more else "")
 
 
+def capitalized(text: str) -> str:
+    """Return `text` with a capital first. `str.capitalize` would lower a card such as AS."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     """Return "1 card" or "1,000 cards"."""
     return f"{count:,} {noun if count == 1 else plural(noun)}"

@@ -8,7 +8,7 @@ from shufflestats.cards.kinds import marks_of
 from shufflestats.cards.spec import has_repeats
 from shufflestats.core import terms
 from shufflestats.core.document import Glossary, Glosses, Part
-from shufflestats.core.layout import Answer, Block, Grid, counted
+from shufflestats.core.layout import Answer, Block, Grid, capitalized, counted
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import CLASSIC_MARK, USUAL_THRESHOLD, Assessment
 from shufflestats.distance.curve import Curve
@@ -112,7 +112,7 @@ def _other_answers(series: Series, curve: Curve) -> list[str]:
     # A mark that lies somewhere past the slider's end would only repeat where that ends.
     if at_mark.enough or not (curve.is_fixed or at_mark.enough == 0 or at_mark.last.is_too_little):
         mark = mark_text(curve, partial(_amount, routine))
-        sentences.append(f"{mark[0].upper()}{mark[1:]}.")
+        sentences.append(f"{capitalized(mark)}.")
     return sentences
 
 

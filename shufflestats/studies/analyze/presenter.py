@@ -161,16 +161,13 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         return self._presenters[key].among_tests(self._adjusted.get(key, math.nan), biased)
 
     def grids(self) -> list[Part]:
-        """Return the analysis in brief: the `headlines`, then any grid that an analyzer adds."""
-        added = [part for one in self._presenters.values() for part in one.summary_grids()]
-        return [*self.headlines(), *added]
-
-    def headlines(self) -> list[Part]:
-        """Return a grid of each analyzer's headline figure and test, and its glosses."""
+        """Return the analysis in brief: each analyzer's headline, then any grid that one adds."""
         grid, used = self._headline_grid()
-        return [] if grid is None else [grid, Glosses(*used)]
+        added = [part for one in self._presenters.values() for part in one.summary_grids()]
+        return added if grid is None else [grid, Glosses(*used), *added]
 
     def _headline_grid(self) -> tuple[Grid | None, list[Term]]:
+        """Return a grid of each analyzer's headline figure and test, and the terms that it uses."""
         rows = []
         used = [terms.PVALUE] if self._adjusted else []
         for key, result in self.result.items():

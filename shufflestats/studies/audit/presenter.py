@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Remark, Section, briefly, in_full
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
-from shufflestats.core.layout import Answer, Bullets, Grid, Tone
+from shufflestats.core.layout import Answer, Bullets, Grid, Tone, capitalized
 from shufflestats.core.terms import Term, in_glossary_order
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
@@ -52,7 +52,7 @@ class AuditPresenter(Presenter[Audit], of=Audit):
             odd = self._odd()
             plainest = min(odd, key=lambda row: (bool(row.finding_terms), len(row.finding)))
             shown = list(dict.fromkeys([plainest, *odd]))[:_MOST_FINDINGS]
-            table = Bullets("", [f"{row.finding[0].upper()}{row.finding[1:]}." for row in shown])
+            table = Bullets("", [f"{capitalized(row.finding)}." for row in shown])
             used += [*audit._explanation_terms, *(t for row in shown for t in row.finding_terms)]
             pictures = pictures[1:] or pictures  # The odd counts tell more than the p-values.
             drawn = pictures[0].options.get("title")

@@ -99,6 +99,12 @@ def lead_text(run: Simulated, criterion: Criterion) -> str:
     return f"For {criterion.title}{' from a new deck' if is_from_new_deck(run) else ''}"
 
 
+def for_play_lead(criterion: Criterion, cards: int) -> str:
+    """Return what opens an answer for the game ``any``, which the reader did not ask for."""
+    purpose = "play" if criterion.standard == SHARP else "one hand"
+    return f"For {purpose} with {counted(cards, 'card')}"
+
+
 def instruction(routine: Shuffle) -> str:
     """Return a routine as something to do, such as "riffle 3 times, cut"."""
     steps = [part.routine for part in routine._parts()] if isinstance(routine, Chain) else [routine]

@@ -5,13 +5,14 @@ import math
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section, briefly, in_full
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
-from shufflestats.core.layout import Answer, Grid, Tone, counted, listing, plural
-from shufflestats.distance.assessment import SHARP, Verdict
+from shufflestats.core.layout import Answer, Grid, Tone, capitalized, counted, listing, plural
+from shufflestats.distance.assessment import Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
+    for_play_lead,
     standard_text,
     verdict_text,
     watched,
@@ -51,23 +52,24 @@ class FitPresenter(Presenter[Fit], of=Fit):
         fit = self.result
         own = fit._curves.curve.judged_for_enough
         curves = [own] if fit.for_any is None else [fit.for_any._curve, own]
+        needs = needs_of(curves)
         exhibits = self.exhibits("fit")
         verdict, tone = self._what_to_do(curves[0])
         mark = mark_text(own, lambda times: counted(times, fit.noun))
         habit = fit.costliest_habit
         lines = [
             f"The habit that costs most: {habit}." if habit else "",
-            f"{mark[0].upper()}{mark[1:]}.",
+            f"{capitalized(mark)}.",
         ]
         is_rough = fit.shuffles < _FEW_SHUFFLES
         return Document(
             Answer(verdict, lines, tone),
-            needs_grid(needs_of(curves), plural(fit.noun)),
+            needs_grid(needs, plural(fit.noun)),
             [
                 f"{self._opening()} in {fit.source}, as {fit.routine}.",
                 f"So few {plural(fit.noun)} leave the fit rough." if is_rough else "",
                 "The numbers do not allow for the error of that fit: record more to be sure.",
-                doubt_text(needs_of(curves)),
+                doubt_text(needs),
                 *briefly(fit.notes),
             ],
             pictures_among(exhibits)[0],
@@ -86,9 +88,9 @@ class FitPresenter(Presenter[Fit], of=Fit):
     def _what_to_do(self, curve: Curve) -> tuple[str, Tone]:
         """Return how many of these shuffles are enough by a curve, or the least that it takes."""
         fit, criterion = self.result, curve.criterion
-        purpose = "play" if criterion.standard == SHARP else "one hand"
-        lead = f"For {purpose} with" if criterion.standard else "On"
-        lead += f" {counted(fit.cards, 'card')},"
+        lead = f"On {counted(fit.cards, 'card')},"
+        if criterion.standard:
+            lead = f"{for_play_lead(criterion, fit.cards)},"
         these = f"of these {plural(fit.noun)}"
         if curve.enough is None:
             return f"{lead} it takes {least_text(curve)} {these} {watched(criterion)}.", Tone.BAD

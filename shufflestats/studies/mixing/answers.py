@@ -7,7 +7,7 @@ from functools import partial
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document
-from shufflestats.core.layout import Answer, Grid, Tone, counted
+from shufflestats.core.layout import Answer, Grid, Tone, capitalized, counted
 from shufflestats.core.terms import Term
 from shufflestats.distance.assessment import CLASSIC_MARK, SHARP, Verdict
 from shufflestats.distance.curve import Curve
@@ -18,6 +18,7 @@ from shufflestats.studies.common.assessment_wording import (
     MEMORY,
     WHOLE_DECK,
     flaw_text,
+    for_play_lead,
     instruction,
     lead_text,
     memory_of,
@@ -48,9 +49,9 @@ _NEVER = "never: it has no chance in it"
 def in_a_few_words(mixing: Mixing) -> str:
     """Return `Mixing.answer`."""
     curve = mixing._curve.judged_for_enough
-    if not mixing._curve.criterion.is_classic_mark or mixing._is_hopeless or curve.enough == 0:
-        return _enough_in_a_few_words(mixing)
     enough = _enough_in_a_few_words(mixing)
+    if not _tells_of_the_mark(mixing):
+        return enough
     if curve.needed is not None:
         enough = f"{curve.needed:,} {'is' if curve.needed == 1 else 'are'} enough"
     elif curve.enough is None:
@@ -80,6 +81,13 @@ def _enough_in_a_few_words(mixing: Mixing) -> str:
     # The game has its own threshold, and this line may stand under the whole deck's.
     aim = f"to within {mixing.for_any._curve.criterion.threshold:g}"
     return f"{finding}; for {game} ({aim}), {in_a_few_words(mixing.for_any)}"
+
+
+def _tells_of_the_mark(mixing: Mixing) -> bool:
+    """Tell whether the classic mark is worth a word: no threshold was given, and repeats matter."""
+    curve = mixing._curve
+    is_in_reach = curve.criterion.is_classic_mark and not mixing._is_hopeless
+    return is_in_reach and curve.judged_for_enough.enough != 0
 
 
 def _amount(mixing: Mixing, times: int) -> str:
@@ -122,9 +130,9 @@ def for_one(mixing: Mixing) -> Document:
     if finding := _finding_of_tests(mixing):
         lines.append(f"By itself, {finding}.")
         used.append(terms.ANALYZER)
-    if mixing._curve.criterion.is_classic_mark and not mixing._is_hopeless and own.enough != 0:
+    if _tells_of_the_mark(mixing):
         mark = mark_text(own, partial(_amount, mixing))
-        lines.append(f"{mark[0].upper()}{mark[1:]}.")
+        lines.append(f"{capitalized(mark)}.")
     needs = needs_of(mixing._curves)
     closing = [doubt_text(needs) if len(needs) > 1 else ""]
     if curve.criterion.beside is None:
@@ -175,8 +183,7 @@ def _what_to_do(mixing: Mixing, curve: Curve) -> tuple[str, Tone]:
 
 def _lead(mixing: Mixing, curve: Curve) -> str:
     if mixing.game is None and curve.criterion.standard:
-        purpose = "play" if curve.criterion.standard == SHARP else "one hand"
-        return f"For {purpose} with {counted(mixing.cards, 'card')}"
+        return for_play_lead(curve.criterion, mixing.cards)
     return lead_text(mixing, curve.criterion)
 
 
@@ -195,8 +202,9 @@ def for_several(results: Sequence[Mixing]) -> Document:
         else [one._curve.judged_for_enough]
         for one in results
     ]
-    needs = [{need.memory: need.words for need in needs_of(each)} for each in curves]
-    columns = {memory: [one.get(memory, "") for one in needs] for memory in MEMORY.values()}
+    needs = list(map(needs_of, curves))
+    rows = [{need.memory: need.words for need in each} for each in needs]
+    columns = {memory: [row.get(memory, "") for row in rows] for memory in MEMORY.values()}
     heading = "The table has the repeats that are enough, by what players remember."
     if not memory_of(results[0]._curve.criterion):
         columns["repeats"] = [repeats_text(each[-1]) for each in curves]
@@ -211,7 +219,7 @@ def for_several(results: Sequence[Mixing]) -> Document:
     return Document(
         Answer(verdict, [heading], tone),
         Grid.of({"routine": [one.routine for one in results]}, columns),
-        [doubt_text(need for each in curves for need in needs_of(each))],
+        [doubt_text(need for each in needs for need in each)],
         terms=used,
     )
 
