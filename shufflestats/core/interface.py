@@ -11,6 +11,7 @@ from enum import Enum, auto
 _SWITCHES = {
     "bottom-first": ("bottom_first", True),
     "chained": ("chained", True),
+    "cuts": ("cuts", True),
     "header": ("header", True),
     "no-header": ("header", False),
     "skip-bad": ("skip_bad", True),

@@ -89,7 +89,7 @@ def slug_profile(ax: Axes, table: pd.DataFrame, title: str, slug: list[int]) -> 
 
 
 def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = None) -> Axes:
-    """Draw up to three cards' positions, step after step, with the top of the deck on top."""
+    """Draw up to four cards' positions, step after step, with the top of the deck on top."""
     ax = axes_or_new(ax)
     steps = max(map(len, paths.values())) - 1
     paths = {name: path[: _MOST_DRAWN_STEPS + 1] for name, path in paths.items()}
@@ -97,7 +97,7 @@ def card_paths(paths: Mapping[str, Ints], n: int, title: str, ax: Axes | None = 
     if steps > _MOST_DRAWN_STEPS:
         xlabel += f" (the first {_MOST_DRAWN_STEPS} of {steps:,})"
     highest = np.min(list(paths.values()), axis=0)
-    for (name, path), color, mark in zip(paths.items(), SERIES, "osD", strict=False):
+    for (name, path), color, mark in zip(paths.items(), SERIES, "osD^", strict=False):
         is_short = len(path) <= _MOST_LABELLED_STEPS
         marker = mark if is_short else ""
         # A label that starts with an underscore would be left out of the legend.

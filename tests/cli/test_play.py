@@ -142,7 +142,9 @@ def test_in_a_pseudo_terminal(keys, status):
 @pytest.mark.slow
 def test_track_and_poker_test_commands(run):
     assert run("track", "2H", "faro(out)*3").stdout.startswith("After faro(out)*3: 2H at 9.\n")
-    assert "AS at 1 and AH at" in run("track", "AS", "1", "--to", "1").stdout
+    assert (
+        "Only followed, since no place was given: AH" in run("track", "AS", "1", "--to", "1").stdout
+    )
     pair = run("track", "AS", "KH", "riffle", "--plot", "t.png", "--explain")
     assert "How far KH ends below AS" in pair.stdout
     assert [run("track", *words).exit_code for words in (["AS"], [*"1234", "cut"])] == [

@@ -1,8 +1,10 @@
-"""The words, tables and pictures of a `Tracking` and a `SlugTracking`."""
+"""The words, tables and pictures of a `Tracking`, a `Route` and a `SlugTracking`."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,10 +17,12 @@ from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
 from shufflestats.core.layout import Answer, Grid, counted
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
+from shufflestats.shuffles import Cut, Faro
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.wording import assumptions, cards_text, conditions
 from shufflestats.studies.track.result import (
+    Route,
     SlugTracking,
     Tracking,
     final_positions,
@@ -27,12 +31,14 @@ from shufflestats.studies.track.result import (
     mean_position,
     stretch_figures,
 )
+from shufflestats.studies.track.route import places_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_STEPS_SHOWN = 400
 _MOST_ROWS = 15
+_MOST_MOVES_ON_A_SCREEN = 10
 _MOST_PLACES_LISTED = 60
 _LONGEST_BAR = 30
 # The tables' ``distance`` is printed as this, since elsewhere that word is the distance from fair.
@@ -163,6 +169,91 @@ class TrackingPresenter(Presenter[Tracking], of=Tracking):
             return super().plot(ax)
         title = ". ".join([f"{tracking.routine}: {conditions(tracking)}", *tracking.caveats])
         return draw_panels(self.pictures(), title)
+
+
+class RoutePresenter(TrackingPresenter, of=Route):
+    """Gives the moves that place the cards, and what each means at the table."""
+
+    result: Route
+
+    def document(self) -> Document:
+        route = self.result
+        moves = route._moves
+        placed = places_text(self._labels, route.places)
+        if not moves:
+            return Document(
+                Answer(f"No move is needed: the deck already has {placed}.", self._cautions()),
+                closing=[cards_text(route)],
+                picture=self._picture,
+            )
+        faros = sum(isinstance(move, Faro) for move in moves)
+        amounts = [(faros, "faro"), (len(moves) - faros, "cut")]
+        takes = " and ".join(counted(*amount) for amount in amounts if amount[0])
+        shortest = "No routine of faros and cuts is shorter."
+        if not route.cuts:
+            shortest = "No fewer faros do it; --cuts may be shorter."
+        answer = Answer(
+            f"To put {placed}, it takes {takes}: {_in_runs(moves)}.",
+            [*self._cautions(), shortest],
+        )
+        closing = [cards_text(route), "Hold it face down; 1 is the top card."]
+        if faros < len(moves):
+            closing.append("Each cut must be exact.")
+        is_long = len(moves) > _MOST_MOVES_ON_A_SCREEN
+        if is_long:
+            closing += [f"{move}: {_by_hand(move, route.cards)}." for move in _one_of_each(moves)]
+        return Document(
+            answer,
+            None if is_long else self._moves_grid(),
+            closing,
+            self._picture,
+            sections=[Section("Move by move", [self._moves_grid()])] if is_long else [],
+        )
+
+    def _cautions(self) -> list[str]:
+        """Return a line on each way in which the request might have been meant otherwise."""
+        route = self.result
+        lines = []
+        if route._was_counted_from_zero:
+            lines.append("A list of places counts from 0; this answer counts from 1.")
+        if unplaced := self._labels[len(route.places) :]:
+            lines.append(
+                f"Only followed, since no place was given: {', '.join(unplaced)}. To place several "
+                "cards, list a place for each, with commas."
+            )
+        if route.repeated_cards:
+            lines.append("Other copies of a card were not tried.")
+        return [*lines, *self._exact_follows()]
+
+    def _moves_grid(self) -> Grid:
+        route = self.result
+        assert route.steps is not None
+        by_hand = ["", *(_by_hand(move, route.cards) for move in route._moves)]
+        positions = route.steps.filter(like="position").to_numpy() + 1
+        rows = zip(route.steps["move"], by_hand, positions, strict=True)
+        cells = [[move, words, *map(str, places)] for move, words, places in rows]
+        return Grid(["move", "at the table", *self._labels], cells, text_columns=2)
+
+
+def _in_runs(moves: Sequence[Faro | Cut]) -> str:
+    """Return some moves in the notation, with any run of one move as a repeat."""
+    runs = [(move, len(list(run))) for move, run in groupby(moves)]
+    return ", ".join(str(move if times == 1 else move * times) for move, times in runs)
+
+
+def _one_of_each(moves: Sequence[Faro | Cut]) -> list[Faro | Cut]:
+    """Return each faro among some moves, and the first cut."""
+    faros = dict.fromkeys(move for move in moves if isinstance(move, Faro))
+    return [*faros, *[move for move in moves if isinstance(move, Cut)][:1]]
+
+
+def _by_hand(move: Faro | Cut, n: int) -> str:
+    """Return what the hands do for one move."""
+    if isinstance(move, Cut):
+        return f"move the top {'card' if move.at == 1 else f'{move.at} cards'} to the bottom"
+    if move.way == "out":
+        return f"weave the top {n - n // 2} into the rest, top card staying on top"
+    return f"weave the top {n // 2} into the rest, top card going second"
 
 
 class SlugPresenter(Presenter[SlugTracking], of=SlugTracking):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
@@ -25,24 +26,27 @@ _WITHIN = Argument(
     metavar="K",
 )
 _TO = Argument(
-    Form.WHOLE,
-    "In place of a routine, find the fewest in- and out-faros that take CARD there.",
-    metavar="POSITION",
+    Form.TEXTS,
+    "In place of a routine, find the fewest in- and out-faros that take up to four cards to these "
+    "places, one for each: 1,2 is top and second, and -1 the bottom.",
+    metavar="PLACE,...",
 )
+_CUTS = Argument(Form.FLAG, "With --to: exact cuts may be used too, and count as one move each.")
 
 
 @dataclass(frozen=True)
 class TrackRequest(Request):
     """The arguments of `track`, which describes them."""
 
-    card: Card | str | int | range | tuple[int, int]
+    card: Card | str | int | range | Sequence[Card | str | int]
     routine: str | Shuffle | None = None
     trials: int = option(TRIALS, 10_000)
     _: KW_ONLY
     other: Card | str | int | None = None
     target: Card | str | int | None = None
     within: int | None = option(_WITHIN)
-    to: int | None = option(_TO)
+    to: int | str | Sequence[int] | None = option(_TO)
+    cuts: bool = option(_CUTS, False)
     deck: DeckLike = option(DECK, 52)
     rng: RandomSource = option(SEED)
     workers: int | None = option(WORKERS)

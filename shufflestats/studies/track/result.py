@@ -1,4 +1,4 @@
-"""The results of `track`: for single cards, and for a slug."""
+"""The results of `track`: for single cards, for a slug, and for cards that are given places."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from shufflestats.result import Result
+from shufflestats.shuffles import Cut, Faro
 from shufflestats.stats.estimate import Estimate
 from shufflestats.stats.figures import figures_table
 from shufflestats.stats.intervals import mean_margin, share_margin
@@ -31,7 +32,7 @@ class Tracking(Simulated, Result):
     steps : DataFrame or None
         For a routine with no chance in it, a row for the start and for each step: the ``move``
         and the ``position``; with a second card, ``other_position`` and ``distance`` too, and with
-        a third, ``target_position``.
+        a third and a fourth, ``target_position`` and ``fourth_position``.
     table, other_table, target_table : DataFrame, and DataFrame or None
         For each final position of the card, of a second and of a third, the number of decks
         ``observed`` and the number ``expected`` of a fair shuffle. A fixed routine takes one deck.
@@ -111,6 +112,31 @@ class SlugTracking(Tracking):
     def figures(self) -> pd.DataFrame:
         """The `stretches` by their printed names: each ``value``, ``margin`` and ``fair`` value."""
         return figures_table(stretch_figures(self.stretches))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Route(Tracking):
+    """The shortest `routine` that brings some cards to their places. It has all of `Tracking`.
+
+    Attributes
+    ----------
+    places : tuple of int
+        Where the first cards were to go, counted from 0. Any other card is only followed.
+    cuts : bool
+        Whether cuts were allowed, beside faros.
+
+    Examples
+    --------
+    >>> import shufflestats as ss
+    >>> route = ss.track(["AS", "AH"], to="1,2", cuts=True)
+    >>> route.routine, route.places
+    ('cut(51)', (0, 1))
+    """
+
+    places: tuple[int, ...]
+    cuts: bool
+    _moves: tuple[Faro | Cut, ...]
+    _was_counted_from_zero: bool
 
 
 def labels_of(names: Sequence[str], starts: Sequence[int], cards_repeat: bool) -> list[str]:

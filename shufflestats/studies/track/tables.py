@@ -21,6 +21,7 @@ from shufflestats.stats.intervals import (
 
 # Half a deck each, on a shoe of six.
 _MOST_STRETCHES = 12
+_LATER_CARDS = ("other_position", "target_position", "fourth_position")
 
 
 def cards_tally(decks: Decks, starts: Sequence[int], within: int) -> Ints:
@@ -105,9 +106,7 @@ def steps_table(routine: Shuffle, starts: list[int], n: int) -> pd.DataFrame:
         places.append(destinations[places[-1]])
     positions = np.array(places, dtype=np.int64).T
     table = pd.DataFrame({"move": moves, "position": positions[0]}).rename_axis("step")
-    for column, places_of_card in zip(
-        ("other_position", "target_position"), positions[1:], strict=False
-    ):
+    for column, places_of_card in zip(_LATER_CARDS, positions[1:], strict=False):
         table[column] = places_of_card
     if len(starts) > 1:
         table["distance"] = positions[-1] - positions[-2]
