@@ -21,6 +21,7 @@ WRITTEN = {
     "clump": "longest clump|(?<!fall in )clumps",
     "right guesses": "right guesses|guessed right|guessing",
     "New Age solitaire": "New Age|new_age",
+    "location trick": "location[ _]trick",
     "random draws": "random draws?",
     "ideal riffle": "ideal",
     **{

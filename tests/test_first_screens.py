@@ -38,6 +38,11 @@ RESULTS = {
     "odds": lambda: ss.odds("land:16,spell:44", "land", drawn=20, at_most=0, games=500),
     "track": lambda: ss.track("AS", "riffle*3", other="2S", **FEW),
     "track a slug": lambda: ss.track("1..13", "riffle", **FEW),
+    "track to places": lambda: ss.track(["AS", "AH", "AD"], to=[0, 1, 2], cuts=True),
+    "track by many faros": lambda: ss.track([1, 2, 3, 4], to="7,1,30,9"),
+    "trick by repeats": lambda: ss.mixing("human_riffle", analyzer="location_trick", **FEW),
+    "trick compared": lambda: ss.compare(["riffle*3", "mash*5"], analyzers="location_trick", **FEW),
+    "trick analyzed": lambda: ss.analyze("riffle*3", analyzers="location_trick", **FEW),
     "stripes": lambda: ss.stripes("riffle*4", rng=1),
 }
 

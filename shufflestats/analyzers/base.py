@@ -16,6 +16,7 @@ from shufflestats.core.grammar import NameCall, NotationError, TermList, parse_t
 from shufflestats.core.named import Named, Registry, is_built_in
 from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
+from shufflestats.engine.runner import Chunk
 from shufflestats.features.feature import Feature, Reading
 
 ANALYZERS: Registry[Analyzer] = Registry("analyzer", "`shufflestats models` lists them all.")
@@ -90,6 +91,10 @@ class Analyzer(Named, ABC):
         object
             Counts whose shape does not depend on the number of decks.
         """
+
+    def _tally_chunk(self, decks: Decks, spec: DeckSpec, chunk: Chunk) -> Any:
+        """Return `tally` within a run. One that needs random numbers takes them from `chunk`."""
+        return self.tally(decks, spec)
 
     def _features(self, spec: DeckSpec) -> tuple[Feature, ...]:
         """Return the numbers with a known fair law that this reads off each deck."""

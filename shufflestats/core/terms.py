@@ -83,6 +83,11 @@ NEW_AGE = Term(
     "New Age solitaire",
     "a game that a fair deck wins half the time, and a riffled new deck far more often",
 )
+LOCATION_TRICK = Term(
+    "location trick",
+    "after the shuffle, the top card is put back near the middle. A magician who knows the old "
+    "order names the card that lies furthest out of it",
+)
 HOLE_CARD_CLASSES = Term(
     "169 classes", "the different starting hands of hold'em, such as AA or AK suited"
 )

@@ -196,6 +196,7 @@ GAMES = [
     ("guessing", 52, "riffle*5"),
     ("guessing(up_down)", 52, "shelf"),
     ("new_age", 52, "riffle*7"),
+    ("location_trick", 52, "riffle*5"),
     ("bridge(blocks)", 52, "riffle*2"),
     ("opening_hand", "land:24,spell:36", "mash*2"),
     ("clump", "land:37,spell:62", "overhand*20"),

@@ -46,6 +46,7 @@ KINDS = {"deck": "land:8,spell:12", "start": "woven", "rng": 1}
 EVERY_ANALYZER = (
     "poker, rising, position, neighbours, zones, guessing, new_age, bridge, key_card, hole_cards"
 )
+TRICK = "location_trick"
 OF_KINDS = "opening_hand, draws, clump"
 RESULTS = {
     "compare kinds": lambda: ss.compare(["mash", "overhand*3", "fisher_yates"], 300, **KINDS),
@@ -67,6 +68,9 @@ RESULTS = {
     "mixing, with a bound carried on": lambda: ss.mixing("cut, riffle*8", 2, trials=200, rng=1),
     "mixing kinds": lambda: ss.mixing("overhand", 3, trials=300, **KINDS),
     "mixing by a test": lambda: ss.mixing("mash", 2, analyzer="position", trials=300, rng=1),
+    "mixing by the trick": lambda: ss.mixing("mash", 2, analyzer=TRICK, trials=300, rng=1),
+    "compare by the trick": lambda: ss.compare(["mash", "riffle"], 50, analyzers=TRICK, rng=1),
+    "analyze the trick": lambda: ss.analyze("riffle", 50, analyzers=TRICK, rng=1),
     "mixing by guessing": lambda: ss.mixing("mash", 2, analyzer="guessing", trials=300, rng=1),
     "mixing by key cards": lambda: ss.mixing(
         "mash", 2, analyzer="key_card, zones", trials=300, rng=1

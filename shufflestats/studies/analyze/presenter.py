@@ -30,6 +30,7 @@ from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.analyze.result import Analysis, unshadowed
 from shufflestats.studies.common.battery import adjusted_pvalues, headline_of
+from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SIMULATION_METHOD,
     assumptions,
@@ -78,6 +79,12 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             if (grid := presenter.main_grid()) is not None:
                 answer = replace(answer, lines=[presenter.headline_text(), *answer.lines])
                 table, details = grid, [part for part in details if part != grid]
+        premises: Sequence[str] = ()
+        if is_only_the_trick(analysis.results.values()):
+            (trick,) = analysis.results.values()
+            screen = after_routines({analysis.routine: trick.headline})
+            answer, table, premises = screen.answer, None, screen.closing
+            used, of_table = list(screen.terms), []
         notes = [f"{self._what_was_run()}.", *self.notes_on_start(), *self.notes_on_skipped()]
         details += [Gallery(exhibits), Note("\n".join(notes)), start_glosses(analysis)]
         return Document(
@@ -85,6 +92,7 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             table,
             [
                 f"{counted(analysis.trials, 'deck')} of {cards_text(analysis)}",
+                *premises,
                 _AS_IF_MARKED if analysis._of_marked_cards else "",
                 *assumptions([analysis]),
                 f"Seed {analysis.seed}.",

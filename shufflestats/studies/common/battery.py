@@ -72,7 +72,7 @@ class Battery:
         for analyzer in self.analyzers.values():
             decks = shuffled.order if analyzer.reads_order else shuffled.faces
             own = decks if is_built_in(type(analyzer)) else decks.copy()
-            tallies.append(analyzer.tally(own, self.spec))
+            tallies.append(analyzer._tally_chunk(own, self.spec, chunk))
             if chunk.index == 0 and chunk.trials == chunk_size(len(self.spec)):  # More may follow.
                 check_additive(analyzer, decks, self.spec, tallies[-1])
         return tallies

@@ -54,6 +54,7 @@ from shufflestats.studies.common.ranking_wording import (
     ranking_grid,
     ranking_picture,
 )
+from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     SIMULATION_METHOD,
@@ -103,7 +104,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         used = [terms.ROUTINE, *terms_in_play([example] if example else [])]
         if self._leads_with_figures:
             used += self._columns_explained().terms
-        return Document(
+        document = Document(
             self._answer(example),
             self._table(),
             [
@@ -123,6 +124,23 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
                 )
             ],
             [*SIMULATION_METHOD, *(GAME_METHOD if comparison.game else DISTANCE_METHOD)],
+        )
+        if comparison.game is not None or not is_only_the_trick(analyses[0].results.values()):
+            return document
+        (chances,) = comparison._headlines().values()
+        names = list(comparison.table.index)
+        screen = after_routines(dict(zip(names, chances, strict=True)))
+        picture = self._headline_picture("The location trick", chances)
+        closing = [*screen.closing, *assumptions(analyses, False, routines), document.closing[-1]]
+        ranked = Section("How well they mix", [self._table(), Glosses(*used, terms.DISTANCE)])
+        return replace(
+            document,
+            answer=screen.answer,
+            table=screen.table,
+            closing=[cards_text(comparison), *closing],
+            picture=replace(picture, options={**picture.options, "names": names}),
+            terms=[*screen.terms, terms.ROUTINE],
+            sections=[ranked, *document.sections],
         )
 
     def _answer(self, example: Assessment | None) -> Answer:

@@ -59,8 +59,11 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         pictures = self._pictures_of(stored)
         is_alone = len(self.results) == 1
         screen = answers.for_one(first) if is_alone else answers.for_several(self.results)
+        if first._is_of_the_trick:
+            screen = answers.for_the_trick(self.results)
         sees_kinds = first.repeated_cards and criterion.is_whole_deck
         has_seconds = any(not math.isnan(one.seconds) for one in self.results)
+        has_seconds &= not first._is_of_the_trick
         heading = (
             f"How the repeats were measured, for {criterion.title or f'{first.cards:,} cards'}"
         )
@@ -133,12 +136,15 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             "percent": "%" in first._figures[0].format,
             "title": "The figure judged by" if len(criterion.readings) == 1 else "The first figure",
         }
+        if first._is_of_the_trick:
+            options["title"] = "How often the trick works"
         figure = Picture("figure_curves", f"The {first.yardstick}, by repeats", stored, options)
         if not first._has_bounds:
             return [figure]
         judges = " and ".join(criterion.readings)
         title = distances["title"] = f"Distance from fair, by {judges} alone"
-        return [Picture("distance_curves", f"{title}, by repeats", stored, distances), figure]
+        pictures = [Picture("distance_curves", f"{title}, by repeats", stored, distances), figure]
+        return pictures[::-1] if first._is_of_the_trick else pictures
 
 
 def _has_inherited_upper_bounds(mixing: Mixing) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.location_trick import TrickChance
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.plain import plain
 from shufflestats.distance.curve import Curve
@@ -151,6 +152,12 @@ class Mixing(Simulated, Result):
     def _has_bounds(self) -> bool:
         """Whether distances were measured, which they are not for an analyzer with only a test."""
         return not math.isnan(self.resolution)
+
+    @property
+    def _is_of_the_trick(self) -> bool:
+        """Whether the location trick is its only analyzer."""
+        is_alone = len(self._curve.criterion.readings) == 1
+        return is_alone and any(isinstance(one, TrickChance) for one in self._figures)
 
     @property
     def _is_hopeless(self) -> bool:
