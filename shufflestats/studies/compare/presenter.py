@@ -131,15 +131,21 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         names = list(comparison.table.index)
         screen = after_routines(dict(zip(names, chances, strict=True)))
         picture = self._headline_picture("The location trick", chances)
-        closing = [*screen.closing, *assumptions(analyses, False, routines), document.closing[-1]]
-        ranked = Section("How well they mix", [self._table(), Glosses(*used, terms.DISTANCE)])
+        closing = [
+            cards_text(comparison),
+            *screen.closing,
+            "The details have each routine's distance from fair.",
+            *assumptions(analyses, False, routines),
+            f"Seed {comparison.seed}.",
+        ]
+        ranked = Section("How well they mix", [self._table(), Glosses(*used)])
         return replace(
             document,
             answer=screen.answer,
             table=screen.table,
-            closing=[cards_text(comparison), *closing],
+            closing=closing,
             picture=replace(picture, options={**picture.options, "names": names}),
-            terms=[*screen.terms, terms.ROUTINE],
+            terms=[*screen.terms, terms.ROUTINE, terms.DISTANCE],
             sections=[ranked, *document.sections],
         )
 
