@@ -58,7 +58,7 @@ def test_a_route_is_the_shortest_over_whole_decks_or_there_is_none(n, cases, cut
 @pytest.mark.parametrize(
     ("cards", "to", "cuts", "deck"),
     [
-        (ACES, [0, 1, 2, 3], True, "new"),
+        pytest.param(ACES, [0, 1, 2, 3], True, "new", marks=pytest.mark.slow),
         (ACES[:2], [0, 1], True, "new"),
         (ACES[:3], [4, 9, -1], False, "mnemonica"),
         (["1", "2"], np.array([1, 0]), True, 53),
