@@ -28,6 +28,11 @@ RESULTS = {
     "mixing": lambda: ss.mixing("riffle", **FEW),
     "mixing for play": lambda: ss.mixing("mash", deck=12, **FEW),
     "mixing by an analyzer": lambda: ss.mixing("riffle", analyzer="rising", deck=12, **FEW),
+    "information": lambda: ss.mixing("riffle", measure="information", **FEW),
+    "information of kinds": lambda: ss.mixing(
+        "riffle", deck="land:24,spell:36", measure="information", **FEW
+    ),
+    "separation": lambda: ss.mixing("mash", measure="separation", **FEW),
     "advise": lambda: ss.advise("magic", seconds=4, **FEW),
     "analyze": lambda: ss.analyze("riffle*4", **FEW),
     "one analyzer": lambda: ss.analyze("riffle*4", **FEW).poker,

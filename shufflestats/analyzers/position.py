@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -89,6 +89,9 @@ class PositionResult(AnalyzerResult):
         many trials. They differ only when trials are few.
     fair_band, position_band : pair of floats
         The simulated range that holds 95% of a fair deck's `entropy`, and `position_entropy`.
+    information : float
+        The bits of the whole order that can still be predicted, with the cards as if marked. It is
+        exact, or NaN where no quick form is known. Position entropy misses most of these bits.
     headline : Estimate
         The mean entropy with a cautious 95% margin.
     pvalue : float
@@ -102,6 +105,8 @@ class PositionResult(AnalyzerResult):
     >>> position = ss.analyze("riffle", rng=1).position
     >>> round(position.mean_entropy, 1), round(position.fair_entropy, 1)
     (4.1, 5.7)
+    >>> round(position.information, 1)
+    173.6
     """
 
     counts: Ints
@@ -114,6 +119,11 @@ class PositionResult(AnalyzerResult):
     fair_entropy: float
     fair_band: tuple[float, float]
     position_band: tuple[float, float]
+    information: float = field(default=math.nan, kw_only=True)
+
+    @property
+    def _beside(self) -> list[Estimate]:
+        return [] if math.isnan(self.information) else [information_figure(self.information)]
 
     def plot_table(self, ax: Axes | None = None) -> Axes:
         """Draw the card × position table as a heat map centred on fair."""
@@ -137,11 +147,21 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
             f"Lowest: {result.entropy[card]:.3f} for {name}, from position {card + 1}. "
             f"In a fair deck, 95% of cards give {low:.3f} to {high:.3f}.",
         ]
+        lines.append(
+            self._information_text()
+            or "The whole order may be far more predictable: try mixing with --measure=information."
+        )
         if bins < n:
             lines.insert(0, f"The {n:,} positions are binned into {bins} groups.")
         if result.headline.caveat:
             lines.append(result.headline.caveat)
         return "Position entropy", ["\n".join(lines)]
+
+    def headline_text(self) -> str:
+        return f"{super().headline_text()} {self._information_text()}".strip()
+
+    def _information_text(self) -> str:
+        return " ".join(f"The {figure.meaning} is {figure}." for figure in self.result._beside)
 
     def terms_of_name(self) -> tuple[Term, ...]:
         return ()  # "position" needs no word on entropy.
@@ -152,16 +172,20 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
         counts = StoredTable(
             name, pd.DataFrame(result.counts), condensed=_summed_in_blocks(result.counts)
         )
-        options = {
+        options: dict[str, object] = {
             "fair": result.fair_entropy,
             "band": result.fair_band,
             # The entropy of a bin of positions is on another scale than that of a card.
             "by_position": result.position_entropy if bins == n else None,
         }
+        caption = "each card's entropy"
+        if left := information_left(result.information):
+            options["title"] = f"Position entropy; {left}"
+            caption += f"; {left}"
         by_card = StoredTable(f"{name} entropy", result.table)
         return [
             counts,
-            Picture("entropy", "each card's entropy", [by_card], options, is_minor=True),
+            Picture("entropy", caption, [by_card], options, is_minor=True),
             Picture("heat_map", "where each card ends", [counts], {"cards": n}),
         ]
 
@@ -244,6 +268,17 @@ def mean_entropy(counts: Ints) -> Estimate:
     fair = expected_entropy(chances, trials)
     meaning = f"mean position entropy in bits{binned}"
     return Estimate("entropy", meaning, mean, margin, fair, ".3f", caveat, (terms.ENTROPY,))
+
+
+def information_figure(bits: float) -> Estimate:
+    """Return the exact information of the whole order, as a figure to set beside the entropy."""
+    meaning = "information left in bits (exact)"
+    return Estimate("exact information", meaning, bits, fair=0.0, _terms=(terms.INFORMATION,))
+
+
+def information_left(bits: float) -> str:
+    """Return the exact information for a title or a caption, or nothing if it is NaN."""
+    return "" if math.isnan(bits) else f"information left: {bits:.4g} bits"
 
 
 def _true_entropy(chances: Floats) -> float:

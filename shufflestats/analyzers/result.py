@@ -32,6 +32,11 @@ class AnalyzerResult(Result):
     note: str
 
     @property
+    def _beside(self) -> list[Estimate]:
+        """Exact figures that must be shown with the `headline`, which alone would mislead."""
+        return []
+
+    @property
     def figures(self) -> pd.DataFrame:
         """The `headline` as a row: its ``value``, 95% ``margin`` and ``fair`` value."""
         return figures_table({self.headline.label: self.headline})
@@ -94,7 +99,8 @@ class AnalyzerPresenter(Presenter[R]):
 
     def _terms(self) -> Glosses:
         tested = [] if math.isnan(self.result.pvalue) else [terms.PVALUE]
-        return Glosses(*tested, *self.result.headline._terms)
+        of_others = [term for figure in self.result._beside for term in figure._terms]
+        return Glosses(*tested, *self.result.headline._terms, *of_others)
 
     def _finding(self, adjusted: float, biased: str) -> str:
         result = self.result

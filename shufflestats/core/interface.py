@@ -20,8 +20,8 @@ _SWITCHES = {
 FLAGS = (
     *_SWITCHES,
     *("bias", "columns", "deck", "encoding", "excluding", "game", "group-by", "hold", "improve"),
-    *("key", "layout", "model", "move-seconds", "moves", "precision", "seconds", "separator"),
-    *("sheet", "standard", "steps", "threshold", "top-symbol", "trials"),
+    *("key", "layout", "measure", "model", "move-seconds", "moves", "precision", "seconds"),
+    *("separator", "sheet", "standard", "steps", "threshold", "top-symbol", "trials"),
 )
 _FLAG = rf"(?<![\w-])--(?P<name>{'|'.join(FLAGS)})(?![\w-])(?:=(?P<value>\w+))?"
 

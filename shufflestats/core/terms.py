@@ -59,6 +59,16 @@ ENTROPY = Term(
     "place makes it perfect",
     (BIT,),
 )
+INFORMATION = Term(
+    "information",
+    "how much of the whole order can still be predicted, in bits: 225.58 for a new deck of 52, "
+    "and 0 for a fair one",
+    (BIT,),
+)
+SEPARATION = Term(
+    "separation",
+    "the share of its fair chance that the rarest order lacks, from 0 (fair) to 1",
+)
 VALLEYS = Term("valleys", "cards that started higher in the deck than both cards they now touch")
 DESCENTS = Term("descents", "cards that lie on a card which started above them")
 UNMOVED_CARDS = Term("unmoved cards", "cards that end just where they started")

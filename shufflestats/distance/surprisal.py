@@ -3,6 +3,8 @@
 Let S be the surprisal of the steps that a deck went through: minus the log of their chance. The
 deck's own chance is at least exp(-S). So with N possible orders, the distance is at least the mean
 of ``max(1 - exp(S) / N, 0)``. Nobody need be able to see the difference for this to hold.
+
+The mean of S is the steps' entropy, which bounds the information from below.
 """
 
 import math
@@ -12,19 +14,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from shufflestats.core.arrays import Floats
-from shufflestats.distance.goal import Goal, growing_sample
+from shufflestats.distance.goal import FEWEST_DECKS, Goal, growing_sample, independent_run
 from shufflestats.distance.interval import NEARLY_ONE, UNKNOWN, Bound, Evidence, Interval, Witness
 from shufflestats.distance.steps import Stretch
 from shufflestats.engine.batch import new_decks
-from shufflestats.engine.runner import Chunk, stop_if_cancelled
+from shufflestats.engine.runner import Chunk, Runner, stop_if_cancelled
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.exact.repeats import log2_orders
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import Shuffle
+from shufflestats.shuffles.logspace import log2_factorial
 from shufflestats.shuffles.parts import single_steps
 from shufflestats.shuffles.step import apply_checked
 from shufflestats.shuffles.vetting import is_blind, vet_log_prob
-from shufflestats.stats.means import mean_lower_bound
+from shufflestats.stats.means import mean_lower_bound, mean_upper_bound
 
 LOW_ENTROPY = Witness("too little randomness", "too little randomness to reach all orders evenly")
 _REASON = "the routine taking too little randomness to reach all orders evenly"
@@ -33,6 +36,9 @@ _PILOT_DECKS = 128
 _DEVIATIONS = 5
 _WIDEST_MARGIN = 0.008
 _NANOSECONDS_A_CARD = 30
+_MOST_CARDS_FOR_AN_ENTROPY = 20_000_000
+# Surprisals are cut off this many bits above log2 of a step's number of outcomes.
+_BITS_TO_CUTOFF = 16
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,35 @@ def surprisal_bound(sampler: Sampler, alpha: float, goal: Goal, known: Interval)
         if is_outdone or margin <= min(_WIDEST_MARGIN, goal.precision / 2):
             break
     return Interval.at_least(Bound(lower, LOW_ENTROPY, _REASON, Evidence.RANDOMNESS))
+
+
+def entropy_upper_bound(sampler: Sampler, runner: Runner, alpha: float) -> float:
+    """Return bits that the routine's entropy exceeds with a chance of `alpha` at most.
+
+    It is infinite if some step declares neither its chances nor its number of outcomes.
+    """
+    shortfall = _shortfall_of(sampler)
+    bits = log2_orders(sampler.spec) - shortfall.log_orders / math.log(2)
+    if math.isinf(bits):
+        return bits
+    decks = min(runner.trials, max(_MOST_CARDS_FOR_AN_ENTROPY // sampler.n, FEWEST_DECKS))
+    for number, (step, times) in enumerate(shortfall.steps):
+        run = independent_run(runner, f"entropy {number}", decks)
+        bits += times * _step_entropy(step, sampler.n, run, alpha / len(shortfall.steps))
+    return bits
+
+
+def _step_entropy(step: Shuffle, n: int, run: Runner, alpha: float) -> float:
+    """Bound one step's mean surprisal from above, in bits.
+
+    A confidence bound needs bounded values, so surprisals are cut off at c. An outcome of chance p
+    then loses ``p * log2(2**-c / p)``, which is below ``2**-c``, and there are only so many.
+    """
+    outcome_bits = min(step.entropy_bound(n), log2_factorial(n))
+    cutoff = outcome_bits + _BITS_TO_CUTOFF
+    chunks = run.map(lambda chunk: _surprisals(step, chunk.trials, n, chunk.rng()), n)
+    shares = np.clip(np.concatenate(chunks) / math.log(2) / cutoff, 0, 1)
+    return min(cutoff * mean_upper_bound(shares, alpha) + 2**-_BITS_TO_CUTOFF, outcome_bits)
 
 
 def _shortfall_of(sampler: Sampler) -> _Shortfall:

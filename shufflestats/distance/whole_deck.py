@@ -80,6 +80,7 @@ class WholeDeckMeter(Meter):
     """Measures routines by the chance of every order, on one deck from one start.
 
     With `counts_whole_order`, a deck that has few orders is also bounded by counting each of them.
+    With `settles`, a curve gets costly upper bounds where they could show a step to be enough.
     """
 
     usual_precision = 0.1
@@ -88,6 +89,7 @@ class WholeDeckMeter(Meter):
     spec: DeckSpec
     start: Start = FIXED
     counts_whole_order: bool = True
+    settles: bool = True
 
     @cached_property
     def _witnesses(self) -> WitnessBound:
@@ -221,7 +223,8 @@ class WholeDeckTrace(Trace):
     def finish(self) -> Curve:
         self._watcher.discard_decks()
         self._survey()
-        self.settle()
+        if self._meter.settles:
+            self.settle()
         return self.curve()
 
     def _survey(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from shufflestats.cards.spec import DeckLike, DeckSpec, has_repeats
+from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.arrays import Floats
 from shufflestats.core.errors import NoClosedFormError, shown
 from shufflestats.core.limits import MAX_EXACT_TABLE_CARDS
@@ -74,14 +74,7 @@ def separation(routine: str | Shuffle, *, deck: DeckLike = 52) -> float:
     >>> round(ss.exact.separation("riffle*7", deck="red:26,black:26"), 3)
     0.179
     """
-    known = _prepared(routine, deck)
-    kinds = known.spec.kinds
-    starts_in_blocks = has_repeats(known.spec) and (np.diff(kinds) >= 0).all()
-    if starts_in_blocks and (a_shuffle := known.form.riffles()):
-        piles, cut = a_shuffle
-        if cut is None:
-            return riffles.block_separation(np.bincount(kinds).tolist(), piles)
-    return known.classes().separation()
+    return _prepared(routine, deck).separation()
 
 
 def information(routine: str | Shuffle, *, deck: DeckLike = 52) -> float:

@@ -3,6 +3,8 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +17,24 @@ from shufflestats.exact import others, riffles
 from shufflestats.exact.classes import Classes, logs
 from shufflestats.exact.forms import ReducedRoutine
 from shufflestats.shuffles import Shuffle
+from shufflestats.shuffles.base import Chain, chain
 from shufflestats.shuffles.laws import MOST_CARDS, Law, followed_by
 from shufflestats.shuffles.logspace import log2_factorial
 from shufflestats.shuffles.simplify import Folded, simplify
+from shufflestats.shuffles.step import own_models
 from shufflestats.shuffles.vetting import laws_compose, vet, vet_laws
+
+# The work for riffles and then a cut grows with the cube of the cards.
+_MOST_CARDS_CUT_QUICKLY = 120
+_MOST_CARDS_OF_A_QUICK_LAW = 6
+
+
+class Measure(StrEnum):
+    """A way to say how far the whole deck is from fair. `shufflestats.exact` defines each."""
+
+    DISTANCE = "distance"
+    SEPARATION = "separation"
+    INFORMATION = "information"
 
 
 def log2_orders(spec: DeckSpec) -> float:
@@ -28,16 +44,20 @@ def log2_orders(spec: DeckSpec) -> float:
 
 
 class Repeats:
-    """A routine on a deck, and what is known exactly of its repeats."""
+    """A routine on a deck, and what is known exactly of its repeats.
 
-    def __init__(self, routine: Shuffle, spec: DeckSpec) -> None:
+    Where there is no closed form, it multiplies the whole laws of decks of up to `most_cards`.
+    """
+
+    def __init__(self, routine: Shuffle, spec: DeckSpec, most_cards: int = MOST_CARDS) -> None:
+        self._most_cards = most_cards
         self.text = str(routine)
         self.spec = spec
         self.routine = simplify(routine, len(spec))
         vet(self.routine, len(spec))
         self.form = ReducedRoutine.of(self.routine, len(spec))
         self._laws: dict[int, Law] = {}
-        self._distances: dict[int, float] = {}
+        self._values: dict[tuple[int, Measure], float] = {}
 
     @property
     def fixed_order(self) -> Ints | None:
@@ -76,7 +96,7 @@ class Repeats:
 
     @cached_property
     def _single_law(self) -> Law | None:
-        if len(self.spec) > MOST_CARDS:
+        if len(self.spec) > self._most_cards:
             return None
         vet_laws(self.routine, len(self.spec))
         return self.routine.law(len(self.spec))
@@ -86,31 +106,74 @@ class Repeats:
         """Whether a repeat acts on shuffled cards as the first did on new ones."""
         return laws_compose(self.routine, len(self.spec))
 
+    def separation(self, times: int = 1) -> float:
+        """Return the separation after this many repeats, or raise `NoClosedFormError`."""
+        kinds = self.spec.kinds
+        starts_in_blocks = has_repeats(self.spec) and (np.diff(kinds) >= 0).all()
+        if times and starts_in_blocks and (a_shuffle := self.form.times(times).riffles()):
+            piles, cut = a_shuffle
+            if cut is None:
+                return riffles.block_separation(np.bincount(kinds).tolist(), piles)
+        return self.classes(times).separation()
+
+    def value(self, times: int, measure: Measure) -> float:
+        """Return a measure after this many repeats, or NaN if it is not known."""
+        if (times, measure) not in self._values:  # A curve is searched again for each threshold.
+            try:
+                if measure is Measure.SEPARATION:
+                    value = self.separation(times)
+                elif measure is Measure.INFORMATION:
+                    value = self.classes(times).information()
+                else:
+                    value = self.classes(times).total_variation()
+            except NoClosedFormError:
+                value = math.nan
+            self._values[times, measure] = value
+        return self._values[times, measure]
+
     def distance(self, times: int) -> float:
         """Return the total variation distance after this many repeats, or NaN if unknown."""
-        if times not in self._distances:  # A curve is searched again for each threshold.
-            try:
-                self._distances[times] = self.classes(times).total_variation()
-            except NoClosedFormError:
-                self._distances[times] = math.nan
-        return self._distances[times]
+        return self.value(times, Measure.DISTANCE)
 
-    def first_not_above(self, threshold: float) -> tuple[int, float]:
-        """Return the fewest repeats not known to leave `threshold` or more, and their distance.
+    def first_not_above(
+        self, threshold: float, measure: Measure = Measure.DISTANCE
+    ) -> tuple[int, float]:
+        """Return the fewest repeats not known to leave `threshold` or more, and their `measure`.
 
-        That distance is NaN where it is not known, or past the limit on steps.
+        That is NaN where it is not known, or past the limit on steps.
         """
 
         def is_past(times: int) -> bool:
-            return not self.distance(times) >= threshold
+            return not self.value(times, measure) >= threshold
 
-        # The distance never grows, so double the repeats and then halve the gap.
+        # No measure ever grows, so double the repeats and then halve the gap.
         high = 0
         while high < MAX_STEPS and not is_past(high):
             high = max(2 * high, 1)
         candidates = range(high // 2, min(high, MAX_STEPS) + 1)
         times = candidates.start + bisect_left(candidates, True, key=is_past)
-        return times, self.distance(times) if times <= MAX_STEPS else math.nan
+        return times, self.value(times, measure) if times <= MAX_STEPS else math.nan
+
+
+def quick_information(routine: Shuffle, n: int, repeats: Iterable[int] = (1,)) -> list[float]:
+    """Return the exact information of `n` marked cards after each number of `repeats`.
+
+    It goes beside other figures, so it is NaN where it would take over some milliseconds.
+    """
+    repeats = list(repeats)
+    unknown = [math.nan] * len(repeats)
+    if n > MAX_EXACT_TABLE_CARDS or own_models(routine, n):
+        return unknown
+    routine = simplify(routine, n)
+    if repeats == [1] and isinstance(routine, Chain):
+        # A fixed step at either end only renames the orders.
+        steps = routine.steps
+        first, last = isinstance(steps[0], Folded), isinstance(steps[-1], Folded)
+        routine = chain(steps[first : len(steps) - last])
+    known = Repeats(routine, DeckSpec.parse(n), _MOST_CARDS_OF_A_QUICK_LAW)
+    if known.form.kinds == ("riffle", "cut") and n > _MOST_CARDS_CUT_QUICKLY:
+        return unknown
+    return [round(known.value(times, Measure.INFORMATION), 9) for times in repeats]
 
 
 def _closed_form(form: ReducedRoutine, n: int) -> Classes | None:

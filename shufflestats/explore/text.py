@@ -27,7 +27,7 @@ from shufflestats.studies.common.assessment_wording import (
     other_standard,
     watched,
 )
-from shufflestats.studies.common.battery import headline_of
+from shufflestats.studies.common.battery import figures_of
 from shufflestats.studies.common.curve_wording import is_fewest, mark_text
 from shufflestats.studies.common.wording import assumptions, cards_text
 
@@ -165,7 +165,8 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
     used = [terms.ROUTINE, terms.DISTANCE, terms.RISING_SEQUENCES, terms.UPPER_BOUND]
     if setting.start != FIXED or has_repeats(setting.spec):
         notes.append(
-            "The map and the rising sequences follow each card from its start, as if marked."
+            "The map, the rising sequences and the information follow each card from its start, "
+            "as if marked."
         )
     if setting.game is None and has_repeats(setting.spec):
         used.append(terms.KINDS)
@@ -178,8 +179,7 @@ def details(routines: Sequence[Series], repeats: int) -> list[Block]:
     for series in routines:
         analysis = unshadowed(series.analyses[repeats])
         used += _terms_of_verdict(series, repeats)
-        for key, result in analysis.items():
-            figure = headline_of(key, result)
+        for figure in (one for key in analysis for one in figures_of(key, analysis[key])):
             cells = [figure.written(figure.value), figure.written_margin]
             rows.append([analysis.routine, figure.meaning, *cells, figure.written(figure.fair)])
             used += figure._terms

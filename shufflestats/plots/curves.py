@@ -19,6 +19,7 @@ _MOST_MARKED_STEPS = 40
 _WIDEST_LINEAR_SPREAD = 8
 # A lower threshold would vanish into the fair line, so the scale then goes by square roots.
 _SMALL_THRESHOLD = 0.1
+_FEWEST_BITS_TO_SCALE = 0.001
 _ROOT_SCALE_TICKS = (0, 0.01, 0.05, 0.1, 0.25, 0.5, 1)
 
 
@@ -32,23 +33,49 @@ def distance_curve(
 ) -> Axes:
     """Draw the ``exact`` column as a line, and elsewhere the band from ``lower`` to ``upper``."""
     ax = axes_or_new(ax)
+    _draw_exact_or_band(ax, table, name)
+    if len(_routines(ax)) == 1:
+        _draw_scale(ax, threshold, classic_mark)
+    return _finish(ax, title, "distance from fair")
+
+
+def measure_curve(
+    table: pd.DataFrame, name: str, ax: Axes, measure: str, threshold: float, most: float
+) -> Axes:
+    """Draw the separation or the information as `distance_curve` does, from 0 to the `most`."""
+    is_bits = measure == "information"
+    _draw_exact_or_band(ax, table, name, most)
+    if len(_routines(ax)) == 1:
+        _draw_scale(ax, None)
+        ax.axhline(threshold, color=ink(ax), lw=1, ls="-.", label=f"threshold, {threshold:g}")
+        if is_bits:
+            # Bits fall by a factor at each repeat, but a bound may be 0, which no log scale has.
+            smallest = 10.0 ** np.floor(np.log10(min(threshold, _FEWEST_BITS_TO_SCALE)))
+            ax.set_yscale("symlog", linthresh=smallest, linscale=0.5)
+            ax.set_ylim(-0.2 * smallest, 1.5 * max(most, threshold))
+            ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    title = f"{measure.capitalize()}: exact, or bounded with 99% confidence"
+    return _finish(ax, title, "bits left" if is_bits else measure)
+
+
+def _draw_exact_or_band(ax: Axes, table: pd.DataFrame, name: str, most: float = 1) -> None:
     style = _next_style(ax, len(table))
     name = short_label(name, 24)
     # Labels begin with a space, as one that began with an underscore would miss the legend.
     if table["exact"].notna().any():
         ax.plot(table["exact"], label=f" {name}, exact", **style)
     if table["exact"].isna().any():
-        _draw_band(ax, table.assign(lower=table["exact"].fillna(table["lower"])), f" {name}", style)
-    if len(_routines(ax)) == 1:
-        _draw_scale(ax, threshold, classic_mark)
-    return _finish(ax, title, "distance from fair")
+        bounds = table.assign(lower=table["exact"].fillna(table["lower"]))
+        _draw_band(ax, bounds, f" {name}", style, most)
 
 
-def _draw_band(ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any]) -> None:
+def _draw_band(
+    ax: Axes, table: pd.DataFrame, name: str, style: dict[str, Any], most: float = 1
+) -> None:
     """Draw a ``lower`` bound dashed, and shade up to the ``upper`` one where any is known."""
     upper = table["upper"] if "upper" in table else pd.Series(1.0, table.index)
-    is_bounded = bool((upper < 1).any())
-    label = f"{name}, at least" if is_bounded else f"{name}, at least (may be up to 1)"
+    is_bounded = bool((upper < most).any())
+    label = f"{name}, at least" if is_bounded else f"{name}, at least (may be up to {most:.4g})"
     ax.plot(table["lower"], "--", label=label, markerfacecolor=paper(ax), **style)
     alpha = opacity(ax, 0.25 if is_bounded else 0.13)
     ax.fill_between(table.index, table["lower"], upper, color=style["color"], alpha=alpha, lw=0)

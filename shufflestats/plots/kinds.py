@@ -43,11 +43,24 @@ def _distance_curves(ax: Axes, *tables: pd.DataFrame, names: list[str], **option
         curves.distance_curve(table, name, ax, **options)
 
 
+def _measure_curves(ax: Axes, *tables: pd.DataFrame, names: list[str], **options: Any) -> None:
+    for table, name in zip(tables, names, strict=True):
+        curves.measure_curve(table, name, ax, **options)
+
+
 def _figure_curves(
-    ax: Axes, *tables: pd.DataFrame, names: list[str], meaning: str, percent: bool, title: str
+    ax: Axes,
+    *tables: pd.DataFrame,
+    names: list[str],
+    meaning: str,
+    percent: bool,
+    title: str,
+    note: str = "",
 ) -> None:
     for table, name in zip(tables, names, strict=True):
         curves.figure_curve(table, name, meaning, percent, ax, title)
+    if note:
+        ax.set_xlabel(f"{ax.get_xlabel()} ({note})", parse_math=False)
 
 
 def _fitted_curve(
@@ -72,10 +85,12 @@ def _entropy(
     fair: float,
     band: list[float],
     by_position: list[float] | None = None,
+    title: str = "Position entropy",
 ) -> None:
     low, high = band
     second_line = None if by_position is None else np.array(by_position)
-    positions.entropy_profile(table["entropy"].to_numpy(), second_line, fair, (low, high), ax)
+    by_card = table["entropy"].to_numpy()
+    positions.entropy_profile(by_card, second_line, fair, (low, high), ax, title)
 
 
 def _paths(ax: Axes, table: pd.DataFrame, names: list[str], cards: int, title: str) -> None:
@@ -121,6 +136,7 @@ KINDS = {
     "headlines": Kind(rankings.headline_dots, grows_with_rows=True),
     "evidence": Kind(_evidence, grows_with_rows=True),
     "distance_curves": Kind(_distance_curves),
+    "measure_curves": Kind(_measure_curves),
     "advice": Kind(curves.distance_by_seconds),
     "figure_curves": Kind(_figure_curves),
     "fitted_curve": Kind(_fitted_curve),

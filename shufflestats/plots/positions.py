@@ -60,6 +60,7 @@ def entropy_profile(
     fair: float,
     band: tuple[float, float],
     ax: Axes | None = None,
+    title: str = "Position entropy",
 ) -> Axes:
     """Draw the entropy of each card and position, with a fair deck's value and 95% band."""
     ax = axes_or_new(ax)
@@ -71,7 +72,7 @@ def entropy_profile(
     ax.axhspan(*band, color=tint(ax, _BAND), zorder=0, label="95% fair band")
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.ticklabel_format(axis="y", useOffset=False)
-    return finish(ax, "Position entropy", "place in the deck (1 is the top)", "bits")
+    return finish(ax, title, "place in the deck (1 is the top)", "bits")
 
 
 def slug_profile(ax: Axes, table: pd.DataFrame, title: str, slug: list[int]) -> Axes:

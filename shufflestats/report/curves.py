@@ -1,7 +1,7 @@
 """The curves of one report, each simulated once however many sections show it."""
 
 from shufflestats.studies.mixing.result import Mixing
-from shufflestats.studies.mixing.study import MixingJob
+from shufflestats.studies.mixing.study import MeasureJob, MixingJob
 
 
 class CurveCache:
@@ -23,6 +23,7 @@ class CurveCache:
             meter.criterion.is_classic_mark,
             meter.criterion.standard,
             meter.use_exact,
+            (job.measure, job.threshold) if isinstance(job, MeasureJob) else None,
         )
         key = (labels, judged, job.sampler.written, job.setting, meter.runner, job.steps[-1])
         for known, result in self._known:

@@ -11,6 +11,7 @@ from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import listing
 from shufflestats.core.limits import require_memory
+from shufflestats.core.values import canonical_name
 from shufflestats.files.records import Records, reworded
 from shufflestats.files.source import Options
 from shufflestats.files.sources import records_of
@@ -146,6 +147,13 @@ class JobMaker:
             # Its own analyzer takes the place of the plan's standard.
             options.pop("standard", None)
         if study.request is MixingRequest:
+            if canonical_name(table.values.get("measure", "distance")) != "distance":
+                # The top's criteria are of the distance. But a game that alone names the deck
+                # stays, to be refused: without it the curve would be of another deck.
+                has_deck = not {"deck", "decks"}.isdisjoint({*table.values, *self.top.values})
+                for key in ("threshold", "standard", *(["game"] if has_deck else [])):
+                    if key not in table.values:
+                        options.pop(key, None)
             trials = self.top.values.get("trials", CompareRequest.trials)
             # Readings need twice the decks of a comparison to show anything to be enough.
             has_readings = "game" in options or "analyzer" in options

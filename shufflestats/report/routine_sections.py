@@ -6,12 +6,13 @@ from itertools import islice
 
 import pandas as pd
 
-from shufflestats.analyzers.position import Position, mean_entropy
+from shufflestats.analyzers.position import Position, information_left, mean_entropy
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
 from shufflestats.core.named import summary
 from shufflestats.core.terms import Term
+from shufflestats.exact.repeats import quick_information
 from shufflestats.report.curves import CurveCache
 from shufflestats.result import presenter_of
 from shufflestats.shuffles import Shuffle
@@ -35,10 +36,21 @@ _PICTURES_GUIDE = (
 
 @dataclass(frozen=True)
 class _StepCurves:
-    """The `pictures` of the curves of a step that routines repeat, over so many `steps`."""
+    """The curves of a step that routines repeat, and its exact `information` at each, or NaN."""
 
-    steps: int
-    pictures: list[Picture]
+    entropy: Picture
+    distance: Picture
+    information: list[float]
+
+    def pictures(self, times: int) -> list[Picture]:
+        """Return both pictures, with the place of a routine that is so many repeats."""
+        if not 1 <= times <= len(self.information):
+            return [one.with_options(mark=None) for one in (self.entropy, self.distance)]
+        entropy, mark = self.entropy, [times, "this routine"]
+        if left := information_left(self.information[times - 1]):
+            entropy = replace(entropy, caption=f"{entropy.caption}; after {times:,}, {left}")
+            entropy = entropy.with_options(note=f"after {times:,}, {left}")
+        return [one.with_options(mark=mark) for one in (entropy, self.distance)]
 
 
 def routine_sections(presenter: ComparisonPresenter, cache: CurveCache | None) -> list[Section]:
@@ -97,15 +109,17 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
     figures = [mean_entropy(tally) for (tally,) in islice(tallies, steps)]
     rows = [(figure.value, figure.margin, figure.fair) for figure in figures]
     frame = pd.DataFrame(rows, mixing.table.index, ["value", "margin", "fair"])
+    information = quick_information(job.sampler.written, job.sampler.n, mixing.table.index.tolist())
+    frame["information"] = information
     entropy = StoredTable(f"{name} entropy curve", frame)
     options = {"names": [label], "meaning": "bits a card", "percent": False, "title": "Entropy"}
     presenter = MixingPresenter(mixing)
     (distance,) = pictures_among(presenter.exhibits(f"{name} mixing curve"))
-    pictures = [
+    return _StepCurves(
         Picture("figure_curves", f"Position entropy by repeats of {label}", [entropy], options),
         replace(distance, caption=f"{distance.caption} of {label}"),
-    ]
-    return _StepCurves(steps, pictures)
+        information,
+    )
 
 
 def _parts_of(
@@ -120,9 +134,7 @@ def _parts_of(
     used = []
     if curves is not None:
         _, times = _step_and_times(row.routine)
-        mark = [times, "this routine"] if 1 <= times <= curves.steps else None
-        exhibits = _without_minor_pictures(exhibits)
-        exhibits += [picture.with_options(mark=mark) for picture in curves.pictures]
+        exhibits = [*_without_minor_pictures(exhibits), *curves.pictures(times)]
         used.append(terms.ENTROPY)
     models = Glosses(*_models_explained(row.routine), *used)
     return [models, *analysis.grids(), Gallery(exhibits)]

@@ -66,6 +66,8 @@ RESULTS = {
     "distance for holdem": lambda: ss.distance("riffle", game="holdem", precision=0.3, rng=1),
     "mixing, exactly": lambda: ss.mixing("riffle", 3, trials=300, rng=1),
     "mixing, with a bound carried on": lambda: ss.mixing("cut, riffle*8", 2, trials=200, rng=1),
+    "information": lambda: ss.mixing("mash", 2, measure="information", trials=300, rng=1),
+    "separation": lambda: ss.mixing("riffle", 2, measure="separation", trials=300, rng=1),
     "mixing kinds": lambda: ss.mixing("overhand", 3, trials=300, **KINDS),
     "mixing by a test": lambda: ss.mixing("mash", 2, analyzer="position", trials=300, rng=1),
     "mixing by the trick": lambda: ss.mixing("mash", 2, analyzer=TRICK, trials=300, rng=1),

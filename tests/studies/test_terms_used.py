@@ -23,7 +23,7 @@ LANDS = "land:24,spell:36"
         ),
         (
             lambda: ss.analyze("riffle", 50, analyzers="position, zones", rng=1),
-            ["p", "zone", "entropy", "bit", "routine"],
+            ["p", "zone", "entropy", "information", "bit", "routine"],
         ),
     ],
 )

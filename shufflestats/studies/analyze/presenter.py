@@ -29,7 +29,7 @@ from shufflestats.result import Presenter, presenter_of
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.analyze.result import Analysis, unshadowed
-from shufflestats.studies.common.battery import adjusted_pvalues, headline_of
+from shufflestats.studies.common.battery import adjusted_pvalues, figures_of, headline_of
 from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SIMULATION_METHOD,
@@ -181,13 +181,16 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
         for key, result in self.result.items():
             if isinstance(result, str):
                 continue
-            figure = headline_of(key, result)
+            figure, *beside = figures_of(key, result)
             label = f"{key}: {figure.meaning}" if figure.meaning else key
             value = figure.written(figure.value)
             fair = figure.written(figure.fair)
             test = pvalue_text(self._adjusted[key]) if key in self._adjusted else ""
             rows.append([label, value, figure.written_margin, fair, test])
             used += figure._terms
+            for other in beside:
+                rows.append([other.meaning, other.written(other.value), "", f"{other.fair:g}", ""])
+                used += other._terms
             used += self._presenters[key].terms_of_name() if key in self._presenters else ()
         header = ["figure", "value", "95% margin", "fair", "test"]
         return Grid(header, rows) if rows else None, used

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.position import PositionResult
 from shufflestats.core.plain import public_fields
 from shufflestats.engine.runner import Runner
+from shufflestats.exact.repeats import quick_information
 from shufflestats.games.start import FIXED, Start
 from shufflestats.result import Result
 from shufflestats.shuffles import Shuffle
@@ -143,6 +145,10 @@ def build_analysis(
     `caveats` are those of the run, and follow those of the routine's models.
     """
     results = battery.results(tallies, runner.seed)
+    for key, result in results.items():
+        if isinstance(result, PositionResult):  # An analyzer sees decks, and never their routine.
+            (bits,) = quick_information(routine, len(battery.spec))
+            results[key] = replace(result, information=bits)
     pvalues = {key: pvalue_of(key, result) for key, result in results.items()}
     pvalue = family_pvalue(list(pvalues.values()))
     can_pass = any(not math.isnan(pvalues[key]) for key in battery.able_to_pass)

@@ -12,6 +12,7 @@ from typing import Any
 
 from shufflestats.analyzers import DEFAULT_ANALYZERS
 from shufflestats.analyzers.base import Analyzer, AnalyzersLike, check_additive, parse_analyzers
+from shufflestats.analyzers.result import AnalyzerResult
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.named import is_built_in, written_alike
@@ -163,6 +164,14 @@ def headline_of(key: str, result: Any) -> Estimate:
         return figure
     value = float(figure) if isinstance(figure, Real) else math.nan
     return Estimate(key, "", value, format=".6g")
+
+
+def figures_of(key: str, result: Any) -> list[Estimate]:
+    """Return the headline of any analyzer's result, and then the figures to show beside it."""
+    return [
+        headline_of(key, result),
+        *(result._beside if isinstance(result, AnalyzerResult) else ()),
+    ]
 
 
 def _part(result: Any, name: str) -> Any:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from shufflestats.analyzers.position import PositionResult, information_figure
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
@@ -245,7 +246,14 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
     @cached_property
     def _figures(self) -> dict[str, list[Estimate]]:
         """Each analyzer's figure for every routine, if any has a value, by its column's heading."""
-        columns = self.result._headlines()
+        columns = {}
+        for key, column in self.result._headlines().items():
+            columns[key] = column
+            results = [one[key] for one in self.result.analyses.values()]
+            if isinstance(results[0], PositionResult):
+                columns[f"{key} information"] = [
+                    information_figure(one.information) for one in results
+                ]
         labels = [column[0].label for column in columns.values()]
         return {
             column[0].label if labels.count(column[0].label) == 1 else key: column
@@ -258,6 +266,8 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         cells = {}
         for heading, column in self._figures.items():
             values = [figure.written(figure.value) for figure in column]
+            if terms.INFORMATION in column[0]._terms:  # A blank could pass for none.
+                values = [value or "not known" for value in values]
             fair = column[0].written(column[0].fair) if share_a_fair_value(column) else "varies"
             cells[heading] = [*values, fair, _widest_margin(column)]
         return cells
@@ -297,9 +307,11 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
         if comparison.repeated_cards:
             notes.append(
                 "Distances and verdicts see only the kinds of the cards. Rising sequences, "
-                "entropy and neighbours follow cards that look alike one by one, as if marked."
+                "entropy, information and neighbours follow cards that look alike one by one, "
+                "as if marked."
             )
-            used += [terms.KINDS, terms.RISING_SEQUENCES, terms.ENTROPY, terms.NEIGHBOURS]
+            used += [terms.KINDS, terms.RISING_SEQUENCES, terms.ENTROPY, terms.INFORMATION]
+            used.append(terms.NEIGHBOURS)
         analysis = AnalysisPresenter(comparison._rows[0].analysis)
         notes += [*analysis.notes_on_start(), *analysis.notes_on_skipped()]
         return [Note("\n".join(notes)), Glosses(*used)]

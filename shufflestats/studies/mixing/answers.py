@@ -61,13 +61,13 @@ def in_a_few_words(mixing: Mixing) -> str:
         enough = f"{curve.needed:,} {'is' if curve.needed == 1 else 'are'} enough"
     elif curve.enough is None:
         enough = f"enough is {enough}"
-    return f"{mark_text(curve, partial(_amount, mixing))}; {enough}"
+    return f"{mark_text(curve, partial(amount, mixing))}; {enough}"
 
 
 def _enough_in_a_few_words(mixing: Mixing) -> str:
     curve = mixing._curve.judged_for_enough
     if curve.needed is not None:
-        return f"{_amount(mixing, curve.needed)} (exact)"
+        return f"{amount(mixing, curve.needed)} (exact)"
     if curve.enough == 0:
         return "none (exact)"
     if curve.enough is not None:
@@ -95,7 +95,7 @@ def _tells_of_the_mark(mixing: Mixing) -> bool:
     return is_in_reach and curve.judged_for_enough.enough != 0
 
 
-def _amount(mixing: Mixing, times: int) -> str:
+def amount(mixing: Mixing, times: int) -> str:
     """Return "7 riffles", or "4 × mash"."""
     if mixing._step == Riffle():
         return counted(times, "riffle")
@@ -136,7 +136,7 @@ def for_one(mixing: Mixing) -> Document:
         lines.append(f"By itself, {finding}.")
         used.append(terms.ANALYZER)
     if _tells_of_the_mark(mixing):
-        mark = mark_text(own, partial(_amount, mixing))
+        mark = mark_text(own, partial(amount, mixing))
         lines.append(f"{capitalized(mark)}.")
     needs = needs_of(mixing._curves)
     closing = [doubt_text(needs) if len(needs) > 1 else ""]
@@ -159,6 +159,9 @@ def for_one(mixing: Mixing) -> Document:
     if mixing._figures and mixing.game is None:
         closing.append(f"Value: {mixing.yardstick}.")
         used += mixing._figures[0]._terms
+        if mixing.table.filter(["information"]).notna().any(axis=None):
+            used.append(terms.INFORMATION)
+            closing += ["It and the information are of marked cards."] * mixing.repeated_cards
     answer = Answer(verdict, lines, tone)
     return Document(answer, tables.in_brief(mixing), closing, terms=used)
 

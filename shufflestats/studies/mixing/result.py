@@ -22,7 +22,7 @@ from shufflestats.studies.common.run import Simulated
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Mixing(Simulated, Result):
-    """The distance from fair after each number of repeats.
+    """The distance from fair, or another measure, after each number of repeats.
 
     ``plot()`` draws the distance against the repeats. Draw on the same ``ax`` to compare routines.
 
@@ -35,15 +35,22 @@ class Mixing(Simulated, Result):
         gives the routine away, and ``seen`` is the lower bound from statistics alone.
 
         With an analyzer there are also its figure's ``value``, 95% ``margin`` and ``fair`` value,
-        and a ``pvalue``, adjusted for the whole table. With a game, ``value`` is the chance that
-        its players know best. With a game or several analyzers, ``binds`` names the check that
-        shows the most bias, and each check has its own two ends, such as ``draws_lower``.
+        and a ``pvalue``, adjusted for the whole table; ``position`` adds the exact ``information``
+        of marked cards, where it is known. With a game, ``value`` is the chance that its players
+        know best. With a game or several analyzers, ``binds`` names the check that shows the most
+        bias, and each check has its own two ends, such as ``draws_lower``.
+
+        With another `measure`, ``exact``, ``lower`` and ``upper`` are of that measure. The only
+        other columns are the ``basis`` of ``lower``, and its ``confidence``: 1 or 0.99.
+    measure : {"distance", "separation", "information"}
+        What the table, the picture and every method's threshold and answer are of.
     yardstick : str or None
         What ``value`` is, if the table has one.
     is_fixed : bool
         Whether the routine has no chance in it, and so never mixes.
     resolution : float
-        About the smallest distance that a witness could certify with this many trials.
+        About the smallest distance that a witness could certify with this many trials. It is NaN
+        with another `measure`.
     game : str or None
         The game that the distance is for, if any.
     standard : {"sharp", "casual"} or None
@@ -64,6 +71,7 @@ class Mixing(Simulated, Result):
     """
 
     routine: str
+    measure: str
     table: pd.DataFrame
     yardstick: str | None
     is_fixed: bool
@@ -91,7 +99,9 @@ class Mixing(Simulated, Result):
         >>> float(curve.fair_row.loc["a fair deck", "value"].round(2)), curve.margins.shape
         (26.5, (2, 1))
         """
-        distances = self.table.filter(regex=r"^(exact|seen)$|(^|_)(lower|upper)$").columns
+        distances = self.table.filter(
+            regex=r"^(exact|seen|information)$|(^|_)(lower|upper)$"
+        ).columns
         fair = pd.Series(0.0, distances)
         if self.yardstick is not None:
             # The worst of several kinds may be another at each step.

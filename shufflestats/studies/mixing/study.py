@@ -9,15 +9,19 @@ from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.position import Position
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
 from shufflestats.core.named import written_name
 from shufflestats.core.values import whole_number
-from shufflestats.distance.assessment import CASUAL, CLASSIC, Assessment
+from shufflestats.distance.assessment import BELOW, CASUAL, CLASSIC, Assessment
 from shufflestats.distance.curve import Curve
+from shufflestats.distance.measures import USUAL_THRESHOLDS, measure_curve
 from shufflestats.distance.meter import EVERY_STEP_UP_TO, Meter
+from shufflestats.distance.whole_deck import WholeDeckMeter
 from shufflestats.engine.runner import Chunk, Runner, checked_workers
 from shufflestats.engine.streams import resolve_seed
+from shufflestats.exact.repeats import Measure, Repeats, quick_information
 from shufflestats.games.presets import AnyGame
 from shufflestats.sampler import Ensemble, Sampler, require_room_for_decks
 from shufflestats.shuffles import Shuffle
@@ -28,6 +32,7 @@ from shufflestats.studies.common.battery import Battery, headline_of, pvalue_of
 from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.common.run import model_fields, run_fields
 from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.mixing.measured import measured
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
 
@@ -64,6 +69,11 @@ def mixing(request: MixingRequest) -> Mixing:
         look, and the steps that may be enough get up to about 50 times as many.
     method : {"auto", "simulate"}, default "auto"
         "simulate" leaves out the exact distances.
+    measure : {"distance", "separation", "information"}, default "distance"
+        Separation is the share of its fair chance that the rarest order lacks, and information is
+        the bits of the order that can still be predicted. Each is exact where a form is known, and
+        otherwise bounded from below. They are of the whole deck, so they take no game or analyzer.
+        `threshold` is then in the measure's own unit: by default 0.02, or 0.001 bits.
     analyzer : str, Analyzer or list, optional
         Judge only by what this reads, such as ``"guessing"``. The distance is then between its
         readings and those of a fair deck, which has both bounds for any routine. Of several
@@ -96,12 +106,17 @@ def mixing(request: MixingRequest) -> Mixing:
     >>> mashes = ss.mixing("mash", rng=1)
     >>> mashes.at_least(), mashes.enough(), mashes.for_any.enough()
     (10, None, 9)
+    >>> ss.mixing("riffle", 6, measure="information", rng=1).table["exact"].round(1).tolist()
+    [173.6, 121.6, 69.9, 27.3, 7.9, 2.1]
     """
     return prepare(request)()
 
 
 def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
     """Check a request, and return its job. With no steps, it measures `fewest_steps` or more."""
+    measure = Measure(request.measure)
+    if measure is not Measure.DISTANCE:
+        _require_the_whole_deck(request)
     setting = Setting.of(request.deck, request.start, request.game, request.move_seconds)
     with blaming("routine"):
         sampler = setting.sampler(request.routine)
@@ -122,11 +137,29 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
         with blaming("steps"):
             fewest = most = checked_steps(request.steps, sampler.written)
     runner = Runner(request.trials, resolve_seed(request.rng), checked_workers(request.workers))
+    steps, use_exact = range(fewest, most + 1), request.method == "auto"
+    if measure is not Measure.DISTANCE:
+        # Of the distance, only the lower bounds are of use.
+        below = WholeDeckMeter(
+            CLASSIC, runner, use_exact, spec=setting.spec, start=setting.start, settles=False
+        )
+        threshold = request.threshold or USUAL_THRESHOLDS[measure]
+        return MeasureJob(setting, sampler, judges, below, steps, measure, threshold)
     criterion = setting.criterion(judges, request.threshold, request.standard)
     if criterion.is_whole_deck and request.threshold is None:
         criterion = CLASSIC
-    meter = setting.meter(criterion, runner, use_exact=request.method == "auto")
-    return MixingJob(setting, sampler, judges, meter, range(fewest, most + 1))
+    return MixingJob(setting, sampler, judges, setting.meter(criterion, runner, use_exact), steps)
+
+
+def _require_the_whole_deck(request: MixingRequest) -> None:
+    for name in ("game", "analyzer", "standard"):
+        if getattr(request, name) not in (None, [], ()):
+            remedy = "give a deck in place of the game" if name == "game" else f"give no {name}"
+            with blaming("measure"):
+                raise ShuffleStatsError(
+                    f"{request.measure} is a measure of the whole deck, and what a game or an "
+                    f"analyzer sees is judged by the distance alone: leave out measure, or {remedy}"
+                )
 
 
 def for_any_game(request: MixingRequest) -> Mixing:
@@ -172,15 +205,17 @@ class MixingJob:
 
     def __call__(self) -> Mixing:
         if self.setting.game is None and self.judges.analyzers:
-            curve, figures, pvalues = self._curve_and_tests()
-        else:
-            curve = self.meter.curve(self.sampler, self.steps, ALPHA)
-            figures = [_usual_figure(one) for one in curve.assessments if one.checks]
-            pvalues = []
+            return self._result(*self._curve_and_tests())
+        curve = self.meter.curve(self.sampler, self.steps, ALPHA)
+        figures = [_usual_figure(one) for one in curve.assessments if one.checks]
+        return self._result(curve, figures, [])
+
+    def _result(self, curve: Curve, figures: list[Estimate], pvalues: list[float]) -> Mixing:
         return Mixing(
             **run_fields(self.setting.spec, self.meter.runner, self.setting.start),
             **model_fields(self.sampler.written, self.setting.start),
             routine=str(self.sampler.written),
+            measure=Measure.DISTANCE.value,
             table=self._table(curve, figures, pvalues),
             yardstick=(figures[0].meaning or next(iter(self.judges.analyzers)))
             if figures
@@ -259,7 +294,35 @@ class MixingJob:
             if has_game or len(one.checks) > 1:
                 row |= {**one.check_columns(), "seconds": one.seconds}
             rows.append(row)
-        return pd.DataFrame(rows, pd.Index([one.repeats for one in curve.assessments], name="step"))
+        repeats = [one.repeats for one in curve.assessments]
+        table = pd.DataFrame(rows, pd.Index(repeats, name="step"))
+        if pvalues and isinstance(next(iter(self.judges.analyzers.values())), Position):
+            table["information"] = quick_information(self.sampler.written, self.sampler.n, repeats)
+        return table
+
+
+@dataclass(frozen=True)
+class MeasureJob(MixingJob):
+    """A checked request for another `measure` than the distance, with a `threshold` in its unit."""
+
+    measure: Measure
+    threshold: float
+
+    def __call__(self) -> Mixing:
+        distances = self.meter.curve(self.sampler, self._steps_to_the_threshold(), ALPHA / 2)
+        curve = measure_curve(
+            self.measure, self.threshold, distances, self.sampler, self.meter.runner, ALPHA
+        )
+        return measured(self._result(distances, [], []), curve)
+
+    def _steps_to_the_threshold(self) -> range:
+        """Return where the curve may end: not before an exact measure gets below its threshold."""
+        sampler, steps = self.sampler, self.steps
+        if len(steps) == 1 or sampler.kinds_vary or not self.meter.use_exact:
+            return steps
+        known = Repeats(sampler.written, sampler.spec_at_start)
+        repeats, _ = known.first_not_above(BELOW * self.threshold, self.measure)
+        return range(min(max(repeats, steps[0]), steps[-1]), steps.stop)
 
 
 def _usual_figure(assessment: Assessment) -> Estimate:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from shufflestats.analyzers.position import information_figure
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.layout import Grid
@@ -54,11 +55,14 @@ def in_brief(mixing: Mixing) -> Grid:
 def _figure_columns(mixing: Mixing, shown: list[Assessment]) -> dict[str, list[str]]:
     """Return the cells of the first analyzer's figure, and of the test of all."""
     figures = [mixing._figures[one.repeats - 1] for one in shown]
-    pvalues = mixing.table.loc[[one.repeats for one in shown], "pvalue"]
+    rows = mixing.table.loc[[one.repeats for one in shown]]
+    pvalues = rows["pvalue"]
+    information = [information_figure(bits) for bits in rows.get("information", ())]
     return {
         "value": [figure.written(figure.value) for figure in figures],
         "margin": [figure.written_margin for figure in figures],
         "fair": [figure.written(figure.fair) for figure in figures],
+        "exact information": [figure.written(figure.value) for figure in information],
         "test": ["" if math.isnan(pvalue) else pvalue_text(pvalue) for pvalue in pvalues],
     }
 
@@ -118,6 +122,7 @@ def _bounds_grid(mixing: Mixing, shown: list[Assessment]) -> list[Part]:
         used.append(Term("value", meaning, mixing._figures[0]._terms))
         if len(mixing._curve.criterion.readings) > 1:
             used.append(Term("test", "of all the analyzers together", (terms.ANALYZER,)))
+        used += [terms.INFORMATION] if any(columns["exact information"]) else []
         used += [terms.PVALUE] if any(columns["test"]) else []
     else:
         columns = {"seen": [rounded_down(one.interval.seen.value) for one in shown]}

@@ -1,0 +1,270 @@
+"""The result of `mixing` by separation or information, and its words and picture."""
+
+import math
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from typing import Any
+
+import pandas as pd
+
+from shufflestats.core import terms
+from shufflestats.core.document import Document, Glosses, Section
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
+from shufflestats.core.layout import Answer, Grid, Note, capitalized
+from shufflestats.core.limits import MAX_STEPS
+from shufflestats.distance.assessment import USUAL_THRESHOLD
+from shufflestats.distance.measures import USUAL_THRESHOLDS, Basis, Figure, MeasureCurve
+from shufflestats.exact.repeats import Measure
+from shufflestats.result import Presenter, Result
+from shufflestats.stats.power import ALPHA
+from shufflestats.studies.common.assessment_wording import seconds_cell
+from shufflestats.studies.common.wording import assumptions, cards_text, conditions, start_glosses
+from shufflestats.studies.mixing.answers import amount
+from shufflestats.studies.mixing.request import checked_threshold_of
+from shufflestats.studies.mixing.result import Mixing
+
+_ROWS_ON_A_SCREEN = 12
+_MOST_ROWS = 30
+# Exact figures are accurate to this, and smaller ones may be only rounding.
+_ACCURACY = 1e-9
+_CONFIDENT = f"{1 - ALPHA:.0%} confident"
+_TERMS = {Measure.SEPARATION: terms.SEPARATION, Measure.INFORMATION: terms.INFORMATION}
+_MEANINGS = {
+    Measure.SEPARATION: "Separation is the share of its fair chance that the rarest order lacks.",
+    Measure.INFORMATION: "Information is how much of the order can still be predicted.",
+}
+_METHODS = {
+    Measure.SEPARATION: "Where the separation is not exact, it is at least the distance; and it "
+    "is 1 if the repeats have too few outcomes to reach every order.",
+    Measure.INFORMATION: "Where the information is not exact, it is at least that of the "
+    "unshuffled deck, less the randomness that the repeats use; and at least what any deck has "
+    "at the same distance from fair.",
+}
+_BOUNDS_METHOD = (
+    f"The bounds of one curve are {_CONFIDENT} all together. They may be far below the truth, so "
+    "they rank no routines. An upper end is the exact figure of cards that all differ."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MeasuredMixing(Mixing):
+    """A `Mixing` whose table, thresholds and answers are those of another `measure`."""
+
+    _measured: MeasureCurve
+
+    @property
+    def for_any(self) -> None:
+        """None: a game is judged by the distance alone."""
+        return None
+
+    def needed(self, threshold: float | None = None) -> int | None:
+        return self._judged_by(threshold)._measured.needed
+
+    def at_least(self, threshold: float | None = None) -> int:
+        return self._judged_by(threshold)._measured.at_least
+
+    def enough(self, threshold: float | None = None) -> int | None:
+        return self._judged_by(threshold)._measured.enough
+
+    def to_dict(self, threshold: float | None = None) -> dict[str, Any]:
+        judged = self._judged_by(threshold)
+        data = Result.to_dict(self)
+        del data["standard"]
+        return {
+            **data,
+            "threshold": judged._measured.threshold,
+            "answer": judged.answer(),
+            "needed": judged.needed(),
+            "at_least": judged.at_least(),
+            "enough": judged.enough(),
+        }
+
+    def _judged_by(self, threshold: float | None) -> "MeasuredMixing":
+        if threshold is None:
+            return self
+        checked = checked_threshold_of(self.measure, threshold)
+        return replace(self, _measured=replace(self._measured, threshold=checked))
+
+
+def measured(mixing: Mixing, curve: MeasureCurve) -> MeasuredMixing:
+    """Return the result of a measure's `curve`, which comes from the same run as `mixing`."""
+    rows = [
+        (one.exact, one.lower, one.upper, one.basis.value, one.confidence) for one in curve.figures
+    ]
+    table = pd.DataFrame(
+        rows, mixing.table.index, ["exact", "lower", "upper", "basis", "confidence"]
+    )
+    own: dict[str, Any] = {"measure": curve.measure.value, "table": table, "resolution": math.nan}
+    return MeasuredMixing(**(vars(mixing) | own), _measured=curve)
+
+
+class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
+    """Says how fast a measure falls. Several curves share one table and one picture."""
+
+    title = "How fast is the old order lost?"
+
+    def shares_document_with(self, other: MeasuredMixing) -> bool:
+        def question(one: MeasuredMixing) -> tuple[object, ...]:
+            return conditions(one), one.measure, one._measured.threshold
+
+        return question(other) == question(self.result)
+
+    def answer(self) -> str:
+        """Return in a few words how many repeats bring the measure below its threshold."""
+        mixing, curve = self.result, self.result._measured
+        aim = _aim(curve)
+        if curve.enough == 0:
+            return f"no shuffle is needed to bring {aim}"
+        if curve.enough is None and mixing.is_fixed:
+            return f"no repeats of {mixing.routine} bring {aim}: it has no chance in it"
+        if curve.enough is not None and curve.at_least >= curve.enough:
+            how = "exact" if curve.needed is not None else _CONFIDENT
+            return f"it takes {amount(mixing, curve.enough)} ({how}) to bring {aim}"
+        if curve.at_least > MAX_STEPS:
+            return f"it takes more than {amount(mixing, MAX_STEPS)} (exact) to bring {aim}"
+        least = f"at least {amount(mixing, curve.at_least)} ({_CONFIDENT})"
+        most = "" if curve.enough is None else f" and at most {curve.enough:,}"
+        return f"it takes {least}{most} to bring {aim}"
+
+    def document(self) -> Document:
+        first, curve = self.result, self.result._measured
+        stored = [StoredTable(f"{one.measure} {one.routine}", one.table) for one in self.results]
+        leading = next((one for one in self.results if one.enough() is not None), first)
+        if len(self.results) == 1:
+            table = _grid(first, _in_brief(first))
+        else:
+            table = Grid.of(
+                {"routine": [one.routine for one in self.results]},
+                {
+                    "repeats": [_repeats_cell(one) for one in self.results],
+                    "seconds each": [seconds_cell(one.seconds) for one in self.results],
+                },
+            )
+        has_seconds = any(not math.isnan(one.seconds) for one in self.results)
+        figures = [figure for one in self.results for figure in one._measured.figures]
+        has_bounds = any(figure.basis is not Basis.EXACT for figure in figures)
+        meaning = _MEANINGS[curve.measure]
+        if curve.measure is Measure.INFORMATION:
+            meaning += f" Unshuffled, it is {curve.most:,.2f} bits; fair, 0."
+        return Document(
+            Answer(f"{capitalized(leading.answer())}.", [self._what_follows(), meaning]),
+            table,
+            [
+                cards_text(first),
+                "Cards that look alike are not told apart." if first.repeated_cards else "",
+                *assumptions(self.results, has_seconds, (one._step for one in self.results)),
+                f"Seed {first.seed}.",
+            ],
+            self._picture_of(stored),
+            [_TERMS[curve.measure], terms.DISTANCE],
+            [
+                Section(
+                    f"{capitalized(one.measure)} by repeats of {one.routine}",
+                    [
+                        _grid(one, _spread(one._measured.figures, _MOST_ROWS)),
+                        Note(f"{conditions(one)}."),
+                        start_glosses(one),
+                    ],
+                )
+                for one in self.results
+            ],
+            [_METHODS[curve.measure], _BOUNDS_METHOD, Glosses(terms.ROUTINE)] if has_bounds else [],
+        )
+
+    def _what_follows(self) -> str:
+        """Return a sentence that keeps these repeats from passing for those that are enough."""
+        curve = self.result._measured
+        if any(_is_open(one) for one in self.results):
+            return '"At least" may be far more. For what is enough, leave out --measure.'
+        never = any(one.enough() is None for one in self.results)
+        if never or curve.threshold > USUAL_THRESHOLDS[curve.measure]:
+            return "For what is enough, leave out --measure."
+        return f"The distance is then below {USUAL_THRESHOLD:g}, which is enough; fewer may be too."
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        return [self._picture_of([StoredTable(name, self.result.table)])]
+
+    def _picture_of(self, stored: list[StoredTable]) -> Picture:
+        curve = self.result._measured
+        options = {
+            "names": [one.routine for one in self.results],
+            "measure": curve.measure.value,
+            "threshold": curve.threshold,
+            "most": curve.most,
+        }
+        caption = f"{capitalized(curve.measure)} by repeats"
+        return Picture("measure_curves", caption, stored, options)
+
+
+def _aim(curve: MeasureCurve) -> str:
+    bits = " bit" if curve.threshold == 1 else " bits"
+    unit = bits if curve.measure is Measure.INFORMATION else ""
+    return f"the {curve.measure} below {curve.threshold:g}{unit}"
+
+
+def _is_open(mixing: MeasuredMixing) -> bool:
+    """Tell whether all that is known of the repeats is a lower bound."""
+    return mixing.enough() is None and not mixing.is_fixed
+
+
+def _repeats_cell(mixing: MeasuredMixing) -> str:
+    curve = mixing._measured
+    if curve.needed is not None:
+        return f"{curve.needed:,} (exact)"
+    if mixing.is_fixed:
+        return "never"
+    if curve.at_least > MAX_STEPS:
+        return f"more than {MAX_STEPS:,} (exact)"
+    most = "" if curve.enough is None else f", at most {curve.enough:,}"
+    return f"at least {curve.at_least:,} ({_CONFIDENT}){most}"
+
+
+def _in_brief(mixing: MeasuredMixing) -> list[Figure]:
+    """Return the steps that the user asked for, or else a few that show the measure falling."""
+    curve = mixing._measured
+    if mixing._has_own_steps:
+        return _spread(curve.figures, _MOST_ROWS)
+    unmixed = sum(one.lower >= curve.most - _ACCURACY for one in curve.figures)
+    falling = curve.figures[max(unmixed - 1, 0) :]
+    last = max(curve.enough or curve.at_least, falling[0].repeats)
+    return _spread(tuple(one for one in falling if one.repeats <= last), _ROWS_ON_A_SCREEN)
+
+
+def _spread(figures: tuple[Figure, ...], rows: int) -> list[Figure]:
+    """Return at most so many `rows` of some figures, evenly spaced from the first to the last."""
+    stride = max(math.ceil((len(figures) - 1) / (rows - 1)), 1)
+    return [*figures[:-1:stride], figures[-1]]
+
+
+def _grid(mixing: MeasuredMixing, figures: list[Figure]) -> Grid:
+    curve = mixing._measured
+    heading = "bits left" if curve.measure is Measure.INFORMATION else "separation"
+    return Grid.of(
+        {
+            "repeats": [f"{one.repeats:,}" for one in figures],
+            heading: [_figure_cell(one, curve) for one in figures],
+            "basis": list(map(_basis_cell, figures)),
+        },
+        {"seconds": [seconds_cell(one.repeats * mixing.seconds) for one in figures]},
+    )
+
+
+def _figure_cell(figure: Figure, curve: MeasureCurve) -> str:
+    if figure.lower == figure.upper:
+        return _written(figure.lower, ROUND_HALF_EVEN)
+    lower = _written(figure.lower, ROUND_FLOOR)
+    if figure.upper < curve.most:
+        return f"{lower} to {_written(figure.upper, ROUND_CEILING)}"
+    return f"at least {lower}"
+
+
+def _written(number: float, rounding: str) -> str:
+    """Return a number to four digits, rounded so that a bound is still a bound."""
+    accurate = Decimal(number).quantize(Decimal(str(_ACCURACY)), rounding)
+    return f"{Context(4, rounding).create_decimal(accurate):,f}" if accurate else "0"
+
+
+def _basis_cell(figure: Figure) -> str:
+    if figure.basis is Basis.EXACT:
+        return figure.basis.value
+    return f"{figure.basis} ({'certain' if figure.confidence == 1 else _CONFIDENT})"
