@@ -42,12 +42,17 @@ class _StepCurves:
     distance: Picture
     information: list[float]
 
+    def information_after(self, times: int) -> str:
+        """Return the information after so many repeats in words, or nothing if it is not known."""
+        is_on_curve = 1 <= times <= len(self.information)
+        return information_left(self.information[times - 1]) if is_on_curve else ""
+
     def pictures(self, times: int) -> list[Picture]:
         """Return both pictures, with the place of a routine that is so many repeats."""
         if not 1 <= times <= len(self.information):
             return [one.with_options(mark=None) for one in (self.entropy, self.distance)]
         entropy, mark = self.entropy, [times, "this routine"]
-        if left := information_left(self.information[times - 1]):
+        if left := self.information_after(times):
             entropy = replace(entropy, caption=f"{entropy.caption}; after {times:,}, {left}")
             entropy = entropy.with_options(note=f"after {times:,}, {left}")
         return [one.with_options(mark=mark) for one in (entropy, self.distance)]
@@ -136,6 +141,8 @@ def _parts_of(
         _, times = _step_and_times(row.routine)
         exhibits = [*_without_minor_pictures(exhibits), *curves.pictures(times)]
         used.append(terms.ENTROPY)
+        if curves.information_after(times):
+            used.append(terms.INFORMATION)
     models = Glosses(*_models_explained(row.routine), *used)
     return [models, *analysis.grids(), Gallery(exhibits)]
 

@@ -182,6 +182,7 @@ def test_a_model_that_declares_no_entropy_is_bounded_by_the_distance_alone(measu
 def test_a_lower_bound_of_nothing_is_not_enough():
     curve = ss.mixing("fisher_yates", 2, deck=10, measure="information", method="simulate", **FEW)
     assert (curve.table["lower"].max(), curve.enough(), curve.at_least()) == (0, None, 1)
+    assert curve.answer().startswith("nothing shows how many")
 
 
 def test_a_fixed_routine_never_loses_any_information():

@@ -122,6 +122,8 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
             return f"it takes {amount(mixing, curve.enough)} ({how}) to bring {aim}"
         if curve.at_least > MAX_STEPS:
             return f"it takes more than {amount(mixing, MAX_STEPS)} (exact) to bring {aim}"
+        if curve.at_least == 1 and curve.enough is None:
+            return f"nothing shows how many repeats of {mixing.routine} bring {aim}"
         least = f"at least {amount(mixing, curve.at_least)} ({_CONFIDENT})"
         most = "" if curve.enough is None else f" and at most {curve.enough:,}"
         return f"it takes {least}{most} to bring {aim}"
@@ -130,9 +132,12 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
         first, curve = self.result, self.result._measured
         stored = [StoredTable(f"{one.measure} {one.routine}", one.table) for one in self.results]
         leading = next((one for one in self.results if one.enough() is not None), first)
+        used = [_TERMS[curve.measure], *([terms.DISTANCE] if self._implies_enough else [])]
         if len(self.results) == 1:
-            table = _grid(first, _in_brief(first))
+            table, glosses = _grid(first, _in_brief(first))
+            used += glosses.terms
         else:
+            used.append(terms.ROUTINE)
             table = Grid.of(
                 {"routine": [one.routine for one in self.results]},
                 {
@@ -156,28 +161,35 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
                 f"Seed {first.seed}.",
             ],
             self._picture_of(stored),
-            [_TERMS[curve.measure], terms.DISTANCE],
+            used,
             [
                 Section(
                     f"{capitalized(one.measure)} by repeats of {one.routine}",
                     [
-                        _grid(one, _spread(one._measured.figures, _MOST_ROWS)),
+                        *_grid(one, _spread(one._measured.figures, _MOST_ROWS)),
                         Note(f"{conditions(one)}."),
                         start_glosses(one),
                     ],
                 )
                 for one in self.results
             ],
-            [_METHODS[curve.measure], _BOUNDS_METHOD, Glosses(terms.ROUTINE)] if has_bounds else [],
+            [_METHODS[curve.measure], _BOUNDS_METHOD, Glosses(terms.DISTANCE)]
+            if has_bounds
+            else [],
         )
+
+    @property
+    def _implies_enough(self) -> bool:
+        """Whether every routine gets below a threshold that leaves the distance small too."""
+        curve = self.result._measured
+        is_strict = curve.threshold <= USUAL_THRESHOLDS[curve.measure]
+        return is_strict and all(one.enough() is not None for one in self.results)
 
     def _what_follows(self) -> str:
         """Return a sentence that keeps these repeats from passing for those that are enough."""
-        curve = self.result._measured
         if any(_is_open(one) for one in self.results):
             return '"At least" may be far more. For what is enough, leave out --measure.'
-        never = any(one.enough() is None for one in self.results)
-        if never or curve.threshold > USUAL_THRESHOLDS[curve.measure]:
+        if not self._implies_enough:
             return "For what is enough, leave out --measure."
         return f"The distance is then below {USUAL_THRESHOLD:g}, which is enough; fewer may be too."
 
@@ -204,7 +216,7 @@ def _aim(curve: MeasureCurve) -> str:
 
 def _is_open(mixing: MeasuredMixing) -> bool:
     """Tell whether all that is known of the repeats is a lower bound."""
-    return mixing.enough() is None and not mixing.is_fixed
+    return mixing.enough() is None and not mixing.is_fixed and mixing.at_least() <= MAX_STEPS
 
 
 def _repeats_cell(mixing: MeasuredMixing) -> str:
@@ -236,10 +248,10 @@ def _spread(figures: tuple[Figure, ...], rows: int) -> list[Figure]:
     return [*figures[:-1:stride], figures[-1]]
 
 
-def _grid(mixing: MeasuredMixing, figures: list[Figure]) -> Grid:
+def _grid(mixing: MeasuredMixing, figures: list[Figure]) -> tuple[Grid, Glosses]:
     curve = mixing._measured
     heading = "bits left" if curve.measure is Measure.INFORMATION else "separation"
-    return Grid.of(
+    grid = Grid.of(
         {
             "repeats": [f"{one.repeats:,}" for one in figures],
             heading: [_figure_cell(one, curve) for one in figures],
@@ -247,6 +259,7 @@ def _grid(mixing: MeasuredMixing, figures: list[Figure]) -> Grid:
         },
         {"seconds": [seconds_cell(one.repeats * mixing.seconds) for one in figures]},
     )
+    return grid, Glosses(*(terms.DISTANCE for one in figures if one.basis is Basis.DISTANCE))
 
 
 def _figure_cell(figure: Figure, curve: MeasureCurve) -> str:
