@@ -29,7 +29,7 @@ from shufflestats.result import Presenter, presenter_of
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.analyze.result import Analysis, unshadowed
-from shufflestats.studies.common.battery import adjusted_pvalues, figures_of, headline_of
+from shufflestats.studies.common.battery import adjusted_pvalues, figures_of
 from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SIMULATION_METHOD,

@@ -52,7 +52,7 @@ _TRICK_ROWS_ASKED_FOR = 30
 def in_a_few_words(mixing: Mixing) -> str:
     """Return `Mixing.answer`."""
     if mixing._is_of_the_trick:
-        return trick_wording.survival_text(mixing._figures, partial(_amount, mixing))
+        return trick_wording.survival_text(mixing._figures, partial(amount, mixing))
     curve = mixing._curve.judged_for_enough
     enough = _enough_in_a_few_words(mixing)
     if not _tells_of_the_mark(mixing):
