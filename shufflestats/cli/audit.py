@@ -1,7 +1,9 @@
 """``shufflestats audit``."""
 
+import re
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +46,14 @@ def audit(
 
     Give a FILE of decks, hands, bridge deals or counts (- is standard input), several files or a
     folder; or --function, or --command. The exit status is 1 if it finds bias, and 3 if there is
-    too little data.
+    too little data. If not all orders are meant to be equally likely, say what is intended with
+    --like, --weights or --sample.
 
     Example: shufflestats audit --function random:shuffle
     """
     from shufflestats.engine.streams import resolve_seed
     from shufflestats.files.programs import read_command
-    from shufflestats.files.sources import read_paths, records_of
+    from shufflestats.files.sources import read_paths
     from shufflestats.studies.audit.study import prepare
 
     if [file, function, command].count(None) != 2:
@@ -59,15 +62,29 @@ def audit(
         )
     # Checked first, since reading the decks can take long.
     request = AuditRequest(None, rng=resolve_seed(rng), **options)
-    if command is not None:
-        records = read_command(command, timeout=timeout, **request.reader_arguments())
-    elif file is not None:
-        records = read_paths(named_files(file, *more_files), request.reader_options())
-    else:
-        with redirect_stdout(sys.stderr):  # What the user's code prints is no part of the result.
-            records = records_of(load_function(str(function)), request.reader_options())
-    result = prepare(request.with_records(records))()
+    with redirect_stdout(sys.stderr):  # What the user's code prints is no part of the result.
+        if request.like is not None:
+            request = replace(request, like=_reference(request.like))
+        if command is not None:
+            records = read_command(command, timeout=timeout, **request.reader_arguments())
+            request = request.with_records(records)
+        elif file is not None:
+            records = read_paths(named_files(file, *more_files), request.reader_options())
+            request = request.with_records(records)
+        else:
+            request = replace(request, source=load_function(str(function), "--function"))
+        job = prepare(request)
+    result = job()
     show(result, as_json, plot, report, _STATUSES[result.verdict])
+
+
+def _reference(text: str) -> Any:
+    """Return the function, routine or path that ``--like`` names."""
+    from shufflestats.studies.audit.intended.intention import routine_or_path
+
+    if re.fullmatch(r"(.+\.py|[\w.]+):[\w.]+", text) and not Path(text).exists():
+        return load_function(text, "--like")
+    return routine_or_path(text)
 
 
 # The help lists where the decks come from before how to read them.

@@ -65,13 +65,13 @@ def _load_file(path: Path, flag: str) -> ModuleType:
     return module
 
 
-def load_function(text: str) -> Callable[..., Any]:
+def load_function(text: str, flag: str) -> Callable[..., Any]:
     """Return the function that ``pkg.mod:name`` or ``file.py:name`` names."""
     source, _, name = text.rpartition(":")
     if not source or not name:
-        raise ShuffleStatsError(f"--function is written like random:shuffle, not {shown(text)}")
+        raise ShuffleStatsError(f"{flag} is written like random:shuffle, not {shown(text)}")
     try:
-        found: Any = load_module(source, "--function")
+        found: Any = load_module(source, flag)
     except ShuffleStatsError:
         raise
     except (Exception, SystemExit) as error:  # Its exit status would read as a verdict.

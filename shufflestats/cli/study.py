@@ -121,5 +121,6 @@ _SETTINGS: dict[Form, dict[str, Any]] = {
     Form.PATH: {"type": click.Path(path_type=Path), "metavar": "FILE"},
     Form.MOVES: _repeated(_timed_moves),
     Form.SECONDS: _repeated(_move_seconds),
+    Form.WEIGHTS: {"metavar": "W,W,..."},
     Form.EXECUTOR: {},
 }

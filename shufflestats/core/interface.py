@@ -14,14 +14,16 @@ _SWITCHES = {
     "cuts": ("cuts", True),
     "header": ("header", True),
     "no-header": ("header", False),
+    "seeded": ("seeded", True),
     "skip-bad": ("skip_bad", True),
 }
 # Every flag that a result may name. Any other word that begins so is the user's own.
 FLAGS = (
     *_SWITCHES,
     *("bias", "columns", "deck", "encoding", "excluding", "game", "group-by", "hold", "improve"),
-    *("key", "layout", "measure", "model", "move-seconds", "moves", "precision", "seconds"),
-    *("separator", "sheet", "standard", "steps", "threshold", "top-symbol", "trials"),
+    *("key", "layout", "like", "measure", "model", "move-seconds", "moves", "precision", "sample"),
+    *("seconds", "separator", "sheet", "standard", "steps", "threshold", "top-symbol", "trials"),
+    "weights",
 )
 _FLAG = rf"(?<![\w-])--(?P<name>{'|'.join(FLAGS)})(?![\w-])(?:=(?P<value>\w+))?"
 

@@ -224,19 +224,23 @@ def find_contents(
     are_sides = set(map(str.casefold, pair)) in _RIFFLE_SYMBOLS and size > 2
     are_sides &= sum(pair.values()) >= (1 - _SLIPS) * seen.total()
     are_sides &= len(records) == 1 or len({tuple(sorted(one)) for one in records}) > 1
-    if options.layout == "riffles" or (are_sides and not (options.deck or options.layout)):
+    if options.layout == "riffles" or (
+        are_sides and not (options.deck or options.layout or options.sample)
+    ):
         return _riffles(seen, size, origin, options)
     odd_lengths = len(lengths) - lengths.count(size)
+    are_hands = options.layout == "hands" or options.sample is not None
     is_ragged = options.layout == "hands" or not are_slips(odd_lengths, len(lengths))
+    is_ragged &= options.sample is None
     if options.deck is not None:
         given = _given_deck(options.deck, seen, vocabulary, origin)
         # A shoe may be dealt nearly to its end, but to another depth each time.
         is_shoe = is_ragged and len(set(given.deck)) < given.size > lengths[0]
-        if options.layout == "hands" or is_shoe or size < NEARLY_WHOLE * given.size:
+        if are_hands or is_shoe or size < NEARLY_WHOLE * given.size:
             return replace(given, size=min(size, given.size), is_ragged=is_ragged)
         return given
     known = _known_deck(seen, vocabulary)
-    if options.layout != "hands" and (deck := _whole_deck(records, size, known, seen)):
+    if not are_hands and (deck := _whole_deck(records, size, known, seen)):
         lacking = [code for code in CODES if code not in deck] if vocabulary == "playing" else []
         note = f"No deck has {listing(lacking)}." if 0 < len(lacking) < 4 else ""
         return Contents(deck, len(deck), vocabulary, vocabulary == "number", note=note)

@@ -290,6 +290,7 @@ def as_picks(
         return None
     lengths = np.array(list(map(len, records)))
     rng = np.random.default_rng(0)
-    if not fits_replacement(sum(surpluses), lengths, np.array(list(copies.values())), rng):
+    counts = np.array(list(copies.values()))
+    if not (options.has_intention or fits_replacement(sum(surpluses), lengths, counts, rng)):
         return None
     return replace(contents, deck=deck, size=size, with_replacement=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,6 +15,7 @@ from shufflestats.engine.progress import progress_bar
 from shufflestats.files.collect import Collector
 from shufflestats.files.contents import Contents, vocabulary_in
 from shufflestats.files.doubts import as_picks
+from shufflestats.files.problems import problem_with
 from shufflestats.files.records import Records
 from shufflestats.files.sampling import sampled
 from shufflestats.files.source import Options, Origin, Record
@@ -29,19 +31,23 @@ def read_function(shuffle: Function, options: Options) -> Records:
     deck = options.deck or DeckSpec.parse(52)
     is_numbered = options.deck is None or str(deck).isdecimal()
     cards: list[Any] = list(range(len(deck))) if is_numbered else deck.names.tolist()
-    name = getattr(shuffle, "__qualname__", type(shuffle).__name__)
-    origin = Origin(name, "call", is_code=True, is_function=True)
+    if options.has_intention and all(str(card).isdecimal() for card in cards):
+        cards = list(map(int, cards))
+    may_vary = is_numbered and not (options.chained or options.has_intention)
+    origin = Origin(name_of(shuffle), "call", is_code=True, is_function=True)
     vocabulary = vocabulary_in([list(map(str, cards))], Options())
     names = tuple(spelled(str(card), vocabulary) for card in cards)
     contents = Contents(names, len(names), vocabulary, True).with_groups_of(deck)
     calls = options.limit or _CALLS
+    if options.sample == 1:
+        shuffle = partial(_one_pick, shuffle)
     with progress_bar(calls, origin.name) as progress:
 
         def outcomes() -> Iterator[Record]:
             given = cards
             card_of: dict[str, str] = {}
             for call in range(1, calls + 1):
-                if call == (calls + 1) // 2 + 1 and is_numbered and not options.chained:
+                if call == (calls + 1) // 2 + 1 and may_vary:
                     given = _other_values(shuffle, len(cards), origin, call) or cards
                     card_of = dict(zip(map(str, given), names, strict=True))
                 shuffled = _shuffled(shuffle, given, origin, call)
@@ -56,13 +62,28 @@ def read_function(shuffle: Function, options: Options) -> Records:
         sample = sampled(records, lambda record: len(record.cards) + 1, None)
         drawn = [[spelled(card, vocabulary) for card in record.cards] for record in sample]
         sizes = set(map(len, drawn))
-        if len(sizes) == 1 and 0 < 2 * min(sizes) < len(deck):  # It deals a hand.
-            contents = replace(contents, size=min(sizes))
-        collector = Collector(
-            as_picks(contents, drawn, origin, Options(deck)) or contents, origin, Options()
-        )
+        size = min(sizes) if len(sizes) == 1 else len(deck)
+        if 0 < size < len(deck) and (options.sample or 2 * size < len(deck)):  # It deals a hand.
+            contents = replace(contents, size=size)
+        picks = as_picks(contents, drawn, origin, replace(options, deck=deck))
+        if picks is None and 0 < size < contents.size:
+            lacking = problem_with(drawn[0], [], contents)
+            problem = f"it returns {size:,} of its {len(deck):,} cards, with {lacking}"
+            raise origin.error(f"{problem}. If that is meant, give --sample {size}", 1)
+        collector = Collector(picks or contents, origin, Options())
         collector.add_records(chain(sample, records))
     return collector.records("rows", origin.remarks())
+
+
+def name_of(function: Function) -> str:
+    """Return what a function is called."""
+    return str(getattr(function, "__qualname__", type(function).__name__))
+
+
+def _one_pick(pick: Function, cards: list[Any]) -> Any:
+    """Return as a list what a function picks, which like `random.choice` may be a bare card."""
+    picked = pick(cards)
+    return [picked] if np.isscalar(picked) else picked
 
 
 def _other_values(shuffle: Function, n: int, origin: Origin, call: int) -> list[int] | None:

@@ -26,8 +26,6 @@ _LONGEST_TIMEOUT = 10**6
 _BYTES_AT_ONCE = 2**16
 _COMPLAINT_BYTES = 300
 _RECORDS_COMPARED = 100
-# Fewer cards than this could be the same by chance.
-_FEWEST_CARDS_COMPARED = 40
 
 
 def read_command(
@@ -99,7 +97,9 @@ def read_command(
     notes = [f"The program was run {runs:,} times."]
     origin = Origin(name, may_have_header=False, is_code=True, notes=notes)
     with closing(every_run()) as output:
-        return _read(output, origin, replace(reading, limit=None))
+        records = _read(output, origin, replace(reading, limit=None))
+    is_one_deck = len(records.cards) > 1 and bool((records.cards == records.cards[:1]).all())
+    return replace(as_cards(records), _same_at_restart=1) if is_one_deck else records
 
 
 def _read(output: Iterator[bytes], origin: Origin, options: Options) -> Records:
@@ -107,21 +107,16 @@ def _read(output: Iterator[bytes], origin: Origin, options: Options) -> Records:
 
 
 def _compared(records: Records, second_output: Iterator[bytes], options: Options) -> Records:
-    """Return the records of a run, with an alert if a second run begins with the same ones."""
+    """Return the records of a run, marked if a second run begins with the same ones."""
     count = min(len(records), _RECORDS_COMPARED)
     try:
         again = _read(second_output, Origin("that", is_code=True), replace(options, limit=count))
     except ShuffleStatsError as error:
         note = f"A second run, to look for a fixed seed, failed: {error}"
         return replace(records, notes=(*records.notes, note))
-    first = names_in(records, count)
-    if first != names_in(again, count) or sum(map(len, first)) < _FEWEST_CARDS_COMPARED:
+    if names_in(records, count) != names_in(again, count):
         return records
-    alert = (
-        "Run a second time, the program printed the same decks. Its seed is fixed, or comes from "
-        "a coarse clock. Unless that is meant, it is a fault, whatever the verdict on one run."
-    )
-    return replace(as_cards(records), _alerts=(alert,))
+    return replace(as_cards(records), _same_at_restart=count)
 
 
 def _arguments(command: str | Sequence[str]) -> list[str]:

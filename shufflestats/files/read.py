@@ -5,7 +5,7 @@ from typing import Any
 from shufflestats.cards.spec import DeckLike, DeckSpec
 from shufflestats.core.decoding import checked_encoding
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.limits import MAX_TRIALS
+from shufflestats.core.limits import MAX_CARDS, MAX_TRIALS
 from shufflestats.core.values import SpanLike, choice, span, whole_number
 from shufflestats.files.containers.delimited import SEPARATOR_WORDS
 from shufflestats.files.records import Records
@@ -104,6 +104,7 @@ def checked_option(name: str, value: object) -> Any:
         "separator": _separator,
         "encoding": checked_encoding,
         "trials": lambda trials: whole_number("trials", trials, 1, MAX_TRIALS),
+        "sample": lambda sample: whole_number("sample", sample, 1, MAX_CARDS),
         **dict.fromkeys(("sheet", "key", "group_by", "top_symbol"), str),
     }
     return checks.get(name, bool)(value)

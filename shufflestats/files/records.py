@@ -119,9 +119,11 @@ class CardRecords(Records):
     # Where there are several files: the first record of each, and what its places are called.
     _files: tuple[tuple[int, str], ...] = ()
     _is_from_code: bool = False
-    # What a user must know before any verdict, such as that a program repeats itself.
+    # What a user must know before any verdict, such as that a function returns positions.
     _alerts: tuple[str, ...] = ()
     _other_values: tuple[int, str] | None = None
+    # How many of a program's first records were seen to come again when it was started anew.
+    _same_at_restart: int = 0
     # The records of any further sizes of deck in the same source.
     _other_sizes: tuple["CardRecords", ...] = ()
     # The readings of a table that lost, and the user's deck, which applies to them too.
@@ -171,6 +173,11 @@ def as_weaves(records: Records, weave: str) -> Records:
 def alerts_of(records: Records) -> tuple[str, ...]:
     """Return the sentences about the source that go above any verdict on it."""
     return records._alerts if isinstance(records, CardRecords) else ()
+
+
+def same_at_restart(records: Records) -> int:
+    """Return how many of a program's first records it printed again when it was started anew."""
+    return records._same_at_restart if isinstance(records, CardRecords) else 0
 
 
 def other_values_of(records: Records) -> tuple[int, str] | None:

@@ -180,6 +180,10 @@ class Options:
     bottom_first: bool = False
     skip_bad: bool = False
     limit: int | None = None
+    # How many cards each record picks from the deck, if the user has said.
+    sample: int | None = None
+    # Whether the cards are not meant to be treated alike, so that what they are matters.
+    has_intention: bool = False
     # A chain may well begin with the cards in order, so such a row is no header there.
     chained: bool = False
     # Whether records may be of several sizes of deck: never, where that is plain, or always.

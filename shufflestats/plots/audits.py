@@ -15,7 +15,11 @@ _MOST_TICKS = 15
 
 
 def detail_picture(
-    test: str, table: pd.DataFrame, ax: Axes | None = None, unit: str = "all counted"
+    test: str,
+    table: pd.DataFrame,
+    ax: Axes | None = None,
+    unit: str = "all counted",
+    expected: str = "fair deck",
 ) -> Axes:
     """Draw ``observed`` against ``expected`` counts, or any other table as ratios to fair."""
     title = test[:1].upper() + test[1:]
@@ -27,7 +31,7 @@ def detail_picture(
                 _name_the_ticks(axis, list(map(str, labels)))
         return finish(ax, title, str(table.columns.name), rows)
     if table.index.dtype.kind in "iu":
-        return histogram_against_fair(table, title, rows, ax, unit)
+        return histogram_against_fair(table, title, rows, ax, unit, expected)
     shares = table / table["observed"].sum()
     if len(shares) > _MOST_CATEGORIES:
         gaps = (shares["observed"] - shares["expected"]).abs()

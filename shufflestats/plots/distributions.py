@@ -21,7 +21,12 @@ _MOST_MARKERS = 80
 
 
 def histogram_against_fair(
-    table: pd.DataFrame, title: str, xlabel: str, ax: Axes | None = None, unit: str = "decks"
+    table: pd.DataFrame,
+    title: str,
+    xlabel: str,
+    ax: Axes | None = None,
+    unit: str = "decks",
+    expected: str = "fair deck",
 ) -> Axes:
     """Draw the ``observed`` column as bars and ``expected`` as a line, both as shares."""
     ax = axes_or_new(ax)
@@ -34,7 +39,7 @@ def histogram_against_fair(
     outline = 1 if crowded else 0
     ax.bar(seen.index, seen, color=OBSERVED, edgecolor=OBSERVED, lw=outline, label="observed")
     marker = "" if crowded else "o"
-    ax.plot(shares["expected"], color=ink(ax), marker=marker, markersize=3, lw=1, label="fair deck")
+    ax.plot(shares["expected"], color=ink(ax), marker=marker, markersize=3, lw=1, label=expected)
     ax.set_xlim(shares.index[0] - 0.6, shares.index[-1] + 0.6)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))

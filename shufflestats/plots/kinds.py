@@ -98,8 +98,8 @@ def _paths(ax: Axes, table: pd.DataFrame, names: list[str], cards: int, title: s
     positions.card_paths(paths, cards, title, ax)
 
 
-def _counts(ax: Axes, table: pd.DataFrame, title: str, unit: str) -> None:
-    audits.detail_picture(title, table, ax, unit)
+def _counts(ax: Axes, table: pd.DataFrame, title: str, unit: str, **labels: str) -> None:
+    audits.detail_picture(title, table, ax, unit, **labels)
 
 
 def _histogram(ax: Axes, table: pd.DataFrame, title: str, xlabel: str, unit: str) -> None:

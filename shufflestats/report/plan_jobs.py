@@ -23,6 +23,7 @@ from shufflestats.result import Result
 from shufflestats.studies.advise import study as advise
 from shufflestats.studies.advise.request import AdviseRequest
 from shufflestats.studies.audit import study as audit
+from shufflestats.studies.audit.intended.intention import routine_or_path
 from shufflestats.studies.audit.request import AuditRequest
 from shufflestats.studies.common.request import Form, Request
 from shufflestats.studies.compare import study as compare
@@ -48,6 +49,7 @@ _TYPES: Mapping[Form, tuple[type, ...]] = {
     Form.DECK: (str, int, list, dict),
     Form.MOVES: (list, str, dict),
     Form.SECONDS: (dict,),
+    Form.WEIGHTS: (list, dict, str),
 }
 # The types of the keys that say what a table studies.
 _SUBJECTS: Keys = {"routines": _TEXTS, "game": TEXT, "file": (str, list)}
@@ -182,6 +184,8 @@ class JobMaker:
     def _job_of_files(self, table: PlanTable, study: PlanStudy, options: dict[str, Any]) -> Job:
         deck = next(iter(self.decks.of_table(table, usual=[])), None)
         with self._naming_the_key(table, "file"):
+            if "like" in options:
+                options["like"] = routine_or_path(options["like"], self.decks.folder)
             request = study.request(None, deck=deck, **options)
             records = _records(table.values["file"], self.decks.folder, request.reader_options())
             self._bytes_held += records.cards.nbytes

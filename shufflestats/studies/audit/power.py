@@ -21,7 +21,7 @@ from shufflestats.studies.audit.samples.repeats import detectable_seed_bits
 
 _ANY_SEED = Phrase("a small seed, however small")
 _SMALL_SEED = Phrase("a small seed")
-_DEEPER = Phrase("any bias deeper in the deck")
+DEEPER = Phrase("any bias deeper in the deck")
 _PRICE_OF_TILTS = 200
 
 
@@ -53,12 +53,12 @@ def missable_in_hands(hands: HandSample, alpha: float) -> list[Phrase]:
     if not hands.has_repeats:
         often = _too_often(hands.trials, hands.drawn / hands.n, alpha / (4 * hands.n))
         seed = _missable_seed(hands.trials, hands.bits, alpha)
-        return [*of_groups, Phrase(f"a card being dealt {often}"), seed, _DEEPER]
+        return [*of_groups, Phrase(f"a card being dealt {often}"), seed, DEEPER]
     commonest = int(hands.copies.argmax())
     kinds_tested = 1 if len(hands.names) == 2 else len(hands.names)
     copies = int(hands.copies[commonest])
     of_kinds = _more_or_fewer(hands, hands.names[commonest], copies, alpha / kinds_tested)
-    return [*of_groups, of_kinds, _SMALL_SEED, _DEEPER]
+    return [*of_groups, of_kinds, _SMALL_SEED, DEEPER]
 
 
 def _missable_in_groups(hands: HandSample, alpha: float) -> list[Phrase]:
@@ -82,7 +82,7 @@ def _missable_in_unequal_hands(hands: HandSample, alpha: float) -> list[Phrase]:
     # The e-value is a mean over every horizon and every tilt, of which few win.
     alpha /= len(hands.names) * hands.n * _PRICE_OF_TILTS
     often = _too_often(int(hands.lengths.sum()), hands.copies[commonest] / hands.n, alpha)
-    return [Phrase(f"{label} being dealt {often}"), _SMALL_SEED, _DEEPER]
+    return [Phrase(f"{label} being dealt {often}"), _SMALL_SEED, DEEPER]
 
 
 def missable_in_deals(deals: HandSample, alpha: float) -> list[Phrase]:

@@ -60,7 +60,8 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         elif audit.verdict == NO_BIAS_FOUND:
             table = Bullets("That is not proof. It could have missed:", audit.could_miss)
             used += audit._could_miss_terms
-        rate = f"A fair shuffler is called biased at most {100 * audit.alpha:g}% of the time"
+        wrongly = "correct shuffler fails" if audit.intended else "fair shuffler is called biased"
+        rate = f"A {wrongly} at most {100 * audit.alpha:g}% of the time"
         details = [
             Gallery(exhibits if audit._rows else [StoredTable("audit", audit.table)]),
             *self._all_that_is_odd(),
@@ -83,7 +84,8 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         verdict = " ".join([*audit.alerts, self._verdict()])
         if audit.verdict == BIASED:
             fault = f"Likeliest fault: {audit.diagnosis}. {audit.explanation}"
-            return Answer(f"{verdict} {fault}", [audit.remedy], Tone.BAD)
+            verdict = f"{verdict} {fault}" if audit.explanation else verdict
+            return Answer(verdict, [audit.remedy], Tone.BAD)
         is_clear = audit.verdict == NO_BIAS_FOUND and not audit.alerts
         return Answer(verdict, tone=Tone.GOOD if is_clear else Tone.UNSURE)
 
@@ -95,8 +97,15 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         audit = self.result
         if audit.verdict == TOO_LITTLE_DATA:
             return f"Too little data: {audit.subject} would hide even a gross fault."
-        verdict = "Biased" if audit.verdict == BIASED else "No bias found"
-        return f"{verdict} in {audit.subject} ({pvalue_text(audit.pvalue)})."
+        if audit.intended is None:
+            verdict = (
+                f"{'Biased' if audit.verdict == BIASED else 'No bias found'} in {audit.subject}"
+            )
+        elif audit.verdict == BIASED:
+            verdict = f"Not as intended: {audit.subject} differ from {audit.intended}"
+        else:
+            verdict = f"No difference found between {audit.subject} and {audit.intended}"
+        return f"{verdict} ({pvalue_text(audit.pvalue)})."
 
     def _odd(self) -> list[AuditRow]:
         """Return the odd rows, surest first. Of those beyond doubt, the plainest come first."""
@@ -132,6 +141,8 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         for label, frame in audit.details.items():
             counts = StoredTable(label, frame, part_of=tests)
             options = {"title": label, "unit": "all counted"}
+            if audit.intended:
+                options["expected"] = "intended"
             exhibits.append(Picture("counts", f"The counts behind {label}", [counts], options))
         return exhibits
 

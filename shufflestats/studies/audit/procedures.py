@@ -75,6 +75,7 @@ class AuditOutcome:
     could_miss: list[Phrase]
     notes: list[str]
     order: str | None = None
+    intended: str | None = None
 
 
 def audit_decks(

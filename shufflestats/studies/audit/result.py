@@ -51,6 +51,9 @@ class Audit(Result):
         That fault in words, and what to do about it.
     could_miss : tuple of str
         Faults that this much data would not find nine times in ten.
+    intended : str or None
+        What the records were tested against, if that was not a fair shuffle. "Biased" then means
+        "not as intended".
     order : str or None
         The named starting order that was assumed, if several were tried.
     details : dict of DataFrame
@@ -79,6 +82,7 @@ class Audit(Result):
     explanation: str
     remedy: str
     could_miss: tuple[str, ...]
+    intended: str | None
     order: str | None
     details: Mapping[str, pd.DataFrame]
     source: str

@@ -24,6 +24,8 @@ from shufflestats.files.records import (
 from shufflestats.files.sources import records_of
 from shufflestats.stats.multiplicity import family_pvalue, holm
 from shufflestats.studies.audit.batteries.battery import AuditTest, Findings, odd_findings
+from shufflestats.studies.audit.intended.intention import Intention, intention_of
+from shufflestats.studies.audit.intended.procedure import audit_intention, with_suggestions
 from shufflestats.studies.audit.procedures import (
     AuditOutcome,
     audit_counts,
@@ -32,6 +34,7 @@ from shufflestats.studies.audit.procedures import (
     value_alerts,
 )
 from shufflestats.studies.audit.request import AuditRequest
+from shufflestats.studies.audit.restarts import with_restart
 from shufflestats.studies.audit.result import (
     BIASED,
     NO_BIAS_FOUND,
@@ -65,6 +68,17 @@ def audit(request: AuditRequest) -> Audit:
         Whether each deck is the one before, shuffled. The steps between them are then tested.
     trials : int, optional
         How often to call a function (by default 10,000), or the most records to read.
+    like : str, Shuffle, function, path, array or Records, optional
+        What was intended, if not a fair shuffle: a routine, a function that is known to be right,
+        or reference records. The audit then tests whether `source` differs from that.
+    weights : sequence of float or dict, optional
+        The intention that each next card is picked among those left, in proportion to its weight.
+        They follow the deck's starting order, or are given by name.
+    sample : int, optional
+        Each record is so many cards picked from the deck. Their order is tested too, unless every
+        record is sorted.
+    seeded : bool, default False
+        Whether a program from `read_command` is meant to print the same decks at every start.
     skip_bad, layout, header, columns, separator, encoding, sheet, key, group_by
         How to read a file, as in `read_decks`.
     top_symbol, bottom_first
@@ -95,6 +109,8 @@ def audit(request: AuditRequest) -> Audit:
     >>> audit = ss.audit(shuffle, trials=1000, rng=1)
     >>> audit.verdict, audit.diagnosis
     ('biased', 'naive_swap')
+    >>> ss.audit(ss.simulate("riffle*4", 100, rng=1), like="riffle*3", rng=1).verdict
+    'biased'
     """
     return prepare(request)()
 
@@ -107,21 +123,30 @@ def prepare(request: AuditRequest) -> Callable[[], Audit]:
         records = records_of(request.source, request.reader_options())
         _check_auditable(records, request.chained)
     workers = checked_workers(request.workers)
-    return partial(_audit, records, request.chained, request.alpha, seed, workers)
+    intention = intention_of(request, records, seed, workers)
+    return partial(_audit, records, intention, request, seed, workers)
 
 
-def _audit(records: Records, chained: bool, alpha: float, seed: int, workers: int) -> Audit:
-    if records.kind == "counts":
+def _audit(
+    records: Records, intention: Intention | None, request: AuditRequest, seed: int, workers: int
+) -> Audit:
+    chained, alpha = request.chained, request.alpha
+    if intention is not None:
+        outcome = audit_intention(records, intention, alpha, seed)
+    elif records.kind == "counts":
         outcome = audit_counts(records, alpha, seed)
     elif records.kind in ("hands", "deals"):
         outcome = audit_hands(records, alpha, seed)
     else:
         outcome = audit_decks(records, chained, alpha, seed, workers)
-    if outcome.diagnosis is not None and records.kind == "hands":
-        _refuse_fair_rivals(records, alpha, seed, workers)
     alerts = alerts_of(records)
-    if outcome.diagnosis is not None and records.kind == "decks" and not chained:
-        alerts += value_alerts(records, seed, workers)
+    if intention is None:
+        if outcome.diagnosis is not None and records.kind == "hands":
+            _refuse_fair_rivals(records, alpha, seed, workers)
+        if outcome.diagnosis is not None and records.kind == "decks" and not chained:
+            alerts += value_alerts(records, seed, workers)
+        outcome = with_suggestions(outcome, records, chained)
+    outcome = with_restart(outcome, records, request.seeded, alpha)
     return _verdict(outcome, records, alerts, alpha, seed)
 
 
@@ -234,6 +259,7 @@ def _verdict(
         explanation=diagnosis.explanation if diagnosis else "",
         remedy=diagnosis.fault.remedy if diagnosis else "",
         could_miss=(*(fault.words for fault in outcome.could_miss), _NEVER_TESTED),
+        intended=outcome.intended,
         order=outcome.order,
         details={test.label: detail for test, detail in details.items()},
         source=records.source,

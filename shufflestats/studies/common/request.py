@@ -33,6 +33,7 @@ class Form(Enum):
     DECK = auto()  # With its groups.
     MOVES = auto()  # Moves, each perhaps with its seconds.
     SECONDS = auto()  # Moves, each with its seconds.
+    WEIGHTS = auto()  # Numbers, or names each with its number.
     EXECUTOR = auto()
 
 
