@@ -7,7 +7,6 @@ Examples
 >>> audit = ss.testing.assert_fair(np.random.default_rng(1).shuffle, trials=1000)
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from shufflestats.engine.streams import RandomSource
@@ -18,27 +17,28 @@ __all__ = ["assert_fair"]
 
 
 def assert_fair(
-    shuffle: Callable[[list[Any]], Any],
+    shuffle: Any,
     *,
     trials: int = 10_000,
     alpha: float = 1e-6,
     rng: RandomSource = 0,
     **options: Any,
 ) -> Audit:
-    """Fail unless an audit of a shuffling function finds no bias.
+    """Fail unless an audit of a shuffler finds no bias.
 
     Parameters
     ----------
-    shuffle : function
-        It is given a list, and shuffles it in place or returns the shuffled one.
+    shuffle : function, or any other source that `audit` takes
+        A function is given a list, and shuffles it in place or returns the shuffled one. For a
+        program, give the records from `read_command`.
     alpha : float, default 1e-6
         The chance of failing a fair shuffle, small enough for a test that runs every day.
     rng : int, SeedSequence or Generator, default 0
         As in `audit`; fixed, so that a seeded `shuffle` always has the same outcome.
     trials : int, default 10,000
-        How often to call `shuffle`.
+        How often to call `shuffle`, or the most records to read.
     **options
-        Any other argument of `audit`, such as `deck` or `chained`.
+        Any other argument of `audit`, such as `deck`, `like`, `weights`, `sample` or `seeded`.
 
     Returns
     -------

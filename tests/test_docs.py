@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -35,17 +36,25 @@ def new_commands(page):
     return [command for command in commands(page) if command not in earlier or "-o" in command]
 
 
+def write_files_of(page):
+    """Write each block whose first line is a comment that names a file."""
+    for text in blocks(page, "(?:toml|python|js)"):
+        if name := re.match(r"(?:#|//) (\S+\.(?:toml|py|js))\n", text):
+            Path(name[1]).write_text(text, "utf-8")
+
+
 @pytest.mark.slow
 @each_page
 def test_every_command_runs(page, tmp_path, monkeypatch, figures):
     render_each_kind_once(monkeypatch)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "reports", "reports")
-    for plan in blocks(page, "toml"):
-        Path(plan.partition("\n")[0].removeprefix("# ")).write_text(plan, "utf-8")
+    write_files_of(page)
     for program, *arguments in new_commands(page):
         if f"{shlex.join(arguments)}\n```\n\n```text" in page.read_text("utf-8"):
             continue  # Its output is shown, and has a test of its own.
+        if program == "pytest" or "node " in shlex.join(arguments):
+            continue  # These have tests of their own, below.
         if program == "make":  # CI runs the targets themselves, this test among them.
             subprocess.run(["make", "-n", "-C", ROOT, *arguments], check=True)
             continue
@@ -55,6 +64,41 @@ def test_every_command_runs(page, tmp_path, monkeypatch, figures):
         statuses = (0, 1) if arguments[0] == "audit" else (0,)
         assert result.exit_code in statuses, (arguments, result.stderr)
         assert "Traceback" not in result.stderr
+
+
+def run_pytest(file):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", file]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def rewrite(file, old, new):
+    text = Path(file).read_text("utf-8")
+    assert old in text
+    Path(file).write_text(text.replace(old, new), "utf-8")
+
+
+@pytest.mark.slow
+def test_the_pytest_example_passes_and_fails_once_it_is_spoiled(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_files_of(ROOT / "docs" / "testing.md")
+    assert "3 passed" in run_pytest("test_shuffle.py").stdout
+    rewrite("test_shuffle.py", "random.randrange(i + 1)", "random.randrange(i)")
+    assert "sattolo" in run_pytest("test_shuffle.py").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_the_node_example_passes_and_fails_once_it_is_spoiled(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs" / "testing.md"
+    write_files_of(page)
+    (arguments,) = (command[1:] for command in commands(page) if "--command" in command)
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    assert "1 passed" in run_pytest("test_deal.py").stdout
+    rewrite("deal.js", "Math.random() * (i + 1)", "Math.random() * cards.length")
+    spoiled = CliRunner().invoke(main, arguments)
+    assert spoiled.exit_code == 1
+    assert "naive_swap" in spoiled.stdout
 
 
 @pytest.mark.slow

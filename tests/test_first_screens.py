@@ -39,6 +39,13 @@ RESULTS = {
     "biased decks": lambda: ss.audit(ss.simulate("comparator_sort", 300, rng=1), rng=1),
     "fair decks": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1), rng=1),
     "fair hands": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1)[:, :5], deck=52, rng=1),
+    "as intended": lambda: ss.audit(ss.simulate("riffle", 30, rng=1), like="riffle", rng=1),
+    "other weights": lambda: ss.audit(
+        ss.simulate("fisher_yates", 300, deck=5, rng=1), weights=[1, 2, 4, 8, 16], rng=1
+    ),
+    "a sample": lambda: ss.audit(
+        ss.simulate("fisher_yates", 30, rng=1)[:, :5], deck=52, sample=5, rng=1
+    ),
     "fit": lambda: ss.fit(ss.simulate("riffle", 12, deck=8, rng=1), rng=1),
     "odds": lambda: ss.odds("land:16,spell:44", "land", drawn=20, at_most=0, games=500),
     "track": lambda: ss.track("AS", "riffle*3", other="2S", **FEW),

@@ -66,10 +66,37 @@ def test_a_program_that_fails_is_reported(command, message):
         ss.read_command(command)
 
 
-@pytest.mark.parametrize("seed", [1, None])
+@pytest.mark.parametrize(
+    ("seed", "seeded", "diagnosis"),
+    [(1, False, "fixed_seed"), (1, True, None), (None, False, None)],
+)
 @pytest.mark.slow
-def test_a_program_that_starts_from_a_fixed_seed_is_told_of_above_its_verdict(seed):
+def test_a_program_that_starts_from_a_fixed_seed_fails_unless_that_is_meant(
+    seed, seeded, diagnosis
+):
     records = ss.read_command(python(f"random.seed({seed})\nfor _ in range(50): {DECK}"))
-    result = ss.audit(records, alpha=1e-6, rng=1)
-    assert result.verdict == "no_bias_found"
-    assert ("printed the same decks" in str(result).partition("No bias")[0]) == (seed is not None)
+    result = ss.audit(records, alpha=1e-6, seeded=seeded, rng=1)
+    assert result.diagnosis == diagnosis
+    assert ("second run" in result.table.index) == (diagnosis is not None)
+
+
+@pytest.mark.slow
+def test_a_fixed_seed_does_not_hide_another_fault_and_a_certain_outcome_is_none():
+    cuts = "for _ in range(50): k = random.randrange(20); print(*range(k, 20), *range(k))"
+    records = ss.read_command(python(f"random.seed(1)\n{cuts}"))
+    result = ss.audit(records, rng=1)
+    assert result.diagnosis == "only_cut"
+    assert "same decks at every start" in result.explanation
+    assert ss.audit(records, like="cut(any)", rng=1).diagnosis == "fixed_seed"
+    certain = ss.read_command(python("for _ in range(50): print(0, 2, 1, 3)"))
+    assert ss.audit(certain, like="faro(out)", rng=1).verdict == "no_bias_found"
+
+
+@pytest.mark.slow
+def test_one_deck_a_run_that_is_always_the_same_is_a_fixed_seed_unless_it_is_not_shuffled():
+    records = ss.read_command(python(f"random.seed(1)\n{DECK}"), 15)
+    assert ss.audit(records, rng=1).diagnosis == "fixed_seed"
+    with pytest.raises(ss.ShuffleStatsError, match="Make the program print many"):
+        ss.audit(records, seeded=True)
+    unshuffled = ss.read_command(python("print(*range(20))"), 15)
+    assert ss.audit(unshuffled, rng=1).diagnosis == "fixed_order"

@@ -24,7 +24,12 @@ from shufflestats.files.records import (
 from shufflestats.files.sources import records_of
 from shufflestats.stats.multiplicity import family_pvalue, holm
 from shufflestats.studies.audit.batteries.battery import AuditTest, Findings, odd_findings
-from shufflestats.studies.audit.intended.intention import Intention, intention_of
+from shufflestats.studies.audit.diagnosis import UNKNOWN
+from shufflestats.studies.audit.intended.intention import (
+    Intention,
+    intention_of,
+    numbered_from_zero,
+)
 from shufflestats.studies.audit.intended.procedure import audit_intention, with_suggestions
 from shufflestats.studies.audit.procedures import (
     AuditOutcome,
@@ -133,6 +138,7 @@ def _audit(
     chained, alpha = request.chained, request.alpha
     if intention is not None:
         outcome = audit_intention(records, intention, alpha, seed)
+        records, outcome = _in_best_numbering(records, outcome, request, seed, workers)
     elif records.kind == "counts":
         outcome = audit_counts(records, alpha, seed)
     elif records.kind in ("hands", "deals"):
@@ -140,14 +146,27 @@ def _audit(
     else:
         outcome = audit_decks(records, chained, alpha, seed, workers)
     alerts = alerts_of(records)
-    if intention is None:
-        if outcome.diagnosis is not None and records.kind == "hands":
+    if outcome.diagnosis is not None and outcome.intended is None and request.sample is None:
+        if records.kind == "hands":
             _refuse_fair_rivals(records, alpha, seed, workers)
-        if outcome.diagnosis is not None and records.kind == "decks" and not chained:
+        if records.kind == "decks" and not chained:
             alerts += value_alerts(records, seed, workers)
+    if intention is None:
         outcome = with_suggestions(outcome, records, chained)
     outcome = with_restart(outcome, records, request.seeded, alpha)
     return _verdict(outcome, records, alerts, alpha, seed)
+
+
+def _in_best_numbering(
+    records: Records, outcome: AuditOutcome, request: AuditRequest, seed: int, workers: int
+) -> tuple[Records, AuditOutcome]:
+    """Before failing hands that never show card 0 or card n, try them numbered from 0."""
+    other = numbered_from_zero(records) if outcome.diagnosis and outcome.intended else None
+    if other is None or (intention := intention_of(request, other, seed, workers)) is None:
+        return records, outcome
+    rival = audit_intention(other, intention, request.alpha, seed)
+    fits = rival.diagnosis is None or rival.diagnosis.fault.name != UNKNOWN.name
+    return (other, rival) if fits else (records, outcome)
 
 
 def _refuse_fair_rivals(records: Records, alpha: float, seed: int, workers: int) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import shufflestats as ss
 
-ALERT = "Run afresh, the program printed the same decks."
+ALERT = "Given other numbers, the function returned positions."
 
 
 def test_an_alert_comes_first_and_once_and_leaves_the_verdict(tmp_path):

@@ -453,4 +453,5 @@ def _shared_cards(earlier: Ints, later: Ints) -> Ints:
     def different(rows: Ints) -> Ints:
         return np.asarray(1 + np.count_nonzero(np.diff(np.sort(rows, axis=1), axis=1), axis=1))
 
-    return different(earlier) + different(later) - different(np.hstack([earlier, later]))
+    in_either = different(np.hstack([earlier, later]))
+    return np.asarray(different(earlier) + different(later) - in_either)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from shufflestats.core.layout import counted, listing
 from shufflestats.engine.runner import Runner
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.files.functions import Function, name_of, read_function
+from shufflestats.files.memory import with_deck
 from shufflestats.files.records import (
     Records,
     contents_of,
@@ -133,6 +134,18 @@ def intention_of(
             reference=draw(kinds),
             from_another_start=None if is_start_known else partial(draw, other_start),
         )
+
+
+def numbered_from_zero(records: Records) -> Records | None:
+    """Return hands as if their deck began at 0, if it was taken to begin at 1 and either may be."""
+    deck = contents_of(records).deck
+    if records.kind != "hands" or not _are_positions(deck) or deck[0] == "0":
+        return None
+    if (records.cards == len(deck) - 1).any():
+        return None
+    renumbered = with_deck(records, DeckSpec.parse(list(map(str, range(len(deck))))))
+    note = f"Neither 0 nor {len(deck)} came. The cards fit best if they are numbered from 0."
+    return replace(renumbered, notes=(*renumbered.notes, note))
 
 
 def _is_sample(sample: int | None, records: Records) -> bool:

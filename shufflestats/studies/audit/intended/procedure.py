@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Remark
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
@@ -309,9 +309,8 @@ def _favourite(records: Records) -> str | None:
     deck = HandSample.of(records)
     rows = deck.cards[: _PAIRS_READ // deck.drawn]
     # Each card scores more the earlier it comes. All of a hand's cards come before the rest.
-    scores: Floats = np.arange(deck.n, 0, -1.0)
-    if records.kind == "hands":
-        scores = 1.0 * (np.arange(deck.n) < deck.drawn)
+    places = np.arange(deck.n)
+    scores = (places < deck.drawn).astype(np.intp) if records.kind == "hands" else deck.n - places
     totals = np.bincount(rows.ravel(), np.tile(scores[: deck.drawn], len(rows)), len(deck.names))
     variances = len(rows) * scores.var() * deck.copies * (deck.n - deck.copies) / (deck.n - 1)
     z_scores = (totals - len(rows) * deck.copies * scores.mean()) / np.sqrt(variances)
