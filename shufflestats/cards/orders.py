@@ -1,6 +1,8 @@
-"""Named orders of the 52 playing cards, top first."""
+"""Orders of the 52 playing cards, top first: those with names, and those that loops build."""
 
-from shufflestats.cards.names import RANK_CODES
+from itertools import permutations, product
+
+from shufflestats.cards.names import RANK_CODES, SUIT_LETTERS
 from shufflestats.core.values import canonical_name
 
 
@@ -43,3 +45,20 @@ def order_named(text: str) -> tuple[str, ...] | None:
     """Return the cards of the order that has this name, if one has."""
     word = canonical_name("_".join(text.split()))
     return ORDERS.get(ALIASES.get(word, word))
+
+
+def loop_orders() -> dict[str, tuple[str, ...]]:
+    """Return each order that two loops over ranks and suits can build, under its description.
+
+    Either loop is the outer one, the suits come in any order, and the ranks rise or fall with aces
+    low or high. So each order's reverse, which dealing from the other end gives, is here too.
+    """
+    aces_high = (*RANK_CODES[1:], RANK_CODES[0])
+    rank_orders = (RANK_CODES, aces_high, RANK_CODES[::-1], aces_high[::-1])
+    orders = {}
+    for suits, ranks in product(permutations(SUIT_LETTERS), rank_orders):
+        runs = ", ".join(f"{ranks[0]}{suit} to {ranks[-1]}{suit}" for suit in suits)
+        orders[runs] = tuple(rank + suit for suit in suits for rank in ranks)
+        by_rank = tuple(rank + suit for rank in ranks for suit in suits)
+        orders[f"{' '.join(by_rank[:5])} ... {by_rank[-1]}"] = by_rank
+    return orders

@@ -243,7 +243,7 @@ def find_contents(
     if not are_hands and (deck := _whole_deck(records, size, known, seen)):
         lacking = [code for code in CODES if code not in deck] if vocabulary == "playing" else []
         note = f"No deck has {listing(lacking)}." if 0 < len(lacking) < 4 else ""
-        return Contents(deck, len(deck), vocabulary, vocabulary == "number", note=note)
+        return Contents(deck, len(deck), vocabulary, note=note)
     ranks = {code[:-1] for code in known} if vocabulary == "playing" else set()
     if (absent := ranks - {name[:-1] for name in seen}) and seen.total() >= _DUE * len(ranks):
         if (lacking := sorted(absent)) not in _STRIPPED_RANKS:
@@ -257,7 +257,7 @@ def find_contents(
     cards = f"the {len(known)} playing cards" if ranks else f"{len(known):,} numbered cards"
     cards += f" from {known[1][:-1]} up" if ranks and len(known) < len(CODES) else ""
     note = f"The deck was taken to be {cards} (see --deck)." if known else ""
-    return Contents(known, size, vocabulary, vocabulary == "number", note=note, is_ragged=is_ragged)
+    return Contents(known, size, vocabulary, note=note, is_ragged=is_ragged)
 
 
 def _known_deck(seen: Counter[str], vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -30,4 +30,6 @@ def test_a_file_is_read_rightly_or_refused_with_its_cause(case):
     if "first" in case:
         assert records.names[records.cards[0, : len(case["first"])]].tolist() == case["first"]
     if "verdict" in case:
-        assert ss.audit(records, rng=1).verdict == case["verdict"]
+        audit = ss.audit(records, rng=1)
+        assert audit.verdict == case["verdict"]
+        assert audit.diagnosis == case.get("diagnosis", audit.diagnosis)

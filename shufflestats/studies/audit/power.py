@@ -3,17 +3,24 @@
 Each function returns, in words, faults that tests at `alpha` each would not find nine times in ten.
 """
 
+import itertools
 import math
 
+import numpy as np
+
 from shufflestats.core import terms
+from shufflestats.core.layout import counted
 from shufflestats.exact.fair import hypergeometric_law
 from shufflestats.exact.games import high_card_points_law
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.files.tally import Tally
 from shufflestats.stats.intervals import mean_and_variance
-from shufflestats.stats.power import detectable_ratio, detectable_shift
+from shufflestats.stats.power import POWER, detectable_ratio, detectable_shift
 from shufflestats.studies.audit.batteries.counts import MOST_ORDERS
-from shufflestats.studies.audit.batteries.decks import MOST_CARDS_FOR_ALL_ORDERS
+from shufflestats.studies.audit.batteries.decks import (
+    MOST_CARDS_FOR_ALL_ORDERS,
+    MOST_CARDS_FOR_TABLES,
+)
 from shufflestats.studies.audit.findings import Phrase, up_to_too_often
 from shufflestats.studies.audit.samples.decks import DeckSample
 from shufflestats.studies.audit.samples.hands import SEATS, HandSample
@@ -25,18 +32,30 @@ DEEPER = Phrase("any bias deeper in the deck")
 _PRICE_OF_TILTS = 200
 
 
-def missable_in_decks(sample: DeckSample, alpha: float, is_marked: bool) -> list[Phrase]:
-    """Return what could be missed in whole decks; `is_marked` if like cards were told apart."""
-    n = sample.n
+def missable_in_decks(
+    sample: DeckSample, alpha: float, is_marked: bool, is_start_known: bool
+) -> list[Phrase]:
+    """Return what could be missed in whole decks; `is_marked` if like cards were told apart.
+
+    Unless the starting order is known, only the tests that need none are relied on.
+    """
+    n, trials = sample.n, sample.trials
+    per_cell = alpha / (2 * n * len(sample.names))
     if is_marked:
-        cells = n * len(sample.names)
-        often = _too_often(sample.trials, sample.copies.max() / n, alpha / (2 * cells))
+        often = _too_often(trials, sample.copies.max() / n, per_cell)
         missable = [Phrase(f"the commonest card lying at some position {often}")]
+    elif not is_start_known and n > MOST_CARDS_FOR_TABLES:
+        missable = [Phrase("a weak shuffle, or a card that favours some position")]
     else:
-        riffles = _missable_riffles(n, sample.trials, alpha)
+        if is_start_known:
+            often = _too_often(trials, 1 / n, alpha / 4)
+            riffles = _missable_riffles(n, trials, alpha)
+        else:
+            often = _too_often(trials, 1 / n, per_cell)
+            riffles = _missable_riffles_from_any_order(n, trials, alpha)
         missable = [
-            Phrase(f"the top card staying on top {_too_often(sample.trials, 1 / n, alpha / 4)}"),
-            Phrase(f"a shuffle as good as {riffles} riffles, or better"),
+            Phrase(f"the top card staying on top {often}"),
+            Phrase(f"a shuffle as good as {counted(riffles, 'riffle')}, or better"),
         ]
     if n <= MOST_CARDS_FOR_ALL_ORDERS:
         return missable
@@ -132,6 +151,26 @@ def _missable_riffles(n: int, trials: int, alpha: float) -> int:
     # An a-shuffle is short of rising sequences by about (n² - 1) / 12a; k riffles have a = 2**k.
     packets = (n**2 - 1) / 12 / detectable_shift(variance, trials, alpha)
     return max(math.floor(math.log2(packets)) + 1, 1)
+
+
+def _missable_riffles_from_any_order(n: int, trials: int, alpha: float) -> int:
+    """Return the fewest riffles that no cell of the tables of positions and pairs may show."""
+    from scipy.stats import binom  # Slow to import, and seldom needed.
+
+    def power_in(cells: int, chance: float, alpha_of_each: float) -> float:
+        most_by_chance = binom.isf(alpha_of_each / 2, trials, 1 / n)
+        return float(1 - binom.cdf(most_by_chance, trials, chance) ** cells)
+
+    for riffles in itertools.count(1):
+        # Each position gets the next card of a random one of 2**riffles packets. So old neighbours
+        # stay together if a packet comes twice running, nearly independently of each other. The top
+        # card stays if the packet that comes first is the highest that comes at all.
+        packets = 2**riffles
+        stays_on_top = float(np.mean((np.arange(1, packets + 1) / packets) ** (n - 1)))
+        of_pairs = power_in(n - 1, 1 / packets, alpha / n**2)
+        if max(of_pairs, power_in(1, stays_on_top, alpha / (2 * n**2))) < POWER:
+            break
+    return riffles
 
 
 def _missable_seed(trials: int, bits: float, alpha: float) -> Phrase:

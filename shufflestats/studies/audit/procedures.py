@@ -35,13 +35,17 @@ from shufflestats.studies.audit.batteries import (
     unequal_hands,
 )
 from shufflestats.studies.audit.batteries.battery import Findings, odd_findings
-from shufflestats.studies.audit.batteries.order import likeliest_start, run_order_tests
+from shufflestats.studies.audit.batteries.order import (
+    likeliest_start,
+    run_from_each_start,
+    run_order_tests,
+)
 from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.count_diagnosis import UNNAMED, diagnose_counts
 from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis, diagnose_decks, diagnose_hands
 from shufflestats.studies.audit.faults.programs import WITH_REPLACEMENT
 from shufflestats.studies.audit.findings import Phrase
-from shufflestats.studies.audit.samples.decks import sample_of, starting_orders
+from shufflestats.studies.audit.samples.decks import sample_of
 from shufflestats.studies.audit.samples.hands import HandSample
 
 # One fault hardly ever gives both of these p-values, in two halves of the same decks.
@@ -94,11 +98,7 @@ def audit_decks(
     openings = None if are_riffles else HandSample.of(records)
     if openings is not None:
         order_free |= opening.BATTERY.run(openings, sample.rng())
-    orders = starting_orders(records, chained)
-    by_start = {
-        name: run_order_tests(sample, starts, order_free, len(orders))
-        for name, starts in orders.items()
-    }
+    by_start = run_from_each_start(records, sample, order_free)
     order = likeliest_start(by_start, alpha)
     tested = by_start[order]
     findings = tested.findings
@@ -106,9 +106,10 @@ def audit_decks(
     diagnosis = diagnose_decks(case) if odd_findings(findings, alpha) else None
 
     is_marked = len(records.names) < sample.n and not are_riffles
-    missable = power.missable_in_decks(sample, alpha / len(findings) / len(orders), is_marked)
+    is_start_known = sample.are_steps or contents_of(records).order_known
+    missable = power.missable_in_decks(sample, alpha / len(findings), is_marked, is_start_known)
     assumed = order if tested.order_matters(alpha) else None
-    notes = [_order_note(records, chained, list(orders), assumed)]
+    notes = [_order_note(records, chained, order is not None, assumed)]
     if assumed is not None and diagnosis is not None and diagnosis.fault is UNKNOWN:
         notes.append("If that is not the true starting order, --deck may let the fault be named.")
     if is_marked:
@@ -136,26 +137,24 @@ def value_alerts(records: Records, seed: int, workers: int) -> tuple[str, ...]:
     )
 
 
-def _order_note(
-    records: Records, chained: bool, tried: list[str | None], assumed: str | None
-) -> str:
-    """Say what the decks were read against: the order that was `assumed`, or all those `tried`."""
+def _order_note(records: Records, chained: bool, tried_many: bool, assumed: str | None) -> str:
+    """Say what the decks were read against: the order that was `assumed`, or those tried."""
     if records.layout == "riffles":
         return "One riffle is never a fair shuffle; `fit` says how many of these it takes."
     if chained:
         return "Each deck was read against the one before."
     if assumed is not None:
-        return f"Starting order assumed: {assumed!r}, which of {len(tried)} tried shows most."
+        return f"Starting order assumed: {assumed!r}, which shows most of those tried."
     warning = "Read against the wrong order, a weak shuffle can pass: --deck names the right one."
-    if tried != [None]:
-        return f"Starting orders tried: {', '.join(map(str, tried))}. {warning}"
+    if tried_many:
+        return f"Starting orders tried: the named ones, and loops over ranks and suits. {warning}"
     deck = contents_of(records).deck
     cards = ", ".join(deck[:3])
     if len(deck) > 3:
         cards += f" ... {deck[-1]}"
     if contents_of(records).order_known:
         return f"Starting order: {cards}."
-    return f"Starting order: {cards}. That is alphabetical, and only assumed. {warning}"
+    return f"Starting order: {cards}. That is only assumed. {warning}"
 
 
 def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:

@@ -98,7 +98,7 @@ def test_the_check_of_a_rate_passes_the_claimed_one_and_fails_a_low_one():
 @pytest.mark.slow
 @pytest.mark.usefixtures("without_simulated_faults", "early_stopping")
 def test_a_pass_says_truly_how_many_riffles_it_could_miss():
-    audit = ss.audit(ss.simulate("fisher_yates", 1_000, rng=1), rng=1)
+    audit = ss.audit(ss.simulate("fisher_yates", 1_000, rng=1), deck=52, rng=1)
     assert (audit.verdict, audit.diagnosis) == ("no_bias_found", None)
     assert "as good as 10 riffles" in str(audit)
 

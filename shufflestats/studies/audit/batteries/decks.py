@@ -43,7 +43,7 @@ BATTERY: AuditBattery[DeckSample] = AuditBattery()
 
 MOST_CARDS_FOR_ALL_ORDERS = 8
 _MOST_CARDS_FOR_A_HISTOGRAM_OF_ORDERS = 5
-_MOST_CARDS_FOR_TABLES = 1_000
+MOST_CARDS_FOR_TABLES = 1_000
 _GROUPS = 100
 # What is read off the step from one deck to the next.
 LIKENESS_FEATURES = (places.UNMOVED_CARDS, order.NEIGHBOURS_KEPT, order.RISING_SEQUENCES)
@@ -59,7 +59,7 @@ def positions(sample: DeckSample, rng: np.random.Generator) -> Finding:
     """Test the table of how often each card, or kind of card, lies at each position."""
     names = sample.names
     groups = sample.kinds
-    if len(names) > _MOST_CARDS_FOR_TABLES:
+    if len(names) > MOST_CARDS_FOR_TABLES:
         groups = groups * _GROUPS // len(names)
         names = [f"a card of group {group} of {_GROUPS}" for group in range(1, _GROUPS + 1)]
     widths = np.bincount(groups)
@@ -87,7 +87,7 @@ def repeated_decks(sample: DeckSample, rng: np.random.Generator) -> Finding:
 
 
 def _has_pairs_to_count(sample: DeckSample) -> bool:
-    return 2 < sample.n <= _MOST_CARDS_FOR_TABLES
+    return 2 < sample.n <= MOST_CARDS_FOR_TABLES
 
 
 @BATTERY.test(

@@ -11,7 +11,8 @@ from shufflestats.core.arrays import Ints
 from shufflestats.core.layout import ordinal
 from shufflestats.features import order, places
 from shufflestats.features.feature import Feature
-from shufflestats.stats.multiplicity import bonferroni, family_pvalue
+from shufflestats.files.records import Records
+from shufflestats.stats.multiplicity import bonferroni
 from shufflestats.stats.tail_bounds import subgaussian_bound
 from shufflestats.studies.audit.batteries import draws
 from shufflestats.studies.audit.batteries.battery import (
@@ -21,17 +22,25 @@ from shufflestats.studies.audit.batteries.battery import (
     odd_findings,
 )
 from shufflestats.studies.audit.findings import (
-    BEYOND_DOUBT,
     Finding,
     combined,
     count_finding,
     histogram_finding,
 )
-from shufflestats.studies.audit.samples.decks import DeckSample, OrderedSample, ordered_sample
+from shufflestats.studies.audit.samples.decks import (
+    DeckSample,
+    OrderedSample,
+    ordered_sample,
+    other_starting_orders,
+    starting_orders,
+    traces_of_orders,
+)
 
 BATTERY: AuditBattery[OrderedSample] = AuditBattery()
 
 _BATTERIES = (BATTERY, draws.BATTERY)
+# Where the starting order is unknown, the named orders get this share of the false-alarm budget.
+_SHARE_OF_NAMED_ORDERS = 3 / 4
 
 
 def _histogram_test(id: str, feature: Feature, meaning: str) -> AuditTest[OrderedSample]:
@@ -123,11 +132,15 @@ def _end_card(
 
 @dataclass(frozen=True, eq=False)
 class OrderFindings:
-    """The findings under one starting order: those that depend on it, and those that do not."""
+    """The findings under one starting order: those that depend on it, and those that do not.
+
+    The p-values `of_order` were multiplied by `orders`, to allow for other starting orders.
+    """
 
     ordered: OrderedSample
     of_order: Findings
     order_free: Findings
+    orders: int
 
     @property
     def findings(self) -> Findings:
@@ -136,6 +149,19 @@ class OrderFindings:
     def order_matters(self, alpha: float) -> bool:
         """Tell whether any odd finding depends on the starting order."""
         return any(test in self.of_order for test in odd_findings(self.findings, alpha))
+
+    @property
+    def log_evidence(self) -> float:
+        """Roughly the log of the evidence that the decks were badly shuffled from this order."""
+        evidence = -math.log(self.orders)
+        for test, found in self.of_order.items():
+            moments = found.moments
+            # Too many rising sequences are too few from the reverse order, which explains them.
+            if test is rising_sequences and moments and moments.mean > moments.fair_mean:
+                continue
+            surprise = -math.log(max(found.pvalue, 1e-300)) if found.pvalue < 1 else 0
+            evidence += max(found.log_evidence, surprise)
+        return evidence
 
 
 def run_order_tests(
@@ -154,19 +180,32 @@ def run_order_tests(
     for battery in _BATTERIES:
         for test, finding in battery.run(ordered, sample.rng()).items():
             of_order[test] = replace(finding, pvalue=bonferroni(finding.pvalue, orders))
-    return OrderFindings(ordered, of_order, order_free)
+    return OrderFindings(ordered, of_order, order_free, orders)
+
+
+def run_from_each_start(
+    records: Records, sample: DeckSample, order_free: Findings
+) -> dict[str | None, OrderFindings]:
+    """Run the tests of order from each named starting order, and from the likeliest other one.
+
+    The p-values allow for every order that might have been picked, by Bonferroni's method with
+    weights. So they hold however the pick is made.
+    """
+    tried = starting_orders(records, sample.are_steps)
+    if None in tried:
+        return {None: run_order_tests(sample, tried[None], order_free)}
+    shares = dict.fromkeys(tried, _SHARE_OF_NAMED_ORDERS / len(tried))
+    if others := other_starting_orders(records):
+        picked = list(others)[traces_of_orders(sample, np.array(list(others.values()))).argmax()]
+        tried[picked] = others[picked]
+        shares[picked] = (1 - _SHARE_OF_NAMED_ORDERS) / len(others)
+    return {
+        name: run_order_tests(sample, starts, order_free, math.ceil(1 / shares[name]))
+        for name, starts in tried.items()
+    }
 
 
 def likeliest_start(by_start: Mapping[str | None, OrderFindings], alpha: float) -> str | None:
     """Name the starting order with the most evidence of bias, or the first if none shows any."""
-
-    def evidence(name: str | None) -> tuple[float, float]:
-        tested = by_start[name]
-        pvalue = family_pvalue([finding.pvalue for finding in tested.of_order.values()])
-        tie_break = sum(max(finding.log_evidence, 0) for finding in tested.findings.values())
-        return -max(pvalue, BEYOND_DOUBT), tie_break
-
-    best = max(by_start, key=evidence)
-    if by_start[best].order_matters(alpha):
-        return best
-    return next(iter(by_start))
+    odd = [name for name, tested in by_start.items() if tested.order_matters(alpha)]
+    return max(odd, key=lambda name: by_start[name].log_evidence, default=next(iter(by_start)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from shufflestats.cards.names import CODES
-from shufflestats.cards.orders import ORDERS
-from shufflestats.core.arrays import Flags, Ints
+from shufflestats.cards.orders import ORDERS, loop_orders
+from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions, index_dtype
 from shufflestats.engine.gathers import gather
 from shufflestats.engine.runner import Chunk, Runner, chunk_size
@@ -156,22 +156,69 @@ def from_order(decks: Decks, places: Ints) -> Decks:
 
 
 def starting_orders(records: Records, chained: bool) -> dict[str | None, Ints]:
-    """Return the starting place of each marked card, under each order that is worth trying."""
+    """Return the starting place of each marked card, under each named order that may apply."""
     contents = contents_of(records)
     if chained or contents.order_known or contents.vocabulary != "playing":
         return {None: np.arange(records.cards.shape[1])}
+    return dict(_distinct_starts(contents.deck, ORDERS))
+
+
+def other_starting_orders(records: Records) -> dict[str, Ints]:
+    """Return the same for the orders that loops build, and for the named ones upside down."""
+    upside_down = {f"{name}, upside down": order[::-1] for name, order in ORDERS.items()}
+    starts = _distinct_starts(contents_of(records).deck, ORDERS | loop_orders() | upside_down)
+    return {label: places for label, places in starts if label not in ORDERS}
+
+
+def _distinct_starts(
+    deck: Sequence[str], orders: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[str, Ints]]:
+    """Yield where the cards of a `deck` lie in each order, unless an earlier one has them so."""
     copies: Counter[str] = Counter()
     packs = []  # A shoe is whole packs, one under another.
-    for name in contents.deck:
-        packs.append(copies[name] if name in CODES else len(contents.deck))
+    for name in deck:
+        packs.append(copies[name] if name in CODES else len(deck))
         copies[name] += 1
-    orders: dict[str | None, Ints] = {}
-    for label, order in ORDERS.items():
-        places = [order.index(name) if name in CODES else 0 for name in contents.deck]
-        found = np.argsort(np.lexsort((places, packs)))
-        if not any((found == earlier).all() for earlier in orders.values()):
-            orders[label] = found
-    return orders
+    seen = set()
+    for label, order in orders.items():
+        place_of = {name: place for place, name in enumerate(order)}
+        starts = np.argsort(np.lexsort(([place_of.get(name, 0) for name in deck], packs)))
+        if starts.tobytes() not in seen:
+            seen.add(starts.tobytes())
+            yield label, starts
+
+
+def traces_of_orders(sample: DeckSample, starts: Ints) -> Floats:
+    """Score how much the decks show of each starting order, which is a row of `starts`.
+
+    The score is a sum of squared z-scores: of rising sequences if they are too few, neighbours
+    kept, fixed points, and the rank correlation with the order. It only picks an order to test.
+    Each is a sum over cards or pairs, which the orders largely share, so those are counted once.
+    """
+    n, trials = sample.n, sample.trials
+    cards = np.argsort(starts, axis=1)
+    pairs, pair_at = np.unique(n * cards[:, :-1] + cards[:, 1:], return_inverse=True)
+    homes, home_at = np.unique(n * cards + np.arange(n), return_inverse=True)
+
+    def tally(rows: slice) -> list[Ints]:
+        positions = np.ascontiguousarray(card_positions(sample.marked[rows]).T, dtype=np.int16)
+        gaps = positions[pairs % n] - positions[pairs // n]
+        is_home = positions[homes // n] == (homes % n).astype(np.int16)[:, None]
+        return [counts.sum(axis=1) for counts in (gaps > 0, abs(gaps) == 1, is_home, positions)]
+
+    in_order, touching, at_home, places = (total / trials for total in sample.total(tally))
+
+    def by_order(means: Floats, at: Ints) -> Floats:
+        return np.asarray(means[at].reshape(len(starts), -1).sum(axis=1))
+
+    centred = starts - (n - 1) / 2
+    effects = [
+        np.maximum(by_order(in_order - 1 / 2, pair_at), 0) / math.sqrt((n + 1) / 12),
+        by_order(touching - 2 / n, pair_at) / math.sqrt(2),
+        by_order(at_home - 1 / n, home_at),
+        centred @ places / (centred[0] @ centred[0]) * math.sqrt(n - 1),
+    ]
+    return np.asarray(trials * np.square(effects).sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
