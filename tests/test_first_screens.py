@@ -17,6 +17,7 @@ from shufflestats.cli.main import main
 from shufflestats.core.interface import Interface
 from shufflestats.core.layout import Answer, Grid, as_text
 from shufflestats.result import presenter_of
+from tests.files.dealing import CASES
 
 FLAG = r"(?<![\w-])--[a-z]"
 FEW = {"trials": 300, "rng": 1}
@@ -46,6 +47,7 @@ RESULTS = {
     "a sample": lambda: ss.audit(
         ss.simulate("fisher_yates", 30, rng=1)[:, :5], deck=52, sample=5, rng=1
     ),
+    "a changed drum": lambda: ss.audit(CASES / "lottery_drum_changed.csv", rng=1),
     "fit": lambda: ss.fit(ss.simulate("riffle", 12, deck=8, rng=1), rng=1),
     "odds": lambda: ss.odds("land:16,spell:44", "land", drawn=20, at_most=0, games=500),
     "track": lambda: ss.track("AS", "riffle*3", other="2S", **FEW),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -24,7 +25,7 @@ from shufflestats.files.records import (
 from shufflestats.files.tally import Tally, fair_rival
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.replacement import fits_replacement
-from shufflestats.studies.audit import power
+from shufflestats.studies.audit import drum, power
 from shufflestats.studies.audit.batteries import (
     counts,
     deals,
@@ -176,7 +177,10 @@ def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:
 
     diagnosis = None
     if odd := odd_findings(findings, alpha):
-        diagnosis = diagnose_hands(HandCase.of(held, odd, retest, is_from_code(records)))
+        if changed := drum.changed_drum(held, records, partial(_hand_findings, seed=seed), alpha):
+            diagnosis, notes = changed
+        else:
+            diagnosis = diagnose_hands(HandCase.of(held, odd, retest, is_from_code(records)))
     return AuditOutcome(findings, held.trials, summary_of(records), diagnosis, missable, notes)
 
 
@@ -185,7 +189,7 @@ def _hand_findings(held: HandSample, seed: int) -> Findings:
     if held.are_deals:
         return deals.BATTERY.run(held, rng)
     battery = unequal_hands.BATTERY if held.are_unequal else hands.BATTERY
-    findings = battery.run(held, rng)
+    findings = battery.run(held, rng) | drum.BATTERY.run(held, rng)
     if _is_order_tested(held):
         findings |= shoes.BATTERY.run(held, rng)
     return findings

@@ -1,0 +1,217 @@
+"""A lottery whose drum changed size: the test for that, and the audit of each stretch of draws.
+
+A smaller drum leaves a gap: a run of records without any of the higher numbers. If nothing changes,
+the records that hold such a number are as likely to be any others, however rare the number is. So
+the test is conditional on how many they are, and a ball that is rare throughout does not sway it.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from shufflestats.core.arrays import Ints
+from shufflestats.core.document import Remark
+from shufflestats.files.contents import FEWEST_JUDGED
+from shufflestats.files.records import Records, place_of
+from shufflestats.stats.binomial import log_choose
+from shufflestats.stats.multiplicity import bonferroni, family_pvalue
+from shufflestats.stats.pvalues import pvalue_text
+from shufflestats.studies.audit.batteries.battery import AuditBattery, Findings, odd_findings
+from shufflestats.studies.audit.diagnosis import Diagnosis
+from shufflestats.studies.audit.faults.fault import Fault
+from shufflestats.studies.audit.findings import Finding
+from shufflestats.studies.audit.samples.hands import HandSample
+
+BATTERY: AuditBattery[HandSample] = AuditBattery()
+
+DECK_CHANGED = Fault(
+    name="deck_changed",
+    explanation="The drum changed size.",
+    remedy="Check that the rules changed there. If they did, the change is no fault.",
+)
+
+# The most chance that a change is named in a stretch that has none.
+_FALSE_CHANGE = 0.001
+# Records that are sorted by their highest number fall into more stretches than a lottery has.
+_MOST_STRETCHES = 10
+# A stretch shows at least this share of the different balls that a fair drum would, unlike a run
+# of stuck draws.
+_LEAST_VARIETY = 0.75
+# Beyond so many changes, the first screen only counts them.
+_MOST_CHANGES_TOLD = 3
+# Only so many smaller drums are tried at once. A still smaller one leaves the same gap.
+_MOST_DRUMS_TRIED = 100
+_CONFIDENCE = 0.99
+
+
+class Stretch(NamedTuple):
+    """The records from `start` to just before `stop`, which have only the lowest `balls`."""
+
+    start: int
+    stop: int
+    balls: int
+
+    @property
+    def trials(self) -> int:
+        return self.stop - self.start
+
+    def __str__(self) -> str:
+        return f"records {self.start + 1:,} to {self.stop:,}"
+
+    def log_ratio(self, balls: int, drawn: int) -> float:
+        """Return the log of how much likelier each record is from this drum than from a larger."""
+        return float(log_choose(balls, drawn) - log_choose(self.balls, drawn))
+
+
+def _are_draws(hands: HandSample) -> bool:
+    """Tell whether the hands are all of one size, from balls that are numbered upward."""
+    if hands.are_unequal or hands.has_repeats or not all(map(str.isdecimal, hands.names)):
+        return False
+    return hands.trials > 1 and all(int(a) + 1 == int(b) for a, b in pairwise(hands.names))
+
+
+@BATTERY.test(
+    "drum_size", "size of the drum", "whether the high numbers come throughout", applies=_are_draws
+)
+def drum_size(hands: HandSample, rng: np.random.Generator) -> Finding:
+    """Test for a run of records that lacks the highest numbers for too long."""
+    gaps = dict(_gaps(_fewest_balls(hands)))
+    if not gaps:
+        return Finding(1.0, "every record has the same highest number")
+    gap = min(gaps, key=gaps.__getitem__)
+    words = f"no number above {hands.names[gap.balls - 1]} comes in {gap}, but some do elsewhere"
+    return Finding(gaps[gap], words)
+
+
+def _fewest_balls(hands: HandSample) -> Ints:
+    """Return the size of the smallest drum that could give each record."""
+    return np.asarray(hands.cards.max(axis=1).astype(np.int64) + 1)
+
+
+def _gaps(sizes: Ints) -> Iterator[tuple[Stretch, float]]:
+    """Yield the first, the last and the longest run of records that fit each smaller drum.
+
+    Each comes with a p-value that allows for all of them. Of N records let k need a larger drum.
+    They leave k + 1 gaps, of which each has L records or more with chance C(N - L, k) / C(N, k).
+    """
+    trials = len(sizes)
+    for rank, balls in enumerate(np.unique(sizes)[-2::-1][:_MOST_DRUMS_TRIED].tolist(), 1):
+        larger = np.flatnonzero(sizes > balls)
+        edges = np.concatenate([[-1], larger, [trials]])
+        lengths = np.diff(edges) - 1
+        k = len(larger)
+        for at, chosen_from in ((0, 1), (k, 1), (int(lengths.argmax()), k + 1)):
+            if length := int(lengths[at]):
+                chance = math.exp(log_choose(trials - length, k) - log_choose(trials, k))
+                # The shares 1 / (rank (rank + 1)) sum to under 1. They favour small changes, which
+                # are the hardest to see.
+                pvalue = bonferroni(chance, 3 * chosen_from * rank * (rank + 1))
+                start = int(edges[at]) + 1
+                if chosen_from == 1 or 0 < at < k:
+                    yield Stretch(start, start + length, balls), pvalue
+
+
+def _stretches(sizes: Ints, drawn: int, start: int, stop: int) -> list[Stretch]:
+    """Split the records from `start` to `stop` wherever the drum changed, by binary segmentation."""
+    if start == stop:
+        return []
+    part = sizes[start:stop]
+    balls = int(part.max())
+    gaps = [gap for gap, pvalue in _gaps(part) if pvalue <= _FALSE_CHANGE]
+    if not gaps:
+        return [Stretch(start, stop, balls)]
+    gap = max(gaps, key=lambda gap: gap.trials * gap.log_ratio(balls, drawn))
+    cuts = (start, start + gap.start, start + gap.stop, stop)
+    return [found for ends in pairwise(cuts) for found in _stretches(sizes, drawn, *ends)]
+
+
+def _are_drums(stretches: list[Stretch], hands: HandSample) -> bool:
+    """Tell whether stretches look like drums, and not like a slip, sorted records or stuck ones."""
+
+    def is_varied(stretch: Stretch) -> bool:
+        fair = stretch.balls * (1 - (1 - hands.drawn / stretch.balls) ** stretch.trials)
+        return len(np.unique(hands.cards[stretch.start : stretch.stop])) >= _LEAST_VARIETY * fair
+
+    return (
+        1 < len(stretches) <= _MOST_STRETCHES
+        and all(stretch.trials >= FEWEST_JUDGED for stretch in stretches[1:-1])
+        and all(stretch.balls > hands.drawn and is_varied(stretch) for stretch in stretches)
+    )
+
+
+def changed_drum(
+    hands: HandSample, records: Records, test: Callable[[HandSample], Findings], alpha: float
+) -> tuple[Diagnosis, list[str]] | None:
+    """Return the diagnosis and notes of biased hands, if their drum changed size.
+
+    Each stretch gets the `test` against its own drum, with an equal share of `alpha`.
+    """
+    if not _are_draws(hands):
+        return None
+    sizes = _fewest_balls(hands)
+    stretches = _stretches(sizes, hands.drawn, 0, hands.trials)
+    if not _are_drums(stretches, hands):
+        return None
+    # The largest drum is the whole deck, unless its top balls are absent beyond chance.
+    highest = int(sizes.max())
+    largest = [one for one in stretches if one.balls == highest]
+    log_ratio = sum(one.trials * one.log_ratio(hands.n, hands.drawn) for one in largest)
+    absent = ""
+    if log_ratio < -math.log(_FALSE_CHANGE):
+        stretches = [one._replace(balls=hands.n) if one in largest else one for one in stretches]
+    else:
+        absent = f" The deck's numbers above {hands.names[highest - 1]} never come at all."
+    verdicts = []
+    biased = []
+    for one in stretches:
+        which = f"{one} ({one.balls:,} balls)"
+        if one.trials < FEWEST_JUDGED:
+            verdicts.append(f"Too few to test: {which}.")
+            continue
+        cards = hands.cards[one.start : one.stop]
+        own = HandSample(cards, hands.names[: one.balls], hands.copies[: one.balls], False)
+        findings = test(own)
+        pvalue = family_pvalue([found.pvalue for found in findings.values()])
+        level = pvalue_text(bonferroni(pvalue, len(stretches)))
+        if odd := odd_findings(findings, alpha / len(stretches)):
+            biased.append(f"{which}: {next(iter(odd.values())).words}; {level}")
+            verdicts.append(f"Biased in {biased[-1]}.")
+        else:
+            verdicts.append(f"No bias found in {which}; {level}.")
+    explanation = f"{_changes(stretches, records)} {_summary(stretches, biased)}{absent}"
+    placings = [_placing(before, after, hands.drawn) for before, after in pairwise(stretches)]
+    return Diagnosis(DECK_CHANGED, explanation), [Remark(note) for note in (*placings, *verdicts)]
+
+
+def _placing(before: Stretch, after: Stretch, drawn: int) -> str:
+    """Say where a change may lie: the larger drum can go some draws without a higher number."""
+    smaller, larger = sorted((before, after), key=lambda stretch: stretch.balls)
+    unseen = int(-math.log(1 - _CONFIDENCE) / smaller.log_ratio(larger.balls, drawn))
+    first = after.start + 1
+    other = first + min(unseen, smaller.trials - 1) * (1 if smaller is after else -1)
+    return (
+        f"The first draw from {after.balls:,} balls is among records {min(first, other):,} to "
+        f"{max(first, other):,} ({_CONFIDENCE:.0%} confidence)."
+    )
+
+
+def _changes(stretches: list[Stretch], records: Records) -> str:
+    first, *later = stretches
+    steps = [f"to {one.balls:,} at about record {one.start + 1:,}" for one in later]
+    steps[0] += f" ({place_of(records, later[0].start)})"
+    told = ", then ".join(steps[:_MOST_CHANGES_TOLD])
+    more = ", and changed again" if len(steps) > _MOST_CHANGES_TOLD else ""
+    return f"The drum went from {first.balls:,} balls {told}{more}."
+
+
+def _summary(stretches: list[Stretch], biased: list[str]) -> str:
+    if len(biased) > 1:
+        return f"Even so, {len(biased)} stretches are biased, such as {biased[0]}."
+    if biased:
+        return f"Even so, one stretch is biased, {biased[0]}."
+    short = [str(one) for one in stretches if one.trials < FEWEST_JUDGED]
+    untested = f", but {' and '.join(short)} are too few to test" if short else ""
+    return f"Against its own drum, no stretch shows any bias{untested}."
