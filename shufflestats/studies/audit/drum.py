@@ -35,11 +35,12 @@ DECK_CHANGED = Fault(
 
 # The most chance that a change is named in a stretch that has none.
 _FALSE_CHANGE = 0.001
-# Records that are sorted by their highest number fall into more stretches than a lottery has.
 _MOST_STRETCHES = 10
 # A stretch shows at least this share of the different balls that a fair drum would, unlike a run
 # of stuck draws.
 _LEAST_VARIETY = 0.75
+# A larger drum's added balls come at least this share as often as they should, unlike slips.
+_LEAST_USE = 0.25
 # Beyond so many changes, the first screen only counts them.
 _MOST_CHANGES_TOLD = 3
 # Only so many smaller drums are tried at once. A still smaller one leaves the same gap.
@@ -115,7 +116,7 @@ def _gaps(sizes: Ints) -> Iterator[tuple[Stretch, float]]:
 
 
 def _stretches(sizes: Ints, drawn: int, start: int, stop: int) -> list[Stretch]:
-    """Split the records from `start` to `stop` wherever the drum changed, by binary segmentation."""
+    """Split the records from `start` to `stop` at each change, by binary segmentation."""
     if start == stop:
         return []
     part = sizes[start:stop]
@@ -128,17 +129,26 @@ def _stretches(sizes: Ints, drawn: int, start: int, stop: int) -> list[Stretch]:
     return [found for ends in pairwise(cuts) for found in _stretches(sizes, drawn, *ends)]
 
 
-def _are_drums(stretches: list[Stretch], hands: HandSample) -> bool:
-    """Tell whether stretches look like drums, and not like a slip, sorted records or stuck ones."""
+def _are_drums(stretches: list[Stretch], hands: HandSample, sizes: Ints) -> bool:
+    """Tell whether stretches look like drums, and not like slips, sorted records or stuck ones."""
 
     def is_varied(stretch: Stretch) -> bool:
         fair = stretch.balls * (1 - (1 - hands.drawn / stretch.balls) ** stretch.trials)
         return len(np.unique(hands.cards[stretch.start : stretch.stop])) >= _LEAST_VARIETY * fair
 
+    def uses_added_balls(neighbours: tuple[Stretch, Stretch]) -> bool:
+        smaller, larger = sorted(neighbours, key=lambda stretch: stretch.balls)
+        fair = -larger.trials * math.expm1(-smaller.log_ratio(larger.balls, hands.drawn))
+        uses = np.count_nonzero(sizes[larger.start : larger.stop] > smaller.balls)
+        return bool(uses > max(_LEAST_USE * fair, 1))
+
+    steps = np.diff(sizes)
     return (
         1 < len(stretches) <= _MOST_STRETCHES
+        and bool(steps.min() < 0 < steps.max())  # Or else they were sorted by their highest number.
         and all(stretch.trials >= FEWEST_JUDGED for stretch in stretches[1:-1])
         and all(stretch.balls > hands.drawn and is_varied(stretch) for stretch in stretches)
+        and all(map(uses_added_balls, pairwise(stretches)))
     )
 
 
@@ -153,7 +163,7 @@ def changed_drum(
         return None
     sizes = _fewest_balls(hands)
     stretches = _stretches(sizes, hands.drawn, 0, hands.trials)
-    if not _are_drums(stretches, hands):
+    if not _are_drums(stretches, hands, sizes):
         return None
     # The largest drum is the whole deck, unless its top balls are absent beyond chance.
     highest = int(sizes.max())

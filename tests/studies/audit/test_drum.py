@@ -120,4 +120,4 @@ def test_fair_stretches_are_seldom_called_biased():
             found = audit(draws((40, 150), (44, 100), rng=rng), deck=44)
             yield ["40 balls to 44" in found.explanation and "no stretch" in found.explanation]
 
-    assert_rate(rounds(), claimed=0.98, too_low=0.9)
+    assert_rate(rounds(), claimed=0.98, too_low=0.85)

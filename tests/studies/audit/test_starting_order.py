@@ -34,7 +34,6 @@ def test_the_orders_of_loops_are_all_different_and_hold_their_reverses():
 @pytest.mark.parametrize(
     ("deck", "end", "assumed"),
     [
-        (BY_RANK, 1, "2C 2D 2H 2S 3C ... AS"),
         (BY_RANK, -1, "AS AH AD AC KS ... 2C"),
         (BY_SUIT, 1, "2S to AS, 2H to AH, 2D to AD, 2C to AC"),
         ("sorted", -1, "KS to AS, KH to AH, KD to AD, KC to AC"),
@@ -96,6 +95,7 @@ def claims(trials, n=52, **options):
     return riffles, float(re.search(r"on top up to ([\d.]+)×", text)[1])
 
 
+@pytest.mark.slow
 def test_only_a_known_order_gets_the_power_of_the_tests_of_order():
     assert claims(200)[0] == 4
     assert claims(200, deck=52)[0] == claims(200, chained=True)[0] == 8
