@@ -50,6 +50,8 @@ RESULTS = {
     "a changed drum": lambda: ss.audit(CASES / "lottery_drum_changed.csv", rng=1),
     "fit": lambda: ss.fit(ss.simulate("riffle", 12, deck=8, rng=1), rng=1),
     "odds": lambda: ss.odds("land:16,spell:44", "land", drawn=20, at_most=0, games=500),
+    "odds of several kinds": lambda: ss.odds(52, {"aces": 2, "hearts": (1, 3)}, drawn=5, games=9),
+    "a smoothed tally": lambda: ss.odds("a:24,b:36", "a", drawn=7, tally=[0, 2, 30, 51, 16, 1]),
     "track": lambda: ss.track("AS", "riffle*3", other="2S", **FEW),
     "track a slug": lambda: ss.track("1..13", "riffle", **FEW),
     "track to places": lambda: ss.track(["AS", "AH", "AD"], to=[0, 1, 2], cuts=True),

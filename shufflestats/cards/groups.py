@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from shufflestats.cards.card import Card
-from shufflestats.cards.names import RANK_CODES, SUIT_LETTERS
+from shufflestats.cards.names import codes_called
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
 from shufflestats.core.values import plain_name
 
@@ -91,11 +91,8 @@ def _codes_of(member: str, group: str, cards: Mapping[str, Card], known: Groups)
         return {code}
     if other := group_called(member, known):
         return {cards[name].code for name in known[other]}
-    playing = [card.code for card in cards.values() if card.rank is not None]
-    if member in (*RANK_CODES, *SUIT_LETTERS):
-        codes = {code for code in playing if member in (code[:-1], code[-1])}
-        if codes:
-            return codes
+    if codes := {card.code for card in cards.values()} & codes_called(member):
+        return codes
     offer = suggestion(member, cards)
     if "," in member:
         offer += " Put ; between the names."

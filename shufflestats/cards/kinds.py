@@ -5,6 +5,7 @@ import numpy as np
 from shufflestats.cards.card import Card
 from shufflestats.cards.deck.finding import matches
 from shufflestats.cards.groups import CARD_TYPES, code_called, group_called, singular
+from shufflestats.cards.names import codes_called
 from shufflestats.cards.spec import DeckSpec, cards_of
 from shufflestats.core.arrays import Flags
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
@@ -51,7 +52,14 @@ def _chosen(wanted: Card, cards: list[Card], spec: DeckSpec) -> list[bool]:
             return [card.code == code for card in cards]
         if singular(wanted.code) in CARD_TYPES:  # Land Tax is no land.
             return []
-    return matches(cards, [wanted.code])
+    by_word = matches(cards, [wanted.code])
+    if not (codes := codes_called(wanted.code)):
+        return by_word
+    # A deck may have whole ranks or suits for its kinds, as A:4,K:4 does.
+    return [
+        is_match or (codes_called(card.code) or {card.code}) <= codes
+        for card, is_match in zip(cards, by_word, strict=True)
+    ]
 
 
 def _absence(kind: str, cards: list[Card], spec: DeckSpec) -> str:

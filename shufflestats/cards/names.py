@@ -35,6 +35,8 @@ RANK_SPELLINGS = {
     for rank, code in enumerate(RANK_CODES)
     for spelling in (code, RANK_WORDS[rank], "T" if code == "10" else code)
 }
+# Other words for some ranks or suits.
+_CLASSES = {"red": "dh", "black": "cs", "face": "jqk", "court": "jqk", "deuce": "2"}
 
 
 # Programs write ten as 0 to keep codes short, and count ranks from 1 to 13 or from 2 to 14.
@@ -98,6 +100,26 @@ def read_card(name: str) -> SpelledCard | None:
         number=13 * SUIT_SPELLINGS[suit_text] + rank,
         is_doubtful=rank_text in _NUMERIC_RANKS or not is_unmistakable,
         is_word=text.lower() in _ORDINARY_WORDS and is_cased_as_word,
+    )
+
+
+def codes_called(word: str) -> frozenset[str]:
+    """Return the playing cards that a word for a rank, a suit or a colour means, if any.
+
+    Examples
+    --------
+    >>> [len(codes_called(word)) for word in ("Ace", "sixes", "♥", "red", "face cards", "land")]
+    [4, 4, 13, 26, 12, 0]
+    """
+    text = re.sub(r"[ _-]cards?$", "", word.translate(_VARIATION_SELECTORS).strip().lower())
+    if text.isalpha() and len(text) > 3:  # "As" and "2s" are spades.
+        text = "six" if text == "sixes" else text.removesuffix("s")
+    return frozenset(
+        CODES[13 * suit + rank]
+        for part in _CLASSES.get(text, [text])
+        for suit in range(len(SUIT_LETTERS))
+        for rank in range(len(RANK_CODES))
+        if SUIT_SPELLINGS.get(part) == suit or RANK_SPELLINGS.get(part) == rank
     )
 
 

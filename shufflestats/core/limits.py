@@ -22,6 +22,7 @@ MAX_DRAWN_FOR_ANY = 1_000
 MAX_CARDS_TO_PLACE = 4
 # The size of the deck, to the power of the cards to place. The search may visit them all.
 MAX_PLACINGS = 20_000_000
+MAX_STEPS_FOR_ODDS = 200_000_000
 MAX_PEOPLE = 1_000
 MAX_PLAYERS = 20
 MAX_HAND_CARDS = 1_000

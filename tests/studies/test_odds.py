@@ -155,3 +155,112 @@ def test_any_in_a_deck_without_copies_points_to_ranks():
 def test_bad_input(kind, options, message):
     with pytest.raises(ss.ShuffleStatsError, match=message):
         ss.odds(DECK, kind, **options)
+
+
+def test_several_kinds_match_every_hand_of_small_decks_whose_groups_overlap():
+    rng = np.random.default_rng(1)
+    for _ in range(40):
+        cards = [*"abcde", *rng.choice(list("abcde"), rng.integers(6)).tolist()]
+        groups = {
+            f"g{group}": rng.choice(list("abcde"), rng.integers(1, 6), replace=False).tolist()
+            for group in range(rng.integers(2, 5))
+        }
+        ranges = {group: sorted(rng.integers(5, size=2).tolist()) for group in groups}
+        wanted = {group: (low, high) for group, (low, high) in ranges.items()}
+        ranges["g0"], wanted["g0"] = (2, 99), 2
+        drawn = int(rng.integers(1, len(cards) + 1))
+        met = np.array(
+            [
+                [
+                    low <= sum(card in groups[group] for card in hand) <= high
+                    for group, (low, high) in ranges.items()
+                ]
+                for hand in itertools.combinations(cards, drawn)
+            ]
+        )
+        odds = ss.odds(ss.DeckSpec.parse(cards, groups=groups), wanted, drawn=drawn)
+        assert odds.per_game == pytest.approx(met.all(axis=1).mean(), rel=1e-12, abs=0)
+        assert odds.kinds["chance"].tolist() == pytest.approx(met.mean(axis=0))
+        law = np.bincount(met.sum(axis=1), minlength=len(groups) + 1) / len(met)
+        assert odds.table["chance"].tolist() == pytest.approx(law)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "drawn", "hands"),
+    [
+        ({"A": 2, "K": 2}, 4, 6 * 6),
+        # The ace of hearts and any other card, or another ace and another heart.
+        ({"ace": 1, "hearts": 1}, 2, 51 + 3 * 12),
+        ({"aces": (None, 0), "red": 2}, 2, math.comb(24, 2)),
+        (dict.fromkeys("A23456789TJQK", 1), 13, 4**13),
+        ({"spades": 13, "aces": 1}, 13, 1),
+        ({"aces": (2, 2)}, 2, 6),
+    ],
+)
+def test_several_kinds_of_playing_cards(wanted, drawn, hands):
+    odds = ss.odds(52, wanted, drawn=drawn)
+    assert odds.per_game * math.comb(52, drawn) == pytest.approx(hands, rel=1e-10)
+    json.dumps(odds.to_dict(), allow_nan=False)
+
+
+def test_too_large_a_question_is_refused():
+    with pytest.raises(ss.ShuffleStatsError, match="Ask about fewer"):
+        ss.odds("8x52", {"red": 100, "face": 50, "hearts": 50}, drawn=208)
+
+
+def test_several_kinds_are_told_in_words_and_can_be_tested():
+    odds = ss.odds(52, {"aces": 1, "hearts": (1, 2)}, drawn=2, happened=30, games=100)
+    assert "At least 1 aces and from 1 to 2 hearts in 2 cards, from 52: 6.6%" in str(odds)
+    assert "counts for each" in str(odds)
+    assert odds.pvalue == pytest.approx(2 * stats.binom.sf(29, 100, 87 / 1326))
+    assert "counts for each" not in str(ss.odds(52, {"A": 2, "K": 2}, drawn=4))
+
+
+@pytest.mark.parametrize(
+    ("deck", "kinds", "copies"),
+    [
+        (52, ["ace", "Aces", "a", "tens", "T", "sixes", "deuces", "KINGS", "eights"], 4),
+        (52, ["hearts", "Heart", "♥", "h", "clubs"], 13),
+        (52, ["red", "black cards"], 26),
+        (52, ["face", "face cards", "courts"], 12),
+        (52, ["As", "2s", "ace of hearts"], 1),
+        ("A:4,K:3,other:45", ["aces", "ace"], 4),
+        ("hearts:2,AH,KH,QH", ["hearts"], 2),
+        ("Ace Trainer:3,Ace Pilot:2,other:5", ["Ace"], 5),
+        (ss.DeckSpec.parse(52, groups={"honours": "aces;face cards"}), ["honours"], 16),
+    ],
+)
+def test_ranks_and_suits_go_by_their_words(deck, kinds, copies):
+    assert [ss.odds(deck, kind, drawn=1).copies for kind in kinds] == [copies] * len(kinds)
+
+
+@pytest.mark.parametrize(
+    ("tally", "is_told"),
+    [
+        ([0, 2, 30, 51, 16, 1], True),
+        ([30, 10, 10, 10, 10, 10, 10, 10], False),  # It varies too much.
+        ([40, 60], False),  # It varies little only because it is far too low.
+        ([2, 12, 27, 31, 20, 7, 1], False),
+    ],
+)
+def test_only_a_tally_that_varies_too_little_is_told_about_smoothing(tally, is_told):
+    assert ("smoothing" in ss.odds(DECK, "land", drawn=7, tally=tally).finding) == is_told
+
+
+@pytest.mark.parametrize(
+    ("wanted", "options", "message"),
+    [
+        ({}, {}, "at least one kind"),
+        ({"land": 2, "spel": 1}, {}, "Did you mean 'spell'"),
+        ({"land": (4, 2), "spell": 1}, {}, "for 'land': no count"),
+        ({"land": (1, 2, 3)}, {}, "a count or a pair"),
+        ({"land": 1.5, "spell": 1}, {}, "for 'land'"),
+        ({"land": 0, "spell": 1}, {}, "always holds"),
+        ({"land": 2, "spell": 1}, {"at_least": 1}, "their own counts"),
+        ({"land": 2, "spell": 1}, {"tally": [1, 2]}, "with one kind"),
+        ({"land": 2, "any": 3}, {}, "any goes by itself"),
+    ],
+)
+def test_bad_kinds(wanted, options, message):
+    with pytest.raises(ss.ShuffleStatsError, match=message):
+        ss.odds(DECK, wanted, drawn=7, **options)

@@ -1,12 +1,13 @@
 """What `odds` counts in a hand: the cards of a kind, or the most copies of any one card."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from shufflestats.cards.kinds import UnknownKindError, marks_of
 from shufflestats.cards.spec import DeckSpec
-from shufflestats.core.arrays import Flags, Floats
+from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.limits import MAX_DRAWN_FOR_ANY
 from shufflestats.core.values import flattened, plain_name
@@ -54,6 +55,20 @@ class HandCount(NamedTuple):
     cards: int
     law: Floats
     most_copies: MostCopies | None = None
+
+
+def in_draw(counts: Ints, at_least: int | None, at_most: int | None) -> Flags:
+    """Tell which counts are at least `at_least` and at most `at_most`; None is no limit."""
+    lowest = at_least or 0
+    highest = math.inf if at_most is None else at_most
+    return (counts >= lowest) & (counts <= highest)
+
+
+def chance_of_draw(law: Floats, at_least: int | None, at_most: int | None) -> float:
+    """Return the chance that a count with this `law` is within the limits."""
+    inside = in_draw(np.arange(len(law)), at_least, at_most)
+    # A draw that is certain must not fall short of 1 by rounding.
+    return min(float(law[inside].sum()), 1.0) if law[~inside].any() else 1.0
 
 
 def reads_as_any(kind: str) -> bool:

@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import math
 
+import pandas as pd
+
 from shufflestats.analyzers.result import tone_of
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
 from shufflestats.core.errors import shown
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Answer, Grid, counted, listing
+from shufflestats.core.layout import Answer, Grid, capitalized, counted, listing
 from shufflestats.result import Presenter
 from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.power import ALPHA, POWER, detectable_shift
 from shufflestats.stats.pvalues import pvalue_text
-from shufflestats.studies.odds.count import MostCopies, reads_as_any
-from shufflestats.studies.odds.result import Odds, in_draw
+from shufflestats.studies.odds.count import MostCopies, in_draw, reads_as_any
+from shufflestats.studies.odds.result import Odds
 
 _MOST_ROWS = 21
 _MOST_ROWS_ON_A_SCREEN = 12
+_MOST_KINDS = 8
+_MOST_KINDS_IN_A_SENTENCE = 4
+_SMOOTHING = (
+    "So little variation suggests hand smoothing: some games draw several hands and deal the most "
+    "average one. See whether yours says so. Leaving out mulliganed hands looks the same."
+)
 _RANKS = ",".join(f"{rank}:4" for rank in "A23456789TJQK")
 
 
@@ -30,8 +38,12 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         finding, _, evidence = odds.finding.partition("\n")
         lines = [finding, self._answer(), *evidence.splitlines(), *self._over_many_games()]
         verdict, *lines = filter(None, lines)
-        short, whole = self._grid(_MOST_ROWS_ON_A_SCREEN), self._grid(_MOST_ROWS)
-        cut = ["The rarest counts are left out."] if len(short.rows) < len(odds.table) else []
+        if odds.kinds is None:
+            short, whole = self._grid(_MOST_ROWS_ON_A_SCREEN), self._grid(_MOST_ROWS)
+            cut = ["The rarest counts are left out."] if len(short.rows) < len(odds.table) else []
+        else:
+            short, whole = _grid_of_kinds(odds.kinds[:_MOST_KINDS]), _grid_of_kinds(odds.kinds)
+            cut = [f"Only {_MOST_KINDS} kinds are listed."] if short != whole else []
         return Document(
             Answer(verdict, [self._note_on_count(), *lines], tone_of(odds.pvalue)),
             short,
@@ -48,6 +60,9 @@ class OddsPresenter(Presenter[Odds], of=Odds):
     def _answer(self) -> str:
         odds = self.result
         hand = counted(odds.drawn, "card")
+        if odds.kinds is not None:
+            draw = _all_of(odds.kinds)
+            return f"{draw} in {hand}, from {odds.cards:,}: {_chance(odds.per_game)} (exact)."
         if odds._most_copies is None:
             opening = "The count of"
             question = f"{odds.kind} in {hand}, from {odds.copies:,} of {odds.cards:,}"
@@ -60,24 +75,16 @@ class OddsPresenter(Presenter[Odds], of=Odds):
 
     def _draw(self) -> str:
         """Return the counts that were asked about, in words that begin a sentence."""
+        counts = _range(self.result.at_least, self.result.at_most)
         if self.result._most_copies is not None and self.result.at_most is not None:
-            return f"A highest count of {self._range()}"
-        if self.result.at_most == 0:
-            return "No"
-        return self._range().capitalize()
-
-    def _range(self) -> str:
-        at_least, at_most = self.result.at_least, self.result.at_most
-        if at_least == at_most:
-            return f"exactly {at_most:,}"
-        if at_least is None:
-            return f"at most {at_most:,}"
-        if at_most is None:
-            return f"at least {at_least:,}"
-        return f"from {at_least:,} to {at_most:,}"
+            return f"A highest count of {counts}"
+        return "No" if self.result.at_most == 0 else counts.capitalize()
 
     def _note_on_count(self) -> str:
-        """Return a warning if the kind "any" may not count what the user expects."""
+        """Return a warning if the kind "any", or kinds that overlap, may not count as expected."""
+        kinds = self.result.kinds
+        if kinds is not None and kinds["copies"].sum() > self.result.copies:
+            return "A card that is of several of these kinds counts for each."
         kind, most_copies = self.result.kind, self.result._most_copies
         if most_copies is None:
             note = (
@@ -168,7 +175,8 @@ class OddsPresenter(Presenter[Odds], of=Odds):
         hands = int(odds.table["observed"].sum())
         tally = f"the tally of {counted(hands, 'hand')} ({pvalue_text(odds.pvalue)})"
         if odds.pvalue <= ALPHA:
-            return f"Bias in {tally}.\nWhat is odd: {odds._tally_difference}."
+            cause = f"\n{_SMOOTHING}" if odds._seems_smoothed else ""
+            return f"Bias in {tally}.\nWhat is odd: {odds._tally_difference}.{cause}"
         shift = detectable_shift(mean_and_variance(odds.table["chance"].to_numpy())[1], hands)
         missed = f"A shift in the mean below about {shift:.2g} could have been missed."
         return f"No bias found in {tally}. {missed}"
@@ -195,6 +203,12 @@ class OddsPresenter(Presenter[Odds], of=Odds):
     def exhibits(self, name: str = "") -> list[Exhibit]:
         odds = self.result
         table = StoredTable(name, odds.table)
+        if odds.kinds is not None:
+            options = {
+                "marked": odds.table.index.to_numpy() == len(odds.kinds),
+                "xlabel": f"conditions met, of {len(odds.kinds)}",
+            }
+            return [Picture("law", "The chance of meeting so many conditions", [table], options)]
         counted_cards = what_is_counted(odds.kind, odds._most_copies)
         xlabel = f"{counted_cards} in {counted(odds.drawn, 'card')}"
         if "observed" in odds.table:
@@ -206,6 +220,34 @@ class OddsPresenter(Presenter[Odds], of=Odds):
             marked[:] = False
         caption = "The chance of each count"
         return [Picture("law", caption, [table], {"marked": marked, "xlabel": xlabel})]
+
+
+def _range(at_least: int | None, at_most: int | None) -> str:
+    if at_least == at_most:
+        return f"exactly {at_most:,}"
+    if at_least is None:
+        return f"at most {at_most:,}"
+    if at_most is None:
+        return f"at least {at_least:,}"
+    return f"from {at_least:,} to {at_most:,}"
+
+
+def _ranges(kinds: pd.DataFrame) -> list[str]:
+    return list(map(_range, kinds["at_least"], kinds["at_most"]))
+
+
+def _all_of(kinds: pd.DataFrame) -> str:
+    """Return a draw of several kinds, in words that begin a sentence."""
+    if len(kinds) > _MOST_KINDS_IN_A_SENTENCE:
+        return f"All {len(kinds)} conditions"
+    *others, last = map("{} {}".format, _ranges(kinds), kinds.index)
+    return capitalized(f"{', '.join(others)} and {last}")
+
+
+def _grid_of_kinds(kinds: pd.DataFrame) -> Grid:
+    copies = [f"{size:,}" for size in kinds["copies"]]
+    rows = zip(kinds.index, _ranges(kinds), copies, map(_percent, kinds["chance"]), strict=True)
+    return Grid(["kind", "wanted", "in the deck", "chance alone"], list(rows), text_columns=2)
 
 
 def what_is_counted(kind: str, most_copies: MostCopies | None) -> str:

@@ -40,7 +40,7 @@ class OddsRequest(Request):
     """The arguments of `odds`, which describes them."""
 
     deck: DeckLike
-    kind: str
+    kind: str | Mapping[str, int | tuple[int | None, int | None]]
     _: KW_ONLY
     drawn: int = option(_DRAWN, MISSING)
     at_most: int | None = option(_AT_MOST)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import pandas as pd
 
-from shufflestats.core.arrays import Ints
 from shufflestats.result import Result
 from shufflestats.studies.odds.count import MostCopies
 
@@ -39,6 +37,9 @@ class Odds(Result):
         With `happened`, the 99% Clopper-Pearson interval of the draw's real chance in a game.
     kind, copies, cards, drawn, at_least, at_most, games, bias, happened
         What was asked. Of the deck's `cards`, so many `copies` are of the kind.
+    kinds : DataFrame or None
+        For several kinds, a row for each: ``at_least``, ``at_most``, its ``copies``, and the
+        ``chance`` of that alone. The `table` then counts how many of these conditions a hand meets.
 
     Examples
     --------
@@ -64,13 +65,8 @@ class Odds(Result):
     bias: float
     happened: int | None = None
     interval: tuple[float, float] | None = None
+    kinds: pd.DataFrame | None = None
     _most_copies: MostCopies | None = None
     # How the tally differs from its fair law, as the audit's test of a histogram describes it.
     _tally_difference: str = ""
-
-
-def in_draw(counts: Ints, at_least: int | None, at_most: int | None) -> Ints:
-    """Tell which counts are at least `at_least` and at most `at_most`; None is no limit."""
-    lowest = at_least or 0
-    highest = math.inf if at_most is None else at_most
-    return (counts >= lowest) & (counts <= highest)
+    _seems_smoothed: bool = False

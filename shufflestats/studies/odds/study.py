@@ -12,18 +12,25 @@ from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted
 from shufflestats.core.limits import MAX_TRIALS
-from shufflestats.core.values import plain_name, whole_number
+from shufflestats.core.values import whole_number
 from shufflestats.engine.streams import Purpose, stream
 from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.stats.intervals import share_interval
+from shufflestats.stats.multinomial import moment_z_scores
 from shufflestats.stats.power import ALPHA
 from shufflestats.stats.sample_size import binomial_sample_size
 from shufflestats.studies.audit.findings import histogram_finding
 from shufflestats.studies.common.request import takes
-from shufflestats.studies.odds.count import count_of
+from shufflestats.studies.odds.count import chance_of_draw, count_of
 from shufflestats.studies.odds.presenter import OddsPresenter, what_is_counted
 from shufflestats.studies.odds.request import OddsRequest
-from shufflestats.studies.odds.result import Odds, in_draw
+from shufflestats.studies.odds.result import Odds
+from shufflestats.studies.odds.several import Condition, conditions_in, conditions_met
+
+# Smoothing leaves the variance this many standard errors low, or more. It moves the mean by under
+# this many standard deviations of one hand.
+_TOO_STEADY_Z = 2
+_NEAR_MEAN = 0.5
 
 
 @takes(OddsRequest)
@@ -34,10 +41,11 @@ def odds(request: OddsRequest) -> Odds:
     ----------
     deck : str, path, list of names or DeckSpec
         Such as ``"land:24,spell:36"``.
-    kind : str
-        A card's name or a group, or else a rank, a suit's initial or a word of several names.
+    kind : str or dict
+        A card's name or a group, or else a rank, a suit, a colour or a word of several names.
         ``"any"`` counts the copies of whichever card the hand holds most of; in a deck with a
-        kind of that name, write ``"any one card"``.
+        kind of that name, write ``"any one card"``. A dict asks for several kinds at once: at least
+        so many of each, or a pair (low, high) for a range. A card counts for every kind it is of.
     drawn : int
         How many cards are drawn.
     at_most, at_least : int, optional
@@ -63,6 +71,8 @@ def odds(request: OddsRequest) -> Odds:
     >>> import shufflestats as ss
     >>> f"{ss.odds('land:16,spell:44', 'land', drawn=20, at_most=0).probability:.3%}"
     '0.042%'
+    >>> f"{ss.odds(52, {'aces': 2, 'hearts': (1, 3)}, drawn=5).probability:.2%}"
+    '3.29%'
     >>> ss.odds("land:24,spell:36", "land", drawn=7, tally=[0, 2, 30, 51, 16, 1]).pvalue < 0.01
     True
     >>> ss.odds("land:24,spell:36", "land", drawn=7, at_most=2, happened=7, games=7).pvalue < 0.01
@@ -72,19 +82,22 @@ def odds(request: OddsRequest) -> Odds:
     '3.87%'
     """
     spec = DeckSpec.parse(request.deck)
-    kind = plain_name("kind", request.kind)
     n = len(spec)
     drawn = whole_number("drawn", request.drawn, 1, n)
-    at_least, at_most = _checked_limits(request, n)
     games, happened = request.games, request.happened
-    count = count_of(spec, kind, drawn, request.among, request.excluding)
+    conditions = _checked_conditions(request, n)
+    kinds = None
+    if len(conditions) == 1:
+        kind, at_least, at_most = conditions[0]
+        count = count_of(spec, kind, drawn, request.among, request.excluding)
+    else:
+        kind, at_least, at_most = " and ".join(one.kind for one in conditions), None, None
+        count, kinds = conditions_met(spec, conditions, drawn)
     law = count.law
     table = pd.DataFrame({"chance": law}).rename_axis("count")
     per_game = probability = math.nan
-    if at_most is not None or at_least is not None:
-        inside = in_draw(np.arange(len(law)), at_least, at_most)
-        # A draw that is certain must not fall short of 1 by rounding.
-        per_game = min(float(law[inside].sum()), 1.0) if law[~inside].any() else 1.0
+    if kinds is not None or at_most is not None or at_least is not None:
+        per_game = chance_of_draw(law, at_least if kinds is None else len(kinds), at_most)
         probability = _at_least_once(per_game, games)
     elif happened is not None:
         raise ShuffleStatsError("happened needs a draw to look for: give at_most or at_least")
@@ -94,6 +107,7 @@ def odds(request: OddsRequest) -> Odds:
     pvalue = math.nan
     interval = None
     tally_difference = ""
+    seems_smoothed = False
     if happened is not None:
         if request.tally is not None:
             raise ShuffleStatsError("give happened or a tally, not both; a tally says more")
@@ -107,6 +121,7 @@ def odds(request: OddsRequest) -> Odds:
         # A fixed stream, so that one tally always has one p-value.
         found = histogram_finding(label, observed, law, stream(0, Purpose.TESTING))
         pvalue, tally_difference = found.pvalue, found.words
+        seems_smoothed = count.most_copies is None and _seems_smoothed(observed, law)
 
     result = Odds(
         probability=probability,
@@ -125,20 +140,31 @@ def odds(request: OddsRequest) -> Odds:
         bias=request.bias,
         happened=happened,
         interval=interval,
+        kinds=kinds,
         _most_copies=count.most_copies,
         _tally_difference=tally_difference,
+        _seems_smoothed=seems_smoothed,
     )
     return replace(result, finding=OddsPresenter(result).finding())
 
 
-def _checked_limits(request: OddsRequest, n: int) -> tuple[int | None, int | None]:
-    """Return `at_least` and `at_most`, or say why they are no range of counts in `n` cards."""
-    at_least, at_most = request.at_least, request.at_most
-    at_most = None if at_most is None else whole_number("at_most", at_most, 0, n)
-    at_least = None if at_least is None else whole_number("at_least", at_least, 0, n)
-    if at_most is not None and at_least is not None and at_least > at_most:
-        raise ShuffleStatsError(f"no count is at least {at_least:,} and at most {at_most:,}")
-    return at_least, at_most
+def _checked_conditions(request: OddsRequest, n: int) -> list[Condition]:
+    """Return each kind that is asked about with its limits, or refuse options that do not fit."""
+    if not isinstance(request.kind, Mapping):
+        return [Condition.of(request.kind, request.at_least, request.at_most, n)]
+    if request.at_least is not None or request.at_most is not None:
+        raise ShuffleStatsError("these kinds have their own counts: leave out at_least and at_most")
+    conditions = conditions_in(request.kind, n)
+    for option in ("tally", "among", "excluding"):
+        if len(conditions) > 1 and getattr(request, option) is not None:
+            raise ShuffleStatsError(f"{option} goes with one kind, not with several")
+    return conditions
+
+
+def _seems_smoothed(observed: Ints, law: Floats) -> bool:
+    """Tell whether a tally varies too little, about a mean that is near the fair one."""
+    mean_z, variance_z = moment_z_scores(observed, law)
+    return variance_z <= -_TOO_STEADY_Z and abs(mean_z) <= _NEAR_MEAN * math.sqrt(observed.sum())
 
 
 def _at_least_once(chance: float, games: int) -> float:
