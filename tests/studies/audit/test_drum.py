@@ -89,7 +89,7 @@ def test_other_faults_are_no_change():
         (stuck, 40),
         (slip, 44),
     ]:
-        assert audit(rows, deck=deck, layout="hands").diagnosis == "unknown"
+        assert audit(rows, deck=deck, columns="1..5").diagnosis == "unknown"
 
 
 def test_the_pvalue_holds_over_every_order_of_some_records():

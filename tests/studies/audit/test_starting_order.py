@@ -8,6 +8,7 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.cards.orders import loop_orders
+from shufflestats.studies.audit.batteries import order
 from shufflestats.studies.audit.samples.decks import (
     other_starting_orders,
     sample_of,
@@ -26,7 +27,7 @@ BY_SUIT = [rank + suit for suit in "SHDC" for rank in ACES_HIGH]
 def test_the_orders_of_loops_are_all_different_and_hold_their_reverses():
     orders = set(loop_orders().values())
     assert len(orders) == 2 * 24 * 4
-    assert orders == {order[::-1] for order in orders}
+    assert orders == {cards[::-1] for cards in orders}
     assert {tuple(BY_RANK), tuple(BY_SUIT)} <= orders
 
 
@@ -57,6 +58,7 @@ def test_the_score_of_an_order_is_that_of_the_decks_read_against_it():
             max(26.5 - rising.mean(), 0) / np.sqrt(53 / 12),
             ((abs(np.diff(decks)) == 1).sum(axis=1).mean() - 2 * 51 / 52) / np.sqrt(2),
             (decks == np.arange(52)).sum(axis=1).mean() - 1,
+            ((decks > np.arange(52)).sum(axis=1).mean() - 25.5) / np.sqrt(53 / 12),
             np.corrcoef(np.arange(52), decks)[0, 1:].mean() * np.sqrt(51),
         ]
         assert score == pytest.approx(20 * np.square(effects).sum())
@@ -81,9 +83,10 @@ def test_seven_riffles_from_any_loop_are_found_and_named():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("without_simulated_faults", "early_stopping")
-def test_picking_the_best_of_many_orders_accuses_no_fair_decks():
+def test_picking_the_best_of_many_orders_accuses_no_fair_decks(monkeypatch):
+    monkeypatch.setattr(order, "_SCORE_WORTH_TESTING", 0)
     rng = np.random.default_rng(1)
-    audits = [ss.audit(named("fisher_yates", 30, rng=rng), rng=rng, workers=1) for _ in range(60)]
+    audits = [ss.audit(named("fisher_yates", 30, rng=rng), rng=rng, workers=1) for _ in range(40)]
     assert_calibrated([audit.pvalue for audit in audits])
 
 

@@ -41,6 +41,8 @@ BATTERY: AuditBattery[OrderedSample] = AuditBattery()
 _BATTERIES = (BATTERY, draws.BATTERY)
 # Where the starting order is unknown, the named orders get this share of the false-alarm budget.
 _SHARE_OF_NAMED_ORDERS = 3 / 4
+# Any other order needs a z-score of about 5 to convict, so a lower sum of squares is hopeless.
+_SCORE_WORTH_TESTING = 20
 
 
 def _histogram_test(id: str, feature: Feature, meaning: str) -> AuditTest[OrderedSample]:
@@ -196,9 +198,11 @@ def run_from_each_start(
         return {None: run_order_tests(sample, tried[None], order_free)}
     shares = dict.fromkeys(tried, _SHARE_OF_NAMED_ORDERS / len(tried))
     if others := other_starting_orders(records):
-        picked = list(others)[traces_of_orders(sample, np.array(list(others.values()))).argmax()]
-        tried[picked] = others[picked]
-        shares[picked] = (1 - _SHARE_OF_NAMED_ORDERS) / len(others)
+        scores = traces_of_orders(sample, np.array(list(others.values())))
+        if scores.max() >= _SCORE_WORTH_TESTING:
+            picked = list(others)[scores.argmax()]
+            tried[picked] = others[picked]
+            shares[picked] = (1 - _SHARE_OF_NAMED_ORDERS) / len(others)
     return {
         name: run_order_tests(sample, starts, order_free, math.ceil(1 / shares[name]))
         for name, starts in tried.items()

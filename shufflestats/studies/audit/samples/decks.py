@@ -192,8 +192,8 @@ def traces_of_orders(sample: DeckSample, starts: Ints) -> Floats:
     """Score how much the decks show of each starting order, which is a row of `starts`.
 
     The score is a sum of squared z-scores: of rising sequences if they are too few, neighbours
-    kept, fixed points, and the rank correlation with the order. It only picks an order to test.
-    Each is a sum over cards or pairs, which the orders largely share, so those are counted once.
+    kept, fixed points, cards that moved up, and the rank correlation with the order. Each is a sum
+    over cards or pairs, which the orders largely share, so those are counted once.
     """
     n, trials = sample.n, sample.trials
     cards = np.argsort(starts, axis=1)
@@ -203,10 +203,11 @@ def traces_of_orders(sample: DeckSample, starts: Ints) -> Floats:
     def tally(rows: slice) -> list[Ints]:
         positions = np.ascontiguousarray(card_positions(sample.marked[rows]).T, dtype=np.int16)
         gaps = positions[pairs % n] - positions[pairs // n]
-        is_home = positions[homes // n] == (homes % n).astype(np.int16)[:, None]
-        return [counts.sum(axis=1) for counts in (gaps > 0, abs(gaps) == 1, is_home, positions)]
+        moves = positions[homes // n] - (homes % n).astype(np.int16)[:, None]
+        parts = (gaps > 0, abs(gaps) == 1, moves == 0, moves < 0, positions)
+        return [part.sum(axis=1) for part in parts]
 
-    in_order, touching, at_home, places = (total / trials for total in sample.total(tally))
+    in_order, touching, at_home, higher, places = (total / trials for total in sample.total(tally))
 
     def by_order(means: Floats, at: Ints) -> Floats:
         return np.asarray(means[at].reshape(len(starts), -1).sum(axis=1))
@@ -216,6 +217,7 @@ def traces_of_orders(sample: DeckSample, starts: Ints) -> Floats:
         np.maximum(by_order(in_order - 1 / 2, pair_at), 0) / math.sqrt((n + 1) / 12),
         by_order(touching - 2 / n, pair_at) / math.sqrt(2),
         by_order(at_home - 1 / n, home_at),
+        by_order(higher - homes % n / n, home_at) / math.sqrt((n + 1) / 12),
         centred @ places / (centred[0] @ centred[0]) * math.sqrt(n - 1),
     ]
     return np.asarray(trials * np.square(effects).sum(axis=0))
