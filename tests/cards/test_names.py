@@ -135,8 +135,7 @@ def test_a_name_given_alone_is_kept_if_it_could_be_a_label():
 
 def test_a_plural_is_not_a_spade():
     assert Deck().count("kings") == Deck().find("Aces") == 0
-    with pytest.raises(ss.ShuffleStatsError, match="has no 'kings'"):
-        ss.odds(52, "kings", drawn=5, at_least=1)
+    assert ss.odds(52, "kings", drawn=5, at_least=1).copies == 4
 
 
 def test_a_code_in_small_letters_finds_only_a_card_added_that_way():

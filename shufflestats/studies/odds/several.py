@@ -128,7 +128,7 @@ def _law(marks: Flags, conditions: Sequence[Condition], drawn: int) -> Floats:
 
 def _with_class(state: Floats, axes: list[int], chances: Floats) -> Floats:
     """Take 0, 1, 2... cards of a class with these `chances`. Each counts along all the `axes`."""
-    total = chances[0] * state
+    total: Floats = chances[0] * state
     for taken in range(1, len(chances)):
         state = state[:-1]
         for axis in axes:
@@ -144,4 +144,4 @@ def _closed(state: Floats, axis: int, is_met: Flags) -> Floats:
     """Replace a kind's count by one more condition met, where it `is_met`."""
     met, unmet = (state.compress(which, axis).sum(axis) for which in (is_met, ~is_met))
     nothing = np.zeros_like(met[:, :1])
-    return np.concatenate([unmet, nothing], axis=1) + np.concatenate([nothing, met], axis=1)
+    return np.asarray(np.hstack([unmet, nothing]) + np.hstack([nothing, met]))
