@@ -77,6 +77,7 @@ def test_a_deck_larger_than_any_drum_is_not_taken_for_one():
     assert "above 44 never come" in found.explanation
 
 
+@pytest.mark.slow
 def test_other_faults_are_no_change():
     fair = draws((40, 400))
     stuck, slip = fair.copy(), draws((40, 200), (40, 200), (44, 200))
@@ -89,7 +90,7 @@ def test_other_faults_are_no_change():
         (stuck, 40),
         (slip, 44),
     ]:
-        assert audit(rows, deck=deck, columns="1..5").diagnosis == "unknown"
+        assert audit(rows, deck=deck, columns=(1, 5)).diagnosis == "unknown"
 
 
 def test_the_pvalue_holds_over_every_order_of_some_records():

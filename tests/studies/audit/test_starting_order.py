@@ -31,6 +31,7 @@ def test_the_orders_of_loops_are_all_different_and_hold_their_reverses():
     assert {tuple(BY_RANK), tuple(BY_SUIT)} <= orders
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("without_simulated_faults")
 @pytest.mark.parametrize(
     ("deck", "end", "assumed"),
