@@ -65,6 +65,11 @@ class Contents:
         """Whether each record is the whole deck."""
         return self.size == len(self.deck) and not (self.is_ragged or self.with_replacement)
 
+    @property
+    def has_own_order(self) -> bool:
+        """Whether the deck's order was given or is that of numbers, and so is no arbitrary one."""
+        return self.order_known or self.vocabulary == "number"
+
     def with_groups_of(self, spec: DeckSpec) -> "Contents":
         """Return these contents with the groups and the notes of the spec that they spell."""
         pairs = list(zip(spec.names.tolist(), self.deck, strict=True))

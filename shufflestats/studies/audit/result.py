@@ -55,7 +55,7 @@ class Audit(Result):
         What the records were tested against, if that was not a fair shuffle. "Biased" then means
         "not as intended".
     order : str or None
-        The named starting order that was assumed, if several were tried.
+        The starting order that was assumed, if several were tried.
     details : dict of DataFrame
         For the oddest tests, the counts behind their pictures.
     source, subject, trials, cards, notes, left_out

@@ -68,7 +68,7 @@ def audit(request: AuditRequest) -> Audit:
         The largest share of audits that may call a fair shuffler biased.
     deck : int, str, list of names or DeckSpec, optional
         The deck in its starting order. Without it, numbered cards start in order, and playing
-        cards are tried from each named order. A function gets the names, or else 0 to n - 1.
+        cards are tried from the usual orders. A function gets the names, or else 0 to n - 1.
     chained : bool, default False
         Whether each deck is the one before, shuffled. The steps between them are then tested.
     trials : int, optional

@@ -128,7 +128,7 @@ def intention_of(
             label, reference, notes = _file_rows(like, request, records)
             return intention(label=label, reference=reference.astype(rows.dtype), notes=notes)
         other_start = stream(seed, Purpose.TIES).permutation(kinds)
-        is_start_known = are_steps or contents_of(records).order_known
+        is_start_known = are_steps or contents_of(records).has_own_order
         return intention(
             label=str(like) if isinstance(like, Shuffle) else name_of(like),
             reference=draw(kinds),
@@ -230,7 +230,7 @@ def _file_rows(
     ours, theirs = (_deck_of(one) for one in (records, reference))
     is_by_name = sorted(ours) == sorted(theirs)
     # Numbers stand for the cards that start at those positions.
-    is_by_position = len(ours) == len(theirs) and _are_positions(theirs) and contents.order_known
+    is_by_position = len(ours) == len(theirs) and _are_positions(theirs) and contents.has_own_order
     if not (is_by_name or is_by_position):
         raise ShuffleStatsError(
             f"--like must have the same cards as the records. It has {_cards_of(reference)}, "
@@ -274,7 +274,7 @@ def _weights_of(request: AuditRequest, records: Records) -> Floats:
         if lacking := [name for name, weight in zip(names, found, strict=True) if weight is None]:
             raise ShuffleStatsError(f"there is no weight for {listing(list(map(shown, lacking)))}")
         given = found if len(given) == len(names) else list(given.values())
-    elif len(given) in (len(names), len(contents.deck)) and not contents.order_known:
+    elif len(given) in (len(names), len(contents.deck)) and not contents.has_own_order:
         raise ShuffleStatsError(
             f"nothing says which card has which weight. Name them, as in {names[0]}={given[0]:g}, "
             "or give --deck with the cards in the weights' order"
