@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from shufflestats.analyzers import deal_shapes
 from shufflestats.analyzers.base import Analyzer
 from shufflestats.analyzers.result import AnalyzerPresenter, AnalyzerResult
 from shufflestats.cards.spec import DeckSpec, require_standard
@@ -15,11 +16,19 @@ from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Glosses, Part
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
-from shufflestats.core.layout import Grid
+from shufflestats.core.layout import Grid, counted
 from shufflestats.core.values import choice
 from shufflestats.engine.batch import Decks, checked_decks
 from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
-from shufflestats.features.bridge import high_card_points, pattern_law, points_law, suit_pattern
+from shufflestats.features.bridge import (
+    BALANCED,
+    SHAPE_COUNTS,
+    dealt_lengths,
+    high_card_points,
+    pattern_law,
+    points_law,
+    suit_pattern,
+)
 from shufflestats.features.feature import Feature
 from shufflestats.plots import draw
 from shufflestats.stats.estimate import Estimate
@@ -65,6 +74,16 @@ class BridgeResult(AnalyzerResult):
     seats : DataFrame
         For each seat, its share of hands with a ``void``, its mean ``points`` with their 95%
         ``margin``, and the ``pvalue`` of its patterns, voids and points, adjusted for all seats.
+    splits : DataFrame
+        How the 2 to 8 cards of a suit that a partnership is ``missing`` divide between the
+        opponents, in rows such as ``"3-2"``: the suits ``observed`` and ``expected``, and their
+        ``share`` of those with so many missing, with its 95% ``margin`` and the ``fair`` share.
+    balanced : Estimate
+        The share of hands that are 4-3-3-3, 4-4-3-2 or 5-3-3-2.
+    per_deal : DataFrame
+        The ``mean`` number of hands with a void, balanced hands and even splits in so many
+        ``deals``, with its 95% ``margin``, the ``fair`` mean, and whether it ``differs`` from that
+        beyond chance.
     headline : Estimate
         The share of all hands with a void.
     pvalue, note
@@ -76,12 +95,17 @@ class BridgeResult(AnalyzerResult):
     >>> bridge = ss.analyze("cut(0)", 10, analyzers="bridge(deal=blocks)").bridge
     >>> int(bridge.table.loc["13-0-0-0", "observed"])
     40
+    >>> bridge.splits.loc[["2-2", "3-2"], "fair"].round(3).tolist()
+    [0.407, 0.678]
     """
 
     deal: str
     table: pd.DataFrame
     points: pd.DataFrame
     seats: pd.DataFrame
+    splits: pd.DataFrame
+    balanced: Estimate
+    per_deal: pd.DataFrame
 
     @property
     def fair_row(self) -> pd.DataFrame:
@@ -96,18 +120,35 @@ class BridgeResult(AnalyzerResult):
 
 
 class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
-    """Tabulates the suit patterns and the seats, and draws the patterns and the points."""
+    """Says how flat the deals are; tabulates splits, patterns and seats; draws the last two."""
 
     picture_order = 3
 
     def parts(self) -> tuple[str, list[Part]]:
         result = self.result
         return f"Bridge hands, dealt {_WAYS[result.deal]}", [
+            self.main_grid(),
+            f"{deal_shapes.session_text(result.per_deal)} {self.headline_text()}".strip(),
+            deal_shapes.shares_grid(result.splits, "split"),
             self._patterns_grid(),
             self._seats_grid(),
             Glosses(terms.PVALUE),
             f"Hands with a void: {result.headline}.",
         ]
+
+    def main_grid(self) -> Grid:
+        shares = deal_shapes.familiar_shares(self.result.per_deal, self.result.splits)
+        return deal_shapes.shares_grid(shares, "how often")
+
+    def headline_text(self) -> str:
+        text = deal_shapes.flatness_text(self.result.per_deal, self.result.pvalue <= ALPHA)
+        deals = self.result.per_deal["deals"]
+        if deals.min() < deals.max():
+            text += (
+                " The checkpoint held no splits or balanced hands, so those are of the last "
+                f"{counted(int(deals.min()), 'deal')}."
+            )
+        return text
 
     def _patterns_grid(self) -> Grid:
         result = self.result
@@ -145,12 +186,14 @@ class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
             [StoredTable(f"{name} high-card points", result.points)],
             {"title": "High-card points", "xlabel": "points in a hand", "unit": "hands"},
         )
-        return [StoredTable(f"{name} seats", result.seats), patterns, points]
+        tables = {"seats": result.seats, "splits": result.splits, "per deal": result.per_deal}
+        stored = [StoredTable(f"{name} {what}", table) for what, table in tables.items()]
+        return [*stored, patterns, points]
 
 
 @dataclass(frozen=True)
 class Bridge(Analyzer):
-    """Bridge hands: suit patterns, voids and points; deal is round, blocks or back_and_forth.
+    """Bridge hands: patterns, voids, splits and points; deal is round, blocks or back_and_forth.
 
     Parameters
     ----------
@@ -186,12 +229,17 @@ class Bridge(Analyzer):
         return (*patterns, *points)
 
     def tally(self, decks: Decks, spec: DeckSpec) -> Ints:
-        """Return the histogram of each feature, then that of the hands with a void in a deal."""
+        """Return the histogram of each feature, and then the rows of `tally_shapes`."""
         decks = checked_decks(decks, len(spec))
         values = [feature.measure(decks) for feature in self._features(spec)]
-        patterns = values[:_SEATS]
-        values.append(_has_void()[patterns].sum(axis=0))
-        return np.array([np.bincount(row, minlength=len(bridge_patterns())) for row in values])
+        width = len(bridge_patterns())
+        hands = np.argsort(_SEAT_OF_EACH_CARD[self.deal], kind="stable").reshape(_SEATS, -1)
+        shapes = deal_shapes.tally_shapes(dealt_lengths(decks, spec.numbers, hands))
+        histograms = [np.bincount(row, minlength=width) for row in values]
+        return np.vstack([*histograms, np.pad(shapes, ((0, 0), (0, width - shapes.shape[1])))])
+
+    def merge(self, a: Ints, b: Ints) -> Ints:
+        return _with_every_row(a) + _with_every_row(b)
 
     def result(self, tally: Ints, spec: DeckSpec, rng: np.random.Generator) -> BridgeResult:
         trials = int(tally[0].sum())
@@ -199,7 +247,7 @@ class Bridge(Analyzer):
         fair_points = points_law(len(spec))
         fair_void = float(fair_patterns[_has_void()].sum())
         patterns = tally[:_SEATS]
-        points = tally[_SEATS:-1, : len(fair_points)]
+        points = tally[_SEATS : 2 * _SEATS, : len(fair_points)]
         voids = patterns[:, _has_void()].sum(axis=1)
         without_and_with = np.column_stack([trials - voids, voids])
         pvalues = np.concatenate(
@@ -209,15 +257,25 @@ class Bridge(Analyzer):
                 histogram_pvalues(without_and_with, np.array([1 - fair_void, fair_void]), rng),
             ]
         )
+        shapes = _with_every_row(tally)[2 * _SEATS :]
+        of_deals = [
+            histogram_pvalues(row[None, : len(count.law())], count.law(), rng)[0]
+            if row.any()
+            else np.nan
+            for count, row in zip(SHAPE_COUNTS, shapes, strict=False)
+        ]
+        of_seats = len(pvalues)
+        pvalues = np.append(pvalues, of_deals)
+        per_deal = deal_shapes.shapes_table(shapes, family_pvalue(pvalues) <= ALPHA)
         means, variances = zip(*map(mean_and_variance, points), strict=True)
         seats = {
             "void": voids / trials,
             "points": means,
             "margin": [mean_margin(variance, trials) for variance in variances],
-            "pvalue": np.fmin.reduce(holm(pvalues).reshape(-1, _SEATS)),
+            "pvalue": np.fmin.reduce(holm(pvalues)[:of_seats].reshape(-1, _SEATS)),
         }
         # The four hands of a deal depend on each other, so the margin comes from whole deals.
-        mean, variance = mean_and_variance(tally[-1])
+        mean, variance = mean_and_variance(shapes[0])
         _, fair_variance = mean_and_variance(fair_points)
         shift = detectable_shift(fair_variance, trials, ALPHA / len(pvalues))
         names = pd.Index(["-".join(map(str, one)) for one in bridge_patterns()], name="pattern")
@@ -236,7 +294,22 @@ class Bridge(Analyzer):
             table=_counts(patterns, fair_patterns, names).sort_values("expected", ascending=False),
             points=_counts(points, fair_points, pd.RangeIndex(len(fair_points), name="points")),
             seats=pd.DataFrame(seats).rename_axis("seat"),
+            splits=deal_shapes.splits_table(shapes),
+            balanced=Estimate(
+                "balanced",
+                "share of bridge hands that are balanced",
+                float(per_deal["mean"][BALANCED.label] / _SEATS),
+                float(per_deal["margin"][BALANCED.label] / _SEATS),
+                float(per_deal["fair"][BALANCED.label] / _SEATS),
+                ".2%",
+            ),
+            per_deal=per_deal,
         )
+
+
+def _with_every_row(tally: Ints) -> Ints:
+    """Fill out the tally in a checkpoint of 0.1.0, which ends with the voids."""
+    return np.pad(tally, ((0, 2 * _SEATS + deal_shapes.TALLY_ROWS - len(tally)), (0, 0)))
 
 
 def _counts(by_seat: Ints, law: Floats, index: pd.Index) -> pd.DataFrame:

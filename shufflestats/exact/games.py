@@ -1,6 +1,7 @@
 """Laws of what happens at the table with a fair deck, each an array indexed by value."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import product
 from math import comb, prod
@@ -80,27 +81,63 @@ def wildness(lengths: Ints) -> Ints:
     return np.asarray(((lengths.astype(np.int64) ** 2).sum(axis=-1) - 43) // 2)
 
 
-@cache
-def deal_wildness_law() -> Floats:
-    """Return the law of the total `wildness` of a deal's four hands, which depend on each other."""
-    lengths = np.array(list(_suit_lengths(BRIDGE_HAND)))
-    weights = 1 / special.factorial(lengths).prod(axis=1)
-    wild = wildness(lengths)
+def deal_law(score: Callable[[Ints, Ints], Ints]) -> Floats:
+    """Return the law of a bridge deal's total, over both partnerships, of a `score` from 0 up.
+
+    The score is of two partners' suit lengths. The four hands depend on each other.
+    """
+    first, second, weights = _partnerships()
+    scores = score(first, second)
     # A partnership by how many of three suits it holds; the other one holds the rest.
-    held = (lengths[:, None] + lengths)[..., :3]
-    first, second = np.nonzero(((lengths[:, None] + lengths) <= 13).all(axis=-1))
-    pairs = np.zeros((14, 14, 14, 2 * wild.max() + 1))
-    np.add.at(
-        pairs,
-        (*held[first, second].T, wild[first] + wild[second]),
-        weights[first] * weights[second],
-    )
+    pairs = np.zeros((14, 14, 14, int(scores.max()) + 1))
+    np.add.at(pairs, (*(first + second)[:, :3].T, scores), weights)
     ours = pairs.reshape(14**3, -1)
     theirs = pairs[::-1, ::-1, ::-1].reshape(14**3, -1)
     values = np.arange(ours.shape[1])
     totals = np.add.outer(values, values)
     law = np.bincount(totals.ravel(), (ours.T @ theirs).ravel())
     return np.asarray(law / law.sum())
+
+
+@cache
+def _partnerships() -> tuple[Ints, Ints, Floats]:
+    """Return all the suit lengths that two hands can have together, and the weight of each."""
+    lengths = np.array(list(_suit_lengths(BRIDGE_HAND)), dtype=np.int8)
+    weights = 1 / special.factorial(lengths.astype(np.int64)).prod(axis=1)
+    first, second = np.nonzero(((lengths[:, None] + lengths) <= 13).all(axis=-1))
+    return lengths[first], lengths[second], weights[first] * weights[second]
+
+
+@cache
+def deal_wildness_law() -> Floats:
+    """Return the law of the total `wildness` of a deal's four hands."""
+    return deal_law(lambda first, second: wildness(first) + wildness(second))
+
+
+def split_chance(longer: int, shorter: int) -> float:
+    """Return the chance that the cards of a suit which two hands hold divide so, either way."""
+    one_way = comb(13, longer) * comb(13, shorter) / comb(26, longer + shorter)
+    return one_way if longer == shorter else 2 * one_way
+
+
+@cache
+def deal_points_law() -> tuple[Ints, Floats]:
+    """Return every way that a deal's four hands can share the 40 points, and its chance."""
+    shares = np.array([held for held in product(range(5), repeat=4) if sum(held) == 4])
+    ways = 1 / special.factorial(shares).prod(axis=1)
+    # Four seats' numbers are the digits of one, so that adding it adds them all.
+    by_points, by_honours = (41,) * 4, (17,) * 4
+    points, honours, weights = np.zeros(1, np.int64), np.zeros(1, np.int64), np.ones(1)
+    for worth in range(1, 5):
+        points = np.add.outer(points, np.ravel_multi_index(worth * shares.T, by_points)).ravel()
+        honours = np.add.outer(honours, np.ravel_multi_index(shares.T, by_honours)).ravel()
+        weights = np.outer(weights, ways).ravel()
+    # The other cards fill up the hands. The factorial of a negative number is given as 0.
+    orders = special.factorial(BRIDGE_HAND - np.arange(17))[np.indices(by_honours)].prod(axis=0)
+    fillings = np.divide(1, orders, out=np.zeros(by_honours), where=orders > 0).ravel()
+    law = np.bincount(points, weights * fillings[honours])
+    possible = np.flatnonzero(law)
+    return np.column_stack(np.unravel_index(possible, by_points)), law[possible] / law.sum()
 
 
 @cache

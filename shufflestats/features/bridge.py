@@ -1,24 +1,30 @@
-"""The suit pattern and the high-card points of the bridge hand that one seat is dealt.
+"""The suit pattern and the high-card points of one bridge hand, and the shape of a whole deal.
 
 `numbers` gives the playing card, from 0 to 51, at each starting position, and `places` are the
-13 positions that the seat is dealt from.
+13 positions that the seat is dealt from. A deal's `lengths` have an axis for the seats, clockwise,
+and then one for the suits.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
-from shufflestats.core.arrays import Floats, Ints
+from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.engine.batch import Decks
-from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, high_card_points_law
+from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, deal_law, high_card_points_law
 from shufflestats.features.feature import Event, Feature
 from shufflestats.features.hands import hand_totals
 
 # Each suit runs from the ace up to the king.
-_POINTS = np.tile(np.array([4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3], dtype=np.uint16), 4)
+CARD_POINTS = np.tile(np.array([4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3], dtype=np.uint16), 4)
 # Summed over a hand, these give its lengths in three suits as the digits of one number.
 _BASE = BRIDGE_HAND + 1
 _SUIT_DIGITS = np.repeat(np.array([0, 1, _BASE, _BASE**2], dtype=np.uint16), 13)
+_SEATS = 4
+# How from two to eight cards of a suit can divide between two hands, the most even way first.
+SPLITS = [(m - fewer, fewer) for m in range(2, 9) for fewer in range(m // 2, -1, -1)]
 
 
 def suit_pattern(seat: int, numbers: Ints, places: Ints) -> Feature:
@@ -83,4 +89,90 @@ def points_law(n: int) -> Floats:
 
 
 def _points(decks: Decks, numbers: Ints, places: Ints) -> Ints:
-    return hand_totals(decks, _POINTS[numbers], places.astype(np.uint8))
+    return hand_totals(decks, CARD_POINTS[numbers], places.astype(np.uint8))
+
+
+def seat_points(deals: Ints) -> Ints:
+    """Return each seat's points, from deals whose four hands of playing cards lie in one row."""
+    return np.asarray(CARD_POINTS[deals].reshape(len(deals), _SEATS, -1).sum(-1, dtype=np.int64))
+
+
+def suit_lengths(deals: Ints) -> Ints:
+    """Return the `lengths` of deals whose four hands of playing cards lie in one row."""
+    hands = np.arange(deals.shape[1]).reshape(_SEATS, -1)
+    return dealt_lengths(deals, np.arange(deals.shape[1]), hands)
+
+
+def dealt_lengths(decks: Decks, numbers: Ints, hands: Ints) -> Ints:
+    """Return the `lengths` of the deals from some decks. `hands` has each seat's places."""
+    digits = [hand_totals(decks, _SUIT_DIGITS[numbers], one.astype(np.uint8)) for one in hands]
+    return np.take(_lengths_of_digits(), np.column_stack(digits), axis=0)
+
+
+@cache
+def _lengths_of_digits() -> Ints:
+    """Return the four suit lengths that go with each sum of `_SUIT_DIGITS`."""
+    three_suits = np.array(list(np.ndindex(_BASE, _BASE, _BASE)))
+    return np.column_stack([three_suits, BRIDGE_HAND - three_suits.sum(axis=1)]).astype(np.int8)
+
+
+@dataclass(frozen=True)
+class ShapeCount:
+    """Something that is counted in a whole deal: the sum of what each partnership has of it.
+
+    The `label` is its plural, and the `noun` is what a player calls one.
+    """
+
+    label: str
+    noun: str
+    of_partners: Callable[[Ints, Ints], Ints]
+    rises_when_flat: bool
+
+    def read(self, lengths: Ints) -> Ints:
+        """Return the count in each deal."""
+        north, east, south, west = np.moveaxis(lengths, -2, 0)
+        return self.of_partners(north, south) + self.of_partners(east, west)
+
+    def law(self) -> Floats:
+        """Return the exact chance of each count in a fair deal."""
+        return _cached_deal_law(self.of_partners)
+
+
+_cached_deal_law = cache(deal_law)
+
+
+def _suits_with(flags: Flags) -> Ints:
+    # Adding four slices is several times quicker than a sum along so short an axis.
+    return np.asarray(sum(np.moveaxis(flags.astype(np.int8), -1, 0)))
+
+
+def _hands_with_a_void(first: Ints, second: Ints) -> Ints:
+    return np.add(*(_suits_with(hand == 0) > 0 for hand in (first, second)), dtype=np.int64)
+
+
+def _balanced_hands(first: Ints, second: Ints) -> Ints:
+    """Count the hands with no void or singleton, and one doubleton at most."""
+    short = (_suits_with(hand < 3) + _suits_with(hand < 2) for hand in (first, second))
+    return np.add(*(one <= 1 for one in short), dtype=np.int64)
+
+
+def _even_splits(first: Ints, second: Ints) -> Ints:
+    """Count the suits of which two hands hold two cards or more, divided as evenly as can be."""
+    return _suits_with((abs(first - second) <= 1) & (first + second >= 2)).astype(np.int64)
+
+
+VOIDS = ShapeCount("hands with a void", "void", _hands_with_a_void, rises_when_flat=False)
+BALANCED = ShapeCount("balanced hands", "balanced hand", _balanced_hands, rises_when_flat=True)
+EVEN_SPLITS = ShapeCount("even splits", "even split", _even_splits, rises_when_flat=True)
+SHAPE_COUNTS = (VOIDS, BALANCED, EVEN_SPLITS)
+
+
+def split_counts(lengths: Ints) -> Ints:
+    """Count in each deal the suits that divide between two partners in each of the `SPLITS`."""
+    cells = len(SPLITS) + 1  # The last takes all other splits.
+    cell_of = np.full((_BASE, _BASE), len(SPLITS))
+    for cell, (longer, shorter) in enumerate(SPLITS):
+        cell_of[longer, shorter] = cell_of[shorter, longer] = cell
+    splits = cell_of[lengths[:, :2], lengths[:, 2:]]
+    splits += cells * np.arange(len(lengths))[:, None, None]
+    return np.bincount(splits.ravel(), minlength=cells * len(lengths)).reshape(-1, cells)[:, :-1]

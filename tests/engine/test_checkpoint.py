@@ -171,7 +171,16 @@ def test_a_half_finished_run_of_late_0_1_0_ends_as_an_unbroken_one(tmp_path, tal
     }
     resumed = ss.analyze(**run, checkpoint=shutil.copy(LATE_SAMPLE, tmp_path))
     assert sorted(tallied[0]) == [2, 3]
-    assert resumed.to_dict() == ss.analyze(**run, rng=1).to_dict()
+    ours, unbroken = resumed.to_dict(), ss.analyze(**run, rng=1).to_dict()
+    # That release counted no splits or balanced hands, so those and their tests have fewer deals.
+    for name in ("splits", "balanced", "per_deal", "pvalue"):
+        del ours["results"]["bridge"][name], unbroken["results"]["bridge"][name]
+    assert ours == unbroken
+    assert resumed.bridge.per_deal["deals"].tolist() == [
+        4 * chunk_size(52),
+        *[2 * chunk_size(52)] * 2,
+    ]
+    assert f"of the last {2 * chunk_size(52):,} deals" in explained(resumed)
     assert "earlier release" not in explained(resumed)
 
 
