@@ -55,6 +55,10 @@ class Phrase(NamedTuple):
     terms: tuple[Term, ...] = ()
 
 
+class Upshot(str):
+    """A note that is part of the answer, and so stands straight under the verdict."""
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """What one test found.
@@ -166,7 +170,7 @@ def histogram_finding(
     if event is not None and not is_drift:
         words = of_the_value(event(value))
     elif is_shifted or not pvalue < STRIKING_PVALUE:
-        words = f"{label}: {_mean_words(moments)}"
+        words = f"{label}: {mean_words(moments)}"
         if pvalue < NOTABLE_PVALUE:
             mean = Finding(mean_pvalue(mean_z, trials, law), words)
             words = words_for_whole(mean, pvalue, _DISTRIBUTION_IS_OFF)
@@ -188,7 +192,8 @@ def mean_pvalue(mean_z: float, trials: int, law: Floats) -> float:
     return float(chernoff_bound(np.array([mean_z]), scaled, law[values], trials)[0])
 
 
-def _mean_words(moments: MomentsBesideFair) -> str:
+def mean_words(moments: MomentsBesideFair) -> str:
+    """Return "14.8 on average, where fair is 10.0" or the like."""
     gap = max(abs(moments.mean - moments.fair_mean), 1e-3)
     digits = max(1, 1 - math.floor(math.log10(gap)))
     return f"{moments.mean:,.{digits}f} on average, where fair is {moments.fair_mean:,.{digits}f}"

@@ -14,7 +14,7 @@ from shufflestats.core.terms import Term, in_glossary_order
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
 from shufflestats.stats.pvalues import pvalue_text
-from shufflestats.studies.audit.findings import BEYOND_DOUBT
+from shufflestats.studies.audit.findings import BEYOND_DOUBT, Upshot
 from shufflestats.studies.audit.result import (
     BIASED,
     NO_BIAS_FOUND,
@@ -45,7 +45,7 @@ class AuditPresenter(Presenter[Audit], of=Audit):
         audit = self.result
         exhibits = self.exhibits("audit")
         pictures = pictures_among(exhibits)
-        notes = audit.notes[len(audit.alerts) :]
+        notes = [note for note in audit.notes[len(audit.alerts) :] if not isinstance(note, Upshot)]
         used = [] if audit.verdict == TOO_LITTLE_DATA else [terms.PVALUE]
         table = None
         if audit.verdict == BIASED:
@@ -82,12 +82,13 @@ class AuditPresenter(Presenter[Audit], of=Audit):
     def _answer(self) -> Answer:
         audit = self.result
         verdict = " ".join([*audit.alerts, self._verdict()])
+        upshots = [note for note in audit.notes if isinstance(note, Upshot)]
         if audit.verdict == BIASED:
             fault = f"Likeliest fault: {audit.diagnosis}. {audit.explanation}"
             verdict = f"{verdict} {fault}" if audit.explanation else verdict
-            return Answer(verdict, [audit.remedy], Tone.BAD)
+            return Answer(verdict, [audit.remedy, *upshots], Tone.BAD)
         is_clear = audit.verdict == NO_BIAS_FOUND and not audit.alerts
-        return Answer(verdict, tone=Tone.GOOD if is_clear else Tone.UNSURE)
+        return Answer(verdict, upshots, Tone.GOOD if is_clear else Tone.UNSURE)
 
     def _tested(self) -> list[AuditRow]:
         """Return the rows of the tests that gave a p-value."""

@@ -41,6 +41,7 @@ from shufflestats.studies.audit.batteries.order import (
     run_from_each_start,
     run_order_tests,
 )
+from shufflestats.studies.audit.best_hand import audit_best_hand
 from shufflestats.studies.audit.cases import DeckCase, HandCase
 from shufflestats.studies.audit.count_diagnosis import UNNAMED, diagnose_counts
 from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis, diagnose_decks, diagnose_hands
@@ -165,9 +166,12 @@ def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:
     if were_picked_with_replacement(records) and held.surplus.any():
         return _audit_picks(held, summary_of(records), seed)
     findings = _hand_findings(held, seed)
+    diagnosis = None
     if held.are_deals:
+        by_design = audit_best_hand(held, findings, alpha, stream(seed, Purpose.TESTING, 1))
+        findings, diagnosis = by_design or (findings, None)
         missable = power.missable_in_deals(held, alpha / len(findings))
-        notes = []
+        notes = deals.shape_notes(held, findings, alpha)
     else:
         missable = power.missable_in_hands(held, alpha / len(findings))
         notes = _hand_assumptions(held, _is_order_tested(held))
@@ -175,8 +179,7 @@ def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:
     def retest(kept: HandSample) -> Findings:
         return odd_findings(_hand_findings(kept, seed), alpha)
 
-    diagnosis = None
-    if odd := odd_findings(findings, alpha):
+    if diagnosis is None and (odd := odd_findings(findings, alpha)):
         if changed := drum.changed_drum(held, records, partial(_hand_findings, seed=seed), alpha):
             diagnosis, notes = changed
         else:

@@ -1,16 +1,37 @@
 """The tests of bridge deals. A deal's four hands depend on each other, so it is one trial."""
 
+from functools import partial
+
 import numpy as np
 
+from shufflestats.analyzers import deal_shapes
 from shufflestats.cards.names import CODES
 from shufflestats.core.arrays import Ints
-from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
-from shufflestats.features.bridge import high_card_points, suit_pattern
+from shufflestats.core.document import Remark
+from shufflestats.core.layout import listing
+from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, deal_points_law
+from shufflestats.features.bridge import (
+    BALANCED,
+    EVEN_SPLITS,
+    VOIDS,
+    ShapeCount,
+    high_card_points,
+    seat_points,
+    suit_lengths,
+    suit_pattern,
+)
 from shufflestats.features.holdings import DEAL_WILDNESS
-from shufflestats.studies.audit.batteries.battery import AuditBattery
+from shufflestats.studies.audit.batteries.battery import (
+    AuditBattery,
+    AuditTest,
+    Findings,
+    odd_findings,
+)
 from shufflestats.studies.audit.findings import (
     Finding,
+    Upshot,
     combined,
+    count_finding,
     feature_finding,
     histogram_finding,
     table_finding,
@@ -26,12 +47,13 @@ def cards(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test the table of how often each seat gets each card."""
     held = [np.bincount(hands.ravel(), minlength=deals.n) for hands in _by_seat(deals)]
     widths = np.full(len(SEATS), BRIDGE_HAND)
-
-    def event(card: int, seat: int) -> str:
-        return f"{SEATS[seat]} has {CODES[card]}"
-
     uneven = "the cards are shared unevenly among the seats"
-    return table_finding(np.column_stack(held), widths, event, uneven, rng)
+    return table_finding(np.column_stack(held), widths, seat_has_card, uneven, rng)
+
+
+def seat_has_card(card: int, seat: int) -> str:
+    """Return "South has AS" or the like."""
+    return f"{SEATS[seat]} has {CODES[card]}"
 
 
 def _are_bridge_hands(hands: HandSample) -> bool:
@@ -61,6 +83,58 @@ def points(hands: HandSample, rng: np.random.Generator) -> Finding:
 def wildness(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test how uneven the suits are in all four hands together."""
     return feature_finding(DEAL_WILDNESS, deals.numbers, deals.n, rng)
+
+
+def _shape_finding(count: ShapeCount, deals: HandSample, rng: np.random.Generator) -> Finding:
+    counts = np.bincount(count.read(suit_lengths(deals.numbers)))
+    return histogram_finding(f"{count.label} in a deal", counts, count.law(), rng)
+
+
+SHAPE_TESTS = {
+    count: BATTERY.add(
+        AuditTest(label.replace(" ", "_"), label, meaning, partial(_shape_finding, count))
+    )
+    for count, label, meaning in (
+        (VOIDS, "voids", "how many of a deal's hands lack a suit"),
+        (BALANCED, "balanced hands", "how many hands are 4-3-3-3, 4-4-3-2 or 5-3-3-2"),
+        (EVEN_SPLITS, "suit splits", "how often the opponents' cards of a suit divide evenly"),
+    )
+}
+
+
+@BATTERY.test("best_hand", "best hand", "how often each seat has the most points")
+def best_hand(deals: HandSample, rng: np.random.Generator) -> Finding:
+    """Test how often each seat has the most points, alone or in a tie."""
+    fair_points, chances = deal_points_law()
+    chance = float(chances[fair_points[:, 0] == fair_points.max(axis=1)].sum())
+    held = seat_points(deals.numbers)
+    times = (held == held.max(axis=1, keepdims=True)).sum(axis=0)
+    return combined(
+        [
+            count_finding(f"{SEATS[seat]} has the most points", times[seat], deals.trials, chance)
+            for seat in np.argsort(-times, kind="stable")
+        ]
+    )
+
+
+def shape_notes(deals: HandSample, findings: Findings, alpha: float) -> list[str]:
+    """Say whether the deals are flatter than fair, and by how much in a session."""
+    is_biased = bool(odd_findings(findings, alpha).keys() - {best_hand})
+    tally = deal_shapes.tally_shapes(suit_lengths(deals.numbers))
+    shapes = deal_shapes.shapes_table(tally, is_biased)
+    if not (session := deal_shapes.session_text(shapes)):
+        return []
+    shares = deal_shapes.familiar_shares(shapes, deal_shapes.splits_table(tally))
+    figures = {
+        str(name): f"{share:.1%} ± {margin:.1%} (fair {fair:.1%})"
+        for name, share, margin, fair in shares.itertuples()
+    }
+    in_full = listing([f"{name} {figure}" for name, figure in figures.items()])
+    flatness = deal_shapes.flatness_text(shapes, is_biased)
+    return [
+        Upshot(f"{flatness} Balanced hands: {figures[BALANCED.label]}."),
+        Remark(f"{session} As shares: {in_full}. Margins and ranges are 95%."),
+    ]
 
 
 def _by_seat(hands: HandSample) -> list[Ints]:
