@@ -11,6 +11,7 @@ import numpy as np
 from shufflestats.core.arrays import Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
+from shufflestats.core.terms import Term
 
 Piles = Mapping[str, Iterable[int]]
 
@@ -35,6 +36,8 @@ class Deal:
         Whether the last pile is "the rest", which is whatever no other pile takes.
     unit : str
         What a player would count shuffled decks in, such as "deals" or "shoes".
+    terms : tuple of Term
+        The terms that the `names` use.
 
     Examples
     --------
@@ -49,6 +52,7 @@ class Deal:
     hands: int
     has_rest: bool
     unit: str
+    terms: tuple[Term, ...] = ()
 
     @classmethod
     def of(

@@ -82,6 +82,11 @@ RUN_AT_BOTTOM = Term(
 )
 KEY_CARD = Term("key card", "a card that you remember, so as to foresee one that lay just after it")
 ZONE = Term("zone", "one of the equal parts of a deck or shoe, counted from the top")
+TRUE_COUNT = Term(
+    "true count",
+    "the tens and aces among some cards, less their 2s to 6s, for each 52 cards. A high one "
+    "favours the blackjack player",
+)
 SLUG = Term("slug", "cards that lie together before the shuffle, and are followed through it")
 CLUMP = Term("clump", "cards of one sort, such as lands, in a row")
 KINDS = Term("kinds", "what a player can tell apart. Cards that look alike are of one kind")

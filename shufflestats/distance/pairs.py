@@ -154,7 +154,7 @@ class AllPairs:
         share = event.hits(counts) / counts.decks
         margin = share_margin(share, counts.decks)
         fair = float(self.law[event.cells].sum())
-        return Chance(event.what, self.deal.unit, share, margin, fair)
+        return Chance(event.what, self.deal.unit, share, margin, fair, self.deal.terms)
 
     def _worst_pairs(self, counts: PairCounts) -> Ints:
         return np.argsort(-self.distances(counts), kind="stable")[:_PAIRS_SEARCHED]

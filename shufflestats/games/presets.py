@@ -11,6 +11,7 @@ from shufflestats.analyzers.base import Analyzer
 from shufflestats.analyzers.bridge import Bridge
 from shufflestats.analyzers.clumps import ANY_KIND, MOST_KINDS, Clump
 from shufflestats.analyzers.draws import Draws
+from shufflestats.analyzers.hi_lo import HiLo
 from shufflestats.analyzers.hole_cards import HoleCards
 from shufflestats.analyzers.key_card import KeyCard
 from shufflestats.analyzers.poker import Poker
@@ -23,6 +24,7 @@ from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.grammar import NameCall, NotationError, parse_tree
 from shufflestats.core.limits import MAX_HAND_CARDS, MAX_PLAYERS
 from shufflestats.core.named import Named, Registry
+from shufflestats.core.terms import ZONE
 from shufflestats.core.values import DefaultInt, Span, plain_name, whole_number
 from shufflestats.features.feature import Reading
 from shufflestats.features.hands import kind_readings
@@ -103,9 +105,13 @@ class Game(Named, ABC):
             return []
         return [KeyCard(Span(1, max(min(_MOST_APART, len(spec) - 1), 1)))]
 
+    def trackers(self, spec: DeckSpec) -> list[Analyzer]:
+        """Return any analyzer of what a tracker gains. It leads the answers, but is no check."""
+        return []
+
     def sees(self, spec: DeckSpec) -> list[Analyzer]:
         """Return all its analyzers. Its standards also have checks that come from its `deal`."""
-        return [*self.faces(spec), *self.key_cards(spec)]
+        return [*self.trackers(spec), *self.faces(spec), *self.key_cards(spec)]
 
 
 @dataclass(frozen=True)
@@ -204,7 +210,7 @@ class Commander(Magic):
 
 @dataclass(frozen=True)
 class Blackjack(Game):
-    """Blackjack from a shoe: zones and key cards, as a shuffle tracker follows them.
+    """Blackjack from a shoe: the true count, zones and key cards that a shuffle tracker finds.
 
     Parameters
     ----------
@@ -226,10 +232,17 @@ class Blackjack(Game):
     def deal(self, spec: DeckSpec) -> Deal:
         edges = pairwise(accumulate(Zones()._sizes(len(spec)).tolist(), initial=0))
         zones = {f"zone {zone}": range(*ends) for zone, ends in enumerate(edges, 1)}
-        return Deal.of(len(spec), others=zones, unit="shoes")
+        return replace(Deal.of(len(spec), others=zones, unit="shoes"), terms=(ZONE,))
 
     def faces(self, spec: DeckSpec) -> list[Analyzer]:
         return [Zones()]
+
+    def trackers(self, spec: DeckSpec) -> list[Analyzer]:
+        try:
+            HiLo().check(spec)
+        except ShuffleStatsError:  # Zones and key cards can be followed in any deck.
+            return []
+        return [HiLo()]
 
 
 @dataclass(frozen=True)

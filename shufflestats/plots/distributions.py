@@ -121,6 +121,22 @@ def shares_by_seat(seats: pd.DataFrame, what: str, ax: Axes | None = None) -> Ax
     return finish(ax, "Poker hands by seat", "seat (1 is dealt to first)", what)
 
 
+def true_counts_by_rank(ax: Axes, table: pd.DataFrame, segment: int) -> Axes:
+    """Draw each rank's ``value`` as a bar from the ``fair`` line, with its ``margin``."""
+    fair = table["fair"].iloc[0]
+    value, margin = table["value"].astype(float), table["margin"].astype(float)
+    ax.bar(table.index, value - fair, bottom=fair, color=OBSERVED, label="mean, 95% interval")
+    ax.vlines(table.index, value - margin, value + margin, color=ink(ax))
+    ax.axhline(fair, color=ink(ax), lw=1, label="fair shuffle")
+    # On a finer scale, mere noise would look like a gain.
+    reach = 1.1 * np.fmax.reduce((value - fair).abs() + margin.fillna(0), initial=1)
+    ax.set_ylim(fair - reach, fair + reach)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set_xlim(0.4, len(table) + 0.6)
+    ranks = f"{segment}-card segment, by the tracker's rank (1 is richest)"
+    return finish(ax, "What a Hi-Lo tracker finds", ranks, "true count")
+
+
 def categories_against_fair(
     shares: pd.DataFrame, title: str, ax: Axes | None = None, xlabel: str = "share of hands"
 ) -> Axes:

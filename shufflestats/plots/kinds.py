@@ -152,6 +152,7 @@ KINDS = {
     "wins": Kind(_wins),
     "poker": Kind(_poker),
     "seats": Kind(_seats),
+    "true_counts": Kind(distributions.true_counts_by_rank),
     CUSTOM: Kind(_custom),
 }
 

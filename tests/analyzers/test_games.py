@@ -201,6 +201,7 @@ GAMES = [
     ("opening_hand", "land:24,spell:36", "mash*2"),
     ("clump", "land:37,spell:62", "overhand*20"),
     ("zones", "6x52", "overhand*30"),
+    ("hi_lo", "6x52", "plug, marry*2"),
     ("draws", "land:24,spell:36", "mash*3"),
     ("clump(any)", "a:9,b:6,c:5", "overhand*3"),
     ("hole_cards(2)", 52, "riffle*3"),

@@ -179,7 +179,7 @@ def test_a_mistake_takes_the_place_of_the_answer_until_it_is_mended(undrawn, box
         ({"deck": 20}, "Rising sequences"),
         ({"game": "magic"}, "land"),
         ({"game": "bridge"}, "Bridge"),
-        ({"game": "blackjack(decks=2)"}, "zone"),
+        ({"game": "blackjack(decks=2)"}, "Hi-Lo"),
         ({"game": "any", "deck": "Copper:7,Estate:3"}, "clump"),
     ],
 )

@@ -33,6 +33,7 @@ from shufflestats.studies.common.assessment_wording import (
     with_seconds,
 )
 from shufflestats.studies.common.ranking_wording import game_evidence, ranking_grid
+from shufflestats.studies.common.tracker import led_by_tracker
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     assumptions,
@@ -109,7 +110,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         verdict, *lines = self._advice() if advice.is_enough else self._failure()
         lines += [self._by_the_other_standard(), *map(str, _moves_explained(advice))]
         shown_in_play = [advice._change.in_use] if advice._change and advice.is_enough else []
-        return Document(
+        document = Document(
             Answer(verdict, lines, TONES[advised.verdict]),
             ranking_grid(ranking),
             [
@@ -126,6 +127,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             [Section(f"What lies behind the advice for {criterion.title}", evidence)],
             GAME_METHOD,
         )
+        return led_by_tracker(document, advice.hi_lo)
 
     def _advice(self) -> list[str]:
         """Return what to do, and then why the routine in use will not do, or what else would."""
@@ -209,4 +211,4 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
 def _moves_explained(advice: Advice) -> list[Term]:
     """Return how to do the moves of the advice that work on a large deck in parts."""
     steps = single_steps(advice._shuffle) if advice.cards > advice.hold else ()
-    return [_IN_PARTS[type(step)] for step in steps if type(step) in _IN_PARTS]
+    return [_IN_PARTS[kind] for kind in dict.fromkeys(map(type, steps)) if kind in _IN_PARTS]

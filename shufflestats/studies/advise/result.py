@@ -1,10 +1,11 @@
 """The result of `advise`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from shufflestats.analyzers.hi_lo import HiLoResult
 from shufflestats.distance.assessment import Assessment
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Result
@@ -31,6 +32,8 @@ class Advice(Simulated, Result):
     ----------
     routine : str
         What to do, in the routine notation.
+    hi_lo : dict of HiLoResult
+        For blackjack, what the advice and any routine to `improve` are worth to a tracker, by text.
     seconds : float
         How long that takes.
     lower, upper : float
@@ -77,6 +80,7 @@ class Advice(Simulated, Result):
     hold: int
     assumed: tuple[str, ...]
     caveats: tuple[str, ...]
+    hi_lo: Mapping[str, HiLoResult] = field(default_factory=dict, kw_only=True)
     # The advice, and then the others of `table`.
     _ranking: Ranking
     _shuffle: Shuffle

@@ -43,6 +43,7 @@ from shufflestats.studies.advise.single_moves import MoveCurves
 from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.common.run import model_fields, run_fields
 from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.common.tracker import tracked
 
 # With no time given, give up after this many seconds of shuffling.
 _LONGEST_SEARCH = 1_200
@@ -205,6 +206,9 @@ class AdviseJob:
             within=criterion.threshold,
             improve=None if self.request.improve is None else str(parse(self.request.improve)),
             hold=self.hold,
+            hi_lo=tracked(
+                setting, map(routine_of, filter(None, [winner, self.in_use])), self.meter.runner
+            ),
             _ranking=Ranking(criterion, rows),
             _shuffle=routine_of(winner),
             _by_standard=answers,

@@ -98,9 +98,9 @@ class Battery:
         )
 
     def require_readings(self) -> None:
-        """Refuse an analyzer that reads nothing with a known fair law."""
+        """Refuse an analyzer that reads nothing with a known fair law, unless it is a game's."""
         for key, readings in self.readings_by_analyzer.items():
-            if not readings:
+            if not readings and not self.is_default:
                 raise ShuffleStatsError(
                     f"{key} reads nothing with a known fair law, so it has no distance. "
                     "For its figure and its test, give it alone to analyze or mixing."

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from shufflestats.analyzers.hi_lo import HiLoResult
 from shufflestats.analyzers.position import PositionResult, information_figure
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
@@ -55,6 +56,7 @@ from shufflestats.studies.common.ranking_wording import (
     ranking_grid,
     ranking_picture,
 )
+from shufflestats.studies.common.tracker import led_by_tracker
 from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
@@ -126,7 +128,15 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
             ],
             [*SIMULATION_METHOD, *(GAME_METHOD if comparison.game else DISTANCE_METHOD)],
         )
-        if comparison.game is not None or not is_only_the_trick(analyses[0].results.values()):
+        if comparison.game is not None:
+            tracked = {
+                one.routine: result
+                for one in analyses
+                for result in one.results.values()
+                if isinstance(result, HiLoResult)
+            }
+            return led_by_tracker(document, tracked)
+        if not is_only_the_trick(analyses[0].results.values()):
             return document
         (chances,) = comparison._headlines().values()
         names = list(comparison.table.index)

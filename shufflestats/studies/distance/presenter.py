@@ -42,6 +42,7 @@ from shufflestats.studies.common.assessment_wording import (
     watched,
 )
 from shufflestats.studies.common.ranking_wording import ranking_grid
+from shufflestats.studies.common.tracker import led_by_tracker
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     assumptions,
@@ -83,7 +84,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
             used = []
         (picture,) = self._pictures(f"distance {first.routine}" if first.game else "distance")
         sees_kinds = first.repeated_cards and criterion.is_whole_deck
-        return Document(
+        document = Document(
             answer,
             table,
             [
@@ -100,6 +101,7 @@ class DistancePresenter(Presenter[Distance], of=Distance):
             [self._section_for_game(picture) if first.game else self._section(picture)],
             GAME_METHOD if first.game else DISTANCE_METHOD,
         )
+        return led_by_tracker(document, first.hi_lo)
 
     def _section(self, picture: Picture) -> Section:
         first = self.result

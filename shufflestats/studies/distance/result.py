@@ -1,10 +1,12 @@
 """The result of `distance`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.hi_lo import HiLoResult
 from shufflestats.distance.assessment import Assessment, Criterion
 from shufflestats.result import Result
 from shufflestats.shuffles import Shuffle
@@ -46,6 +48,8 @@ class Distance(Simulated, Result):
         The game's standard that all of the above is for.
     standards : DataFrame
         The ``lower`` and ``upper`` end and the ``verdict`` by each of a game's two standards.
+    hi_lo : dict of HiLoResult
+        For blackjack, what the routine is worth to a tracker, by its text.
     seconds : float
         How long the routine takes by hand, or NaN.
     trials : int
@@ -76,6 +80,7 @@ class Distance(Simulated, Result):
     precision: float
     assumed: tuple[str, ...]
     caveats: tuple[str, ...]
+    hi_lo: Mapping[str, HiLoResult] = field(default_factory=dict, kw_only=True)
     game: str | None
     seconds: float
     verdict: str | None
@@ -93,6 +98,7 @@ class Distance(Simulated, Result):
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, less the parts of a verdict or a game that it lacks."""
         absent = ["standard", "standards"] if self.standard is None else []
+        absent += [] if self.hi_lo else ["hi_lo"]
         absent += ["verdict", "threshold"] if self.threshold is None else []
         absent += ["table", "binds"] if self.game is None and len(self.table) < 2 else []
         return {key: value for key, value in super().to_dict().items() if key not in absent}

@@ -19,6 +19,7 @@ from shufflestats.studies.common.battery import Battery
 from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.common.run import model_fields, run_fields
 from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.common.tracker import tracked
 from shufflestats.studies.distance.request import DistanceRequest
 from shufflestats.studies.distance.result import Distance
 
@@ -121,6 +122,7 @@ def _distance(
         binds=found.binds,
         standard=meter.criterion.standard or None,
         standards=standards_table(by_standard(meter.criterion, found)),
+        hi_lo=tracked(setting, [sampler.written], meter.runner),
         _shuffle=sampler.written,
         _criterion=meter.criterion,
         _assessment=found,

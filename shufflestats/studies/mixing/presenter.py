@@ -17,6 +17,7 @@ from shufflestats.studies.common.assessment_wording import (
     terms_of_watcher,
 )
 from shufflestats.studies.common.curve_wording import scale_options
+from shufflestats.studies.common.tracker import led_by_tracker
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     assumptions,
@@ -67,7 +68,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         heading = (
             f"How the repeats were measured, for {criterion.title or f'{first.cards:,} cards'}"
         )
-        return Document(
+        document = Document(
             screen.answer,
             screen.table,
             [
@@ -88,6 +89,8 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             ],
             DISTANCE_METHOD if first.game is None else GAME_METHOD,
         )
+        tracked = {name: each for one in self.results for name, each in one.hi_lo.items()}
+        return led_by_tracker(document, tracked)
 
     def _notes(self) -> list[Part]:
         """Return what was run, and what it could miss."""

@@ -1,12 +1,13 @@
 """The result of `mixing`."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.hi_lo import HiLoResult
 from shufflestats.analyzers.location_trick import TrickChance
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.plain import plain
@@ -55,6 +56,8 @@ class Mixing(Simulated, Result):
         The game that the distance is for, if any.
     standard : {"sharp", "casual"} or None
         The game's standard that the table and the answers are for. `standards` has both.
+    hi_lo : dict of HiLoResult
+        For blackjack, what a tracker gains after one repeat and after enough, by routine.
     seconds : float
         How long one repeat takes by hand, or NaN.
     routine, assumed, caveats, deck, start, cards, repeated_cards, trials, seed, version
@@ -78,6 +81,7 @@ class Mixing(Simulated, Result):
     resolution: float
     assumed: tuple[str, ...]
     caveats: tuple[str, ...]
+    hi_lo: Mapping[str, HiLoResult] = field(default_factory=dict, kw_only=True)
     game: str | None
     seconds: float
     standard: str | None

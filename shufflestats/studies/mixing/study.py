@@ -32,6 +32,7 @@ from shufflestats.studies.common.battery import Battery, headline_of, pvalue_of
 from shufflestats.studies.common.request import blaming, takes
 from shufflestats.studies.common.run import model_fields, run_fields
 from shufflestats.studies.common.setting import Setting
+from shufflestats.studies.common.tracker import tracked
 from shufflestats.studies.mixing.measured import measured
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
@@ -211,6 +212,8 @@ class MixingJob:
         return self._result(curve, figures, [])
 
     def _result(self, curve: Curve, figures: list[Estimate], pvalues: list[float]) -> Mixing:
+        step = self.sampler.written
+        routines = (step * times if times > 1 else step for times in sorted({1, curve.enough or 1}))
         return Mixing(
             **run_fields(self.setting.spec, self.meter.runner, self.setting.start),
             **model_fields(self.sampler.written, self.setting.start),
@@ -225,6 +228,7 @@ class MixingJob:
             game=self.setting.game_text,
             seconds=self.sampler.seconds,
             standard=curve.criterion.standard or None,
+            hi_lo=tracked(self.setting, routines, self.meter.runner),
             _curve=curve,
             _any_game=self._for_any_game,
             _step=self.sampler.written,
