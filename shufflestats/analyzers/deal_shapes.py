@@ -40,15 +40,14 @@ def tally_shapes(lengths: Ints) -> Ints:
     sums behind a ratio's variance: of its `hits` in a deal, and of the `cases` that could give it.
     """
     hits = split_counts(lengths).astype(np.float64)
-    cases = hits @ _ARE_OF_ONE_LENGTH
-    pairs = ((hits, hits), (hits, cases), (cases, cases))
+    products = hits.T @ hits
+    with_cases = products @ _ARE_OF_ONE_LENGTH
     rows = [np.bincount(count.read(lengths), minlength=len(SPLITS)) for count in SHAPE_COUNTS]
-    rows += [hits.sum(axis=0), np.count_nonzero(cases, axis=0)]
-    rows += [np.einsum("ij,ij->j", *pair) for pair in pairs]
-    return np.array(rows, dtype=np.int64)
+    moments = map(np.diagonal, (products, with_cases, _ARE_OF_ONE_LENGTH @ with_cases))
+    return np.array([*rows, np.ones(len(hits)) @ hits, *moments], dtype=np.int64)
 
 
-TALLY_ROWS = len(SHAPE_COUNTS) + 5
+TALLY_ROWS = len(SHAPE_COUNTS) + 4
 
 
 def shapes_table(tally: Ints, is_biased: bool) -> pd.DataFrame:
@@ -71,18 +70,20 @@ def shapes_table(tally: Ints, is_biased: bool) -> pd.DataFrame:
 
 def splits_table(tally: Ints) -> pd.DataFrame:
     """Return how often each split came, and its share of the suits with so many cards missing."""
-    hits, deals, hits_squared, products, cases_squared = tally[len(SHAPE_COUNTS) :, : len(SPLITS)]
+    hits, hits_squared, products, cases_squared = tally[len(SHAPE_COUNTS) :, : len(SPLITS)]
     cases = hits @ _ARE_OF_ONE_LENGTH
     fair = np.array([split_chance(*split) for split in SPLITS])
     with np.errstate(divide="ignore", invalid="ignore"):
         share = hits / cases
         variance = (hits_squared - 2 * share * products + share**2 * cases_squared) / cases**2
         # So many independent cases would vary as much as these dependent ones do.
-        effective = np.clip(share * (1 - share) / variance, deals, cases)
+        # They are fewest if the cases of one deal always go the same way.
+        fewest = cases**2 / cases_squared
+        effective = np.clip(share * (1 - share) / variance, fewest, cases)
     is_rare = np.minimum(hits, cases - hits) < _FEWEST_FOR_A_VARIANCE
     margin = [
-        share_margin(one, round(trials)) if trials else math.nan
-        for one, trials in zip(share, np.where(is_rare, deals, effective), strict=True)
+        share_margin(one, round(trials)) if trials > 0 else math.nan
+        for one, trials in zip(share, np.where(is_rare, fewest, effective), strict=True)
     ]
     columns = {"missing": _MISSING, "observed": hits, "expected": cases * fair}
     names = pd.Index([f"{longer}-{shorter}" for longer, shorter in SPLITS], name="split")

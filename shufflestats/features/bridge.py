@@ -130,7 +130,7 @@ class ShapeCount:
 
     def read(self, lengths: Ints) -> Ints:
         """Return the count in each deal."""
-        north, east, south, west = np.moveaxis(lengths, -2, 0)
+        north, east, south, west = np.ascontiguousarray(np.moveaxis(lengths, -2, 0))
         return self.of_partners(north, south) + self.of_partners(east, west)
 
     def law(self) -> Floats:
@@ -142,8 +142,8 @@ _cached_deal_law = cache(deal_law)
 
 
 def _suits_with(flags: Flags) -> Ints:
-    # Adding four slices is several times quicker than a sum along so short an axis.
-    return np.asarray(sum(np.moveaxis(flags.astype(np.int8), -1, 0)))
+    # Four flags make one word, whose bits are counted far sooner than so short an axis is summed.
+    return np.asarray(np.bitwise_count(np.ascontiguousarray(flags).view(np.uint32))[..., 0])
 
 
 def _hands_with_a_void(first: Ints, second: Ints) -> Ints:
@@ -173,6 +173,7 @@ def split_counts(lengths: Ints) -> Ints:
     cell_of = np.full((_BASE, _BASE), len(SPLITS))
     for cell, (longer, shorter) in enumerate(SPLITS):
         cell_of[longer, shorter] = cell_of[shorter, longer] = cell
-    splits = cell_of[lengths[:, :2], lengths[:, 2:]]
+    pairs = _BASE * lengths[:, :2].astype(np.uint8) + lengths[:, 2:].astype(np.uint8)
+    splits = cell_of.take(pairs)
     splits += cells * np.arange(len(lengths))[:, None, None]
     return np.bincount(splits.ravel(), minlength=cells * len(lengths)).reshape(-1, cells)[:, :-1]
