@@ -7,6 +7,7 @@ import os
 import re
 import sys
 
+import numpy as np
 import pexpect
 import pytest
 from click.testing import CliRunner
@@ -42,6 +43,9 @@ RESULTS = {
     "best hand": lambda: ss.audit(CASES / "robot_best_hand.lin", rng=1),
     "one analyzer": lambda: ss.analyze("riffle*4", **FEW).poker,
     "biased decks": lambda: ss.audit(ss.simulate("comparator_sort", 300, rng=1), rng=1),
+    "batches": lambda: ss.audit(
+        (np.arange(52) // 17 + np.random.default_rng(1).random((20, 52))).argsort(), rng=1
+    ),
     "fair decks": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1), rng=1),
     "fair hands": lambda: ss.audit(ss.simulate("fisher_yates", 30, rng=1)[:, :5], deck=52, rng=1),
     "as intended": lambda: ss.audit(ss.simulate("riffle", 30, rng=1), like="riffle", rng=1),

@@ -1,4 +1,4 @@
-"""Biased records as the diagnosis sees them, with the statistics that faults' signatures use.
+"""Biased records as the diagnosis sees them, with the statistics that its rules use.
 
 A copied or unshuffled record would sway every test. So such records are set aside, and the
 shuffle is judged by the rest.
@@ -22,11 +22,11 @@ from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.studies.audit.batteries import decks, opening
 from shufflestats.studies.audit.batteries.battery import AuditTest, Findings
 from shufflestats.studies.audit.batteries.order import OrderFindings, run_order_tests
-from shufflestats.studies.audit.samples import structure
 from shufflestats.studies.audit.samples.decks import DeckSample, OrderedSample, steps_between
 from shufflestats.studies.audit.samples.flaws import FlawFit, best_flaw_fit
 from shufflestats.studies.audit.samples.hands import SEATS, HandSample
 from shufflestats.studies.audit.samples.repeats import RepeatPattern
+from shufflestats.studies.audit.samples.structure import Structure, strides, structure_in
 
 # A second look at the same decks counts as odd only below this.
 _STILL_ODD = 1e-4
@@ -36,6 +36,8 @@ _UNLIKELY = 0.005
 _MOSTLY = 0.9
 _FEWEST_OF_A_POOL = 30
 _MOST_STEPS_READ = 20_000
+_FEWEST_STEPS_OUT_OF_TURN = 2_000
+_LIKENESS_Z = 4
 _BITS_OF_A_DEAL = math.log2(math.factorial(52) // math.factorial(13) ** 4)
 
 
@@ -129,7 +131,12 @@ class DeckCase:
         """Whether each deck is the starting order, at most cut, reversed or taken at a stride."""
         if self.recorded.has_repeats:
             return np.asarray((self.recorded.seen == self.starting_kinds).all(axis=1))
-        return structure.strides(self.recorded_decks) > 0
+        return strides(self.recorded_decks) > 0
+
+    @cached_property
+    def structure(self) -> list[Structure]:
+        """What holds in every deck beyond chance. A single riffle always has much of the kind."""
+        return [] if self.are_riffles else structure_in(self.recorded_decks, self.starting_kinds)
 
     @cached_property
     def has_one_step(self) -> bool:
@@ -229,8 +236,12 @@ class DeckCase:
             return 0.0
         first_decks = self.decks[:_MOST_STEPS_READ]
         in_turn = likeness_effects(self.steps)
-        out_of_turn = np.random.default_rng(0).permutation(first_decks)
-        between_any = likeness_effects(steps_between(out_of_turn))
+        # Decks that share a bias, such as a card that is mostly on top, are alike in any order.
+        size = max(len(first_decks), _FEWEST_STEPS_OUT_OF_TURN)
+        hops = np.random.default_rng(0).integers(1, len(first_decks), size)
+        between_any = likeness_effects(steps_between(first_decks[hops.cumsum() % len(first_decks)]))
+        if abs(in_turn - between_any).max() * math.sqrt(len(self.steps)) < _LIKENESS_Z:
+            return 0.0
         from_the_start = likeness_effects(first_decks)
         if in_turn @ in_turn <= 2 * max(between_any @ between_any, from_the_start @ from_the_start):
             return 0.0

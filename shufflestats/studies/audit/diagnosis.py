@@ -1,27 +1,34 @@
-"""Naming the fault behind biased decks or hands, and describing what else was seen in them."""
+"""Naming the fault behind biased records: the first of the `RULES` that holds gives the name."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from shufflestats.core import terms
+from shufflestats.core.layout import counted, listing
 from shufflestats.core.terms import Term
 from shufflestats.engine.batch import Decks
+from shufflestats.exact.riffles import rising_law
+from shufflestats.features.order import RISING_SEQUENCES
+from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.studies.audit.cases import DeckCase, HandCase
-from shufflestats.studies.audit.faults import patterns, physical, programs, serial
+from shufflestats.studies.audit.faults import fault as faults, signs
 from shufflestats.studies.audit.faults.classifier import nearest_fault
+from shufflestats.studies.audit.faults.counts import CountCase
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.findings import Phrase
+from shufflestats.studies.audit.findings import Phrase, linear_words
 from shufflestats.studies.audit.samples import structure
-from shufflestats.studies.audit.samples.flaws import FlawFit, best_flaw_fit
+from shufflestats.studies.audit.samples.flaws import POWERS_OF_TWO, FlawFit, best_flaw_fit
+from shufflestats.studies.audit.samples.repeats import estimated_seed_bits
 
-FAULTS = (*patterns.FAULTS, *serial.FAULTS, *programs.FAULTS, *physical.FAULTS)
 UNKNOWN = Fault(
     name="unknown",
     explanation="No known fault accounts for what is odd.",
     remedy="Check the starting order, then the code.",
 )
-_FEWEST_CARDS_FOR_STRIDES = 5
+_MOST_RIFFLES_COUNTED = 29
 
 
 class Diagnosis(NamedTuple):
@@ -40,46 +47,18 @@ class Diagnosis(NamedTuple):
         return self.fault.terms + self.added_terms
 
 
-def diagnose_decks(case: DeckCase) -> Diagnosis:
-    """Name the fault of some decks: by exact structure, a plain signature, or simulation."""
-    exact = _first(fault for fault in FAULTS if fault.structure and fault.structure(case))
-    if exact is not None:
-        is_one_order = len(case.copies.counts) == 1
-        return _diagnosis(exact, case, _unshuffled_decks(case) if is_one_order else [])
-    fault = None if _is_never_shuffled(case) or case.has_one_step else _likeliest_fault(case)
-    if fault is None:
-        return _diagnosis(UNKNOWN, case, _structure_in_decks(case))
-    if fault is patterns.SMALL_SEED:
-        return _diagnosis(fault, case, [])
-    return _diagnosis(fault, case, _decks_set_aside(case))
+class Rule(NamedTuple):
+    """For one `kind` of case: if a condition `holds`, the `fault`.
+
+    A function in place of the fault picks one, or gives None to leave it to the later rules.
+    """
+
+    kind: type
+    holds: Callable[[Any], object]
+    fault: Fault | Callable[[Any], Fault | None]
 
 
-def diagnose_hands(case: HandCase) -> Diagnosis:
-    """Name the fault of some hands or deals."""
-    fault = _first(fault for fault in FAULTS if fault.hand_signature and fault.hand_signature(case))
-    if fault is patterns.SMALL_SEED:
-        return _diagnosis(fault, case, [])
-    return _diagnosis(fault or UNKNOWN, case, _repeats_in_hands(case))
-
-
-def _is_never_shuffled(case: DeckCase) -> bool:
-    """Tell whether every deck is unshuffled, which means little in a deck of under 5 cards."""
-    return case.recorded.n >= _FEWEST_CARDS_FOR_STRIDES and bool(case.are_unshuffled.all())
-
-
-def _likeliest_fault(case: DeckCase) -> Fault | None:
-    return (
-        _first(fault for fault in FAULTS if fault.signature and fault.signature(case))
-        or _nearest_simulated(case)
-        or _first(fault for fault in FAULTS if fault.last_resort and fault.last_resort(case))
-    )
-
-
-def _first(faults: Iterable[Fault]) -> Fault | None:
-    return next(iter(faults), None)
-
-
-def _nearest_simulated(case: DeckCase) -> Fault | None:
+def _best_fit(case: DeckCase) -> Fault | None:
     """Return the simulated fault that fits the decks that were kept, or failing that, all."""
     if case.likeness > 0:  # Decks that follow from each other are no sample of one shuffle.
         return None
@@ -88,7 +67,7 @@ def _nearest_simulated(case: DeckCase) -> Fault | None:
     kinds = case.starting_kinds if is_blurred else np.arange(case.recorded.n)
 
     def nearest(decks: Decks, flaw_fit: FlawFit | None) -> Fault | None:
-        return nearest_fault(FAULTS, decks, kinds, flaw_fit, case.is_from_code)
+        return nearest_fault(decks, kinds, flaw_fit, case.is_from_code, case.structure)
 
     fault = None
     if case.is_well_sampled:
@@ -101,21 +80,153 @@ def _nearest_simulated(case: DeckCase) -> Fault | None:
     return fault
 
 
-def _diagnosis(fault: Fault, case: DeckCase | HandCase, seen: Iterable[str]) -> Diagnosis:
-    size = Phrase("") if fault.size is None else fault.size(case)
-    sentences = filter(None, [fault.explanation, size.words, *seen])
-    if case.is_from_code:
-        fault = fault.as_in_code()
-    return Diagnosis(fault, " ".join(sentences), size.terms)
+def _unnamed(explanation: str) -> Fault:
+    remedy = "Audit the decks themselves, which show far more than counts do."
+    return replace(UNKNOWN, explanation=explanation, remedy=remedy)
 
 
-def _structure_in_decks(case: DeckCase) -> Iterator[str]:
-    """Yield a sentence on each kind of exact structure in some decks."""
-    yield from _decks_set_aside(case) if case.some_were_set_aside else _unshuffled_decks(case)
-    if case.some_were_set_aside and case.is_mostly_kept and case.is_fair_but_for():
+def _one_fitting(case: CountCase) -> Fault:
+    """Return the one fault that fits some counts, or say which they cannot tell apart."""
+    if len(case.fitting) > 1:
+        names = sorted(fault.name for fault in case.fitting)
+        return _unnamed(f"These counts cannot tell apart {listing(names)}.")
+    (fault,) = case.fitting
+    alone = "No other known fault fits the counts; the decks themselves would show more."
+    if case.tally.orders is None and not case.tally.is_whole_table:
+        alone = "That is only a guess: quite different faults can leave the same line of counts."
+    return replace(fault, explanation=f"{fault.explanation} {alone}")
+
+
+RULES = (
+    # 1. Hardly any orders come at all. (On three cards, Sattolo's algorithm only cuts.)
+    Rule(DeckCase, signs.is_fixed_by_rule, faults.FIXED_ORDER),
+    Rule(CountCase, lambda case: case.cuts == 1, faults.FIXED_ORDER),
+    Rule(
+        CountCase,
+        lambda case: len(case.orders) == 1,
+        _unnamed("The order is always the same, as from a fixed seed."),
+    ),
+    Rule(DeckCase, signs.is_only_cut, faults.ONLY_CUT),
+    Rule(CountCase, lambda case: case.cuts and case.tally.n > 3, faults.ONLY_CUT),
+    Rule(DeckCase, signs.is_never_shuffled, UNKNOWN),
+    Rule(DeckCase, lambda case: case.has_one_step, UNKNOWN),
+    # 2. Records repeat, and are otherwise fair.
+    Rule(DeckCase, signs.only_decks_repeat, faults.SMALL_SEED),
+    Rule(HandCase, signs.only_hands_repeat, faults.SMALL_SEED),
+    # 3. Exact structure, such as batches that never mix. Only a fault that gives it is named.
+    Rule(DeckCase, signs.has_structure, lambda case: _best_fit(case) or UNKNOWN),
+    Rule(CountCase, lambda case: case.blocks, lambda case: _unnamed(case.blocks)),
+    # 4. One plain sign accounts for what is odd.
+    Rule(DeckCase, signs.openings_are_smoothed, faults.SMOOTHED_HANDS),
+    Rule(HandCase, signs.hands_are_smoothed, faults.SMOOTHED_HANDS),
+    Rule(HandCase, signs.deals_are_flat, faults.FLAT_DEALS),
+    Rule(DeckCase, signs.has_one_parity, faults.FIXED_PARITY),
+    Rule(DeckCase, signs.draws_obey_a_relation, faults.WEAK_GENERATOR),
+    Rule(DeckCase, signs.draws_move_in_step, faults.RELATED_SEEDS),
+    Rule(DeckCase, signs.order_carries_over, faults.CARRIED_OVER),
+    # 5. A simulated fault fits, and beats its rivals.
+    Rule(DeckCase, lambda case: True, _best_fit),
+    Rule(
+        CountCase,
+        lambda case: not case.can_be_compared,
+        _unnamed("These counts cannot tell one fault from another."),
+    ),
+    Rule(CountCase, lambda case: not case.fitting, _unnamed("No known fault fits these counts.")),
+    Rule(CountCase, lambda case: case.is_vague, _unnamed("Many a fault could give these counts.")),
+    Rule(CountCase, lambda case: True, _one_fitting),
+    # 6. Weaker signs, which count only if nothing fits.
+    Rule(DeckCase, signs.low_bits_repeat, faults.WEAK_GENERATOR),
+    Rule(DeckCase, lambda case: case.are_riffles, faults.TOO_FEW_RIFFLES),
+)
+
+
+def diagnose(case: DeckCase | HandCase | CountCase) -> Diagnosis:
+    """Name the fault by the first rule that holds, and say how large it is and what was seen."""
+    rules = (rule for rule in RULES if isinstance(case, rule.kind) and rule.holds(case))
+    named = (rule.fault(case) if callable(rule.fault) else rule.fault for rule in rules)
+    fault = next(filter(None, named), UNKNOWN)
+    if isinstance(case, CountCase):
+        return Diagnosis(fault, fault.explanation)
+    size = _SIZES[fault](case) if fault in _SIZES else Phrase("")
+    seen = (
+        _seen_in_decks(case, fault) if isinstance(case, DeckCase) else _seen_in_hands(case, fault)
+    )
+    explanation = " ".join(filter(None, [fault.explanation, size.words, *seen]))
+    if case.is_from_code and fault.remedy_for_code:
+        fault = replace(fault, remedy=fault.remedy_for_code)
+    return Diagnosis(fault, explanation, size.terms)
+
+
+def _size_of_the_seed(case: DeckCase | HandCase) -> Phrase:
+    copies = case.copies
+    if copies.repeats[1:].all():
+        return Phrase("It always gives the same order.")
+    bits = estimated_seed_bits(copies.repeats, copies.bits)
+    if copies.may_be_replays:
+        return Phrase(
+            f"If so, the repeats point to about {bits:.0f} bits. But they could also be "
+            "earlier records that are replayed now and then: more records would tell.",
+            (terms.BIT,),
+        )
+    return Phrase(f"The repeats point to about {bits:.0f} bits.", (terms.BIT,))
+
+
+def _size_of_the_number(case: DeckCase) -> Phrase:
+    if case.flaw_fit is None:
+        return Phrase("")
+    limit = case.flaw_fit.form.limit
+    if limit in POWERS_OF_TWO:
+        bits = limit.bit_length() - 1
+        return Phrase(f"The draws are those of a number of about {bits} bits.", (terms.BIT,))
+    return Phrase(f"Of the usual sizes, a number below {limit:,} fits the draws best.")
+
+
+def _weakness_of_the_generator(case: DeckCase) -> Phrase:
+    if signs.draws_obey_a_relation(case):
+        relation = linear_words(case.ordered.relation.coefficients)
+        variables = case.ordered.relation.variables
+        return Phrase(f"Whenever {variables}, {relation} is the same modulo their range.")
+    return Phrase("Their lowest bits repeat.", (terms.BIT,))
+
+
+def _equivalent_riffles(case: DeckCase) -> Phrase:
+    if case.sample.has_repeats:
+        return Phrase("")
+    observed = RISING_SEQUENCES.measure(case.decks).mean()
+
+    def error(riffles: int) -> float:
+        mean, _ = mean_and_variance(rising_law(case.sample.n, 2**riffles, None))
+        return float(abs(mean - observed))
+
+    nearest = min(range(1, _MOST_RIFFLES_COUNTED + 1), key=error)
+    words = f"The rising sequences are those of about {counted(nearest, 'ideal riffle')}."
+    return Phrase(words, (terms.RISING_SEQUENCES, terms.IDEAL_RIFFLE))
+
+
+_SIZES: dict[Fault, Callable[[Any], Phrase]] = {
+    faults.SMALL_SEED: _size_of_the_seed,
+    faults.MODULO_BIAS: _size_of_the_number,
+    faults.SCALING_BIAS: _size_of_the_number,
+    faults.WEAK_GENERATOR: _weakness_of_the_generator,
+    faults.TOO_FEW_RIFFLES: _equivalent_riffles,
+}
+
+
+def _seen_in_decks(case: DeckCase, fault: Fault) -> Iterator[str]:
+    """Yield sentences on what the fault's own explanation leaves unsaid."""
+    if fault is faults.FIXED_ORDER:
+        yield from _unshuffled_decks(case)
+    if fault in (faults.FIXED_ORDER, faults.ONLY_CUT, faults.SMALL_SEED):
+        return
+    if not signs.is_never_shuffled(case):
+        yield from (one.words for one in case.structure)
+    yield from _decks_set_aside(case)
+    if fault is not UNKNOWN:
+        return
+    if not case.some_were_set_aside:
+        yield from _unshuffled_decks(case)
+    elif case.is_mostly_kept and not case.structure and case.is_fair_but_for():
         yield "The other decks look fair."
-    if not case.sample.has_repeats:
-        yield from structure.constraints(case.recorded_decks)
     if case.has_one_step:
         yield "Each deck is the one before, rearranged in one fixed way. --chained tests that way."
     elif case.likeness > 0:
@@ -136,13 +247,6 @@ def _decks_set_aside(case: DeckCase) -> list[str]:
     return sentences
 
 
-def _repeats_in_hands(case: HandCase) -> list[str]:
-    """Return a sentence on any hands or deals that come again, beyond chance."""
-    if not case.some_were_set_aside or (case.odd and not case.copies.are_too_many):
-        return []
-    return [case.copies.words("deal" if case.recorded.are_deals else "hand")]
-
-
 def _unshuffled_decks(case: DeckCase) -> list[str]:
     """Return sentences on the decks that are the starting order, or nearly, beyond chance."""
     if not case.recorded.has_repeats:
@@ -152,3 +256,11 @@ def _unshuffled_decks(case: DeckCase) -> list[str]:
         return []
     count = int(case.are_unshuffled.sum())
     return [f"The starting order is unchanged in {count:,} of {case.recorded.trials:,} decks."]
+
+
+def _seen_in_hands(case: HandCase, fault: Fault) -> list[str]:
+    """Return a sentence on any hands or deals that come again, beyond chance."""
+    is_news = case.some_were_set_aside and (not case.odd or case.copies.are_too_many)
+    if fault is faults.SMALL_SEED or not is_news:
+        return []
+    return [case.copies.words("deal" if case.recorded.are_deals else "hand")]

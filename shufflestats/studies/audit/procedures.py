@@ -43,9 +43,9 @@ from shufflestats.studies.audit.batteries.order import (
 )
 from shufflestats.studies.audit.best_hand import audit_best_hand
 from shufflestats.studies.audit.cases import DeckCase, HandCase
-from shufflestats.studies.audit.count_diagnosis import UNNAMED, diagnose_counts
-from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis, diagnose_decks, diagnose_hands
-from shufflestats.studies.audit.faults.programs import WITH_REPLACEMENT
+from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis, diagnose
+from shufflestats.studies.audit.faults.counts import CountCase
+from shufflestats.studies.audit.faults.fault import WITH_REPLACEMENT
 from shufflestats.studies.audit.findings import Phrase
 from shufflestats.studies.audit.samples.decks import sample_of
 from shufflestats.studies.audit.samples.hands import HandSample
@@ -105,7 +105,7 @@ def audit_decks(
     tested = by_start[order]
     findings = tested.findings
     case = DeckCase(tested, openings, is_from_code(records))
-    diagnosis = diagnose_decks(case) if odd_findings(findings, alpha) else None
+    diagnosis = diagnose(case) if odd_findings(findings, alpha) else None
 
     is_marked = len(records.names) < sample.n and not are_riffles
     is_start_known = sample.are_steps or contents_of(records).order_known
@@ -183,7 +183,7 @@ def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:
         if changed := drum.changed_drum(held, records, partial(_hand_findings, seed=seed), alpha):
             diagnosis, notes = changed
         else:
-            diagnosis = diagnose_hands(HandCase.of(held, odd, retest, is_from_code(records)))
+            diagnosis = diagnose(HandCase.of(held, odd, retest, is_from_code(records)))
     return AuditOutcome(findings, held.trials, summary_of(records), diagnosis, missable, notes)
 
 
@@ -261,10 +261,10 @@ def audit_counts(records: Records, alpha: float, seed: int) -> AuditOutcome:
         )
     if is_biased and (rival := fair_rival(tally, is_fair)):
         raise ShuffleStatsError(f"{records.source}: {rival.advice}")
-    diagnosis = diagnose_counts(tally, rng) if is_biased else None
+    diagnosis = diagnose(CountCase(tally, rng)) if is_biased else None
     notes = ["Counts that were picked from many for looking odd would convict a fair shuffler."]
     if counts.unmoved_cards in findings or (
-        diagnosis is not None and diagnosis.fault is not UNNAMED
+        diagnosis is not None and diagnosis.fault.name != UNKNOWN.name
     ):
         start = listing(tally.cards) if tally.cards else "that of the labels"
         notes.append(f"Starting order assumed: {start}.")

@@ -7,7 +7,8 @@ import pytest
 
 import shufflestats as ss
 from benchmarks.faults import SHUFFLERS
-from shufflestats.studies.audit.diagnosis import FAULTS, UNKNOWN
+from shufflestats.studies.audit.diagnosis import UNKNOWN
+from shufflestats.studies.audit.faults import fault
 from tests.helpers import words
 from tests.studies.audit.dealers import picks
 from tests.studies.audit.sources import KINDS, chain, flat_deals, named, smoothed_hands
@@ -84,7 +85,7 @@ def test_the_fault_is_named(name, records, deck):
 
 
 def test_every_fault_has_a_name_of_its_own_and_a_case():
-    names = [fault.name for fault in (*FAULTS, UNKNOWN)]
+    names = [one.name for one in (*vars(fault).values(), UNKNOWN) if isinstance(one, fault.Fault)]
     tested = {shuffler.diagnosis for shuffler in SHUFFLERS} | {case[0] for case in CASES}
     assert sorted(names) == sorted(tested)
 

@@ -17,10 +17,10 @@ from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import Decks
+from shufflestats.studies.audit.faults import fault as faults
 from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.faults.programs import fault_with
+from shufflestats.studies.audit.faults.forms import FAULT_OF_FLAW, NAMELESS, SIMULATORS
 from shufflestats.studies.audit.faults.simulation import (
-    NAMELESS,
     FaultLibrary,
     SummarizedDecks,
     library_of,
@@ -28,6 +28,16 @@ from shufflestats.studies.audit.faults.simulation import (
 )
 from shufflestats.studies.audit.samples.draws import MOST_CHOICES
 from shufflestats.studies.audit.samples.flaws import FlawFit
+from shufflestats.studies.audit.samples.structure import Structure
+
+# People do these, each in their own way, so that no simulation is exact.
+_BY_HAND = (faults.TOO_FEW_RIFFLES, faults.TOO_FEW_OVERHANDS, faults.SHELF_MACHINE)
+# These may spoil only some of the decks, and leave the rest fair.
+_IN_A_SHARE = (faults.STICKY_END_CARD, NAMELESS)
+# The weakest and strongest that a fault comes, as multiples of a simulated form. Most faults come
+# in any strength, by doing more or less of the same.
+_STRENGTHS = {faults.NAIVE_SWAP: (0.1, 1.5), faults.COMPARATOR_SORT: (0.4, 1.6)}
+_ANY_STRENGTH = (0.0, 1.6)
 
 _FEWEST_CARDS = 3
 # A riffle or an overhand shuffle of fewer cards is like any other way of disturbing them.
@@ -182,28 +192,36 @@ def _with_ridge(covariance: Floats) -> Floats:
 
 
 def nearest_fault(
-    faults: Sequence[Fault], decks: Decks, kinds: Ints, flaw_fit: FlawFit | None, is_from_code: bool
+    decks: Decks,
+    kinds: Ints,
+    flaw_fit: FlawFit | None,
+    is_from_code: bool,
+    structure: Sequence[Structure] = (),
 ) -> Fault | None:
-    """Return the one of `faults` that accounts for the summary statistics of `decks`, if one does.
+    """Return the fault that accounts for the summary statistics of `decks`, if one does.
 
     `kinds` is the kind of each card in the starting order. A `flaw_fit` already has the evidence of
     the random draws, so it need only fit about as well as its rivals. People differ from the models
-    of their shuffles, so those get a wider tolerance, unless the shuffle `is_from_code`.
+    of their shuffles, so those get a wider tolerance, unless the shuffle `is_from_code`. The fault
+    must itself give any exact `structure` that the decks have.
     """
     n = len(kinds)
     if n < _FEWEST_CARDS:
         return None
     if n > MOST_CHOICES:
-        return None if flaw_fit is None else fault_with(flaw_fit.flaw)
+        return None if flaw_fit is None else FAULT_OF_FLAW[flaw_fit.flaw]
 
     is_small = n < _FEWEST_FOR_CLEAR_SIGNATURES
     is_blurred = look_alike(kinds)
-    library = library_of(_to_simulate(faults, is_blurred), tuple(kinds.tolist()))
+    library = library_of(_to_simulate(is_blurred), tuple(kinds.tolist()))
     observed = library.whitening.summarized(decks[: min(_MOST_CARDS_READ // n, _MOST_DECKS_READ)])
 
     def is_good(fit: FaultFit) -> bool:
         share, most = _tolerance(fit.fault, is_small, is_from_code)
         return fit.is_good(min(share * observed.signal, most))
+
+    def name(fit: FaultFit) -> Fault | None:
+        return fit.fault if all(one.comes_in(fit.form.decks) for one in structure) else None
 
     fits = []
     for fault in library.forms:
@@ -218,9 +236,9 @@ def nearest_fault(
         of_flaw = _fit_of_flaw(flaw_fit, observed, library)
         margin = _CLEAR_MARGIN if is_small else -3 * _CLEAR_MARGIN
         # An end card that always stays is a missing swap, so the two are no rivals.
-        rivals = [fit for fit in fits if not fit.fault.wins_near_ties]
+        rivals = [fit for fit in fits if fit.fault is not faults.STICKY_END_CARD]
         if is_good(of_flaw) and _leads(of_flaw, rivals, margin):
-            return fault_with(flaw_fit.flaw)
+            return name(of_flaw)
         if is_small and is_good(of_flaw):  # It and another fit alike.
             return None
     winner = _winner(fits, must_lead=is_small or is_blurred)
@@ -228,9 +246,9 @@ def nearest_fault(
         return None
     if not _beats_sparse(winner, library.whitening.loadings):
         return None
-    if winner.fault.is_by_hand and n < _FEWEST_CARDS_BY_HAND:
+    if winner.fault in _BY_HAND and n < _FEWEST_CARDS_BY_HAND:
         return None
-    return winner.fault
+    return name(winner)
 
 
 def _winner(fits: Sequence[FaultFit], must_lead: bool) -> FaultFit | None:
@@ -243,18 +261,17 @@ def _winner(fits: Sequence[FaultFit], must_lead: bool) -> FaultFit | None:
     return best
 
 
-def _to_simulate(faults: Sequence[Fault], is_blurred: bool) -> tuple[Fault, ...]:
+def _to_simulate(is_blurred: bool) -> tuple[Fault, ...]:
     """Return the faults that can be simulated, less those that an exact check identifies better."""
-    simulated = [fault for fault in faults if fault.simulator and not fault.structure]
-    if not is_blurred:  # The draws can then be recovered, and tested against their laws.
-        simulated = [fault for fault in simulated if fault.flaw is None]
-    return (*simulated, NAMELESS)
+    # Unless cards look alike, the draws can be recovered and tested against their laws.
+    exact = [faults.ONLY_CUT, *([] if is_blurred else FAULT_OF_FLAW.values())]
+    return tuple(fault for fault in SIMULATORS if fault not in exact)
 
 
 def _tolerance(fault: Fault, is_small: bool, is_from_code: bool) -> tuple[float, float]:
     if is_small:
         return _TOLERANCE_OF_SMALL_DECKS
-    if fault.is_by_hand and not is_from_code:
+    if fault in _BY_HAND and not is_from_code:
         return _TOLERANCE_OF_HANDS
     return _TOLERANCE_OF_CODE
 
@@ -265,15 +282,15 @@ def _blends(
     """Yield the fit of each form of a fault, and of the nearest blended with each other."""
     forms = library.forms[fault]
     fair = library.whitening.fair
-    is_graded = fault.strengths[0] == 0
+    is_graded = fault not in _STRENGTHS
     for form in forms:
-        if fault.comes_in_a_share:
+        if fault in _IN_A_SHARE:
             yield FaultFit.best(fault, observed, form, fair, is_mixture=True)
         elif form.signal < _WEAK_SIGNAL and (is_graded or not is_small):
-            yield FaultFit.best(fault, observed, form, fair, fault.strengths)
+            yield FaultFit.best(fault, observed, form, fair, _STRENGTHS.get(fault, _ANY_STRENGTH))
         else:
             yield FaultFit(fault, observed, form, form)
-    if is_graded and not is_small and not fault.comes_in_a_share:
+    if is_graded and not is_small and fault not in _IN_A_SHARE:
         nearest = min(forms, key=lambda form: FaultFit(fault, observed, form, form).deviance)
         for other in forms:
             if other is not nearest:
@@ -283,12 +300,12 @@ def _blends(
 def _fit_of_flaw(flaw_fit: FlawFit, observed: SummarizedDecks, library: FaultLibrary) -> FaultFit:
     decks = flaw_fit.decks(_FLAW_MULTIPLE * library.trials, np.random.default_rng(0))
     form = library.whitening.summarized(decks)
-    return FaultFit(fault_with(flaw_fit.flaw), observed, form, form)
+    return FaultFit(FAULT_OF_FLAW[flaw_fit.flaw], observed, form, form)
 
 
 def _score(fit: FaultFit) -> float:
-    """Return the deviance, less a head start for a fault that wins near ties."""
-    return fit.deviance - _CLEAR_MARGIN if fit.fault.wins_near_ties else fit.deviance
+    """Return the deviance, less a head start for a stuck card, which is all some riffles leave."""
+    return fit.deviance - _CLEAR_MARGIN * (fit.fault is faults.STICKY_END_CARD)
 
 
 def _leads(fit: FaultFit, rivals: Sequence[FaultFit], margin: float) -> bool:

@@ -1,35 +1,14 @@
-"""The `Fault` record: what goes wrong with a shuffler, and how the audit recognises it."""
+"""What goes wrong with shufflers, in words. The rules in `diagnosis` say when each is named."""
 
-from __future__ import annotations
+from dataclasses import dataclass
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
-
-import numpy as np
-
+from shufflestats.core import terms
 from shufflestats.core.terms import Term
-from shufflestats.engine.batch import Decks
-from shufflestats.shuffles.notation import parse_built_in
-from shufflestats.studies.audit.cases import DeckCase, HandCase
-from shufflestats.studies.audit.findings import Phrase
-from shufflestats.studies.audit.samples.flaws import Flaw
 
 
-class Lookalike(NamedTuple):
-    """Decks of another `fault`, which a simulator gives as a by-product."""
-
-    fault: Fault
-    decks: Decks
-
-
-# From new decks, a batch for each form that a fault takes.
-Simulator: TypeAlias = Callable[[Decks, np.random.Generator], Iterator[Decks | Lookalike]]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True)
 class Fault:
-    """Something that goes wrong with shufflers, and how it is recognised.
+    """Something that goes wrong with shufflers.
 
     Attributes
     ----------
@@ -39,30 +18,6 @@ class Fault:
         What it is, and what to do about it.
     remedy_for_code : str, optional
         What to do about a fault of hands or machines when a function or program has it.
-    structure : function, optional
-        Whether every one of some decks has exactly its form. This is asked first.
-    signature, hand_signature : function, optional
-        Whether it plainly accounts for some whole decks, or for some hands or deals.
-    last_resort : function, optional
-        A weaker signature, which is tried after the simulated faults, rather than before.
-    simulator : function, optional
-        Gives decks with the fault, which are compared with the real ones.
-    strengths : pair of floats
-        The weakest and strongest that it comes, as multiples of a simulated form. Most faults
-        come in any strength, by doing more or less of the same.
-    comes_in_a_share : bool
-        Whether it may spoil only some of the decks, and leave the rest fair.
-    is_by_hand : bool
-        Whether people do it, each in their own way, so that no simulation is exact.
-    wins_near_ties : bool
-        Whether it is so plain that it is preferred to a simulated fault that fits a little better.
-    flaw : Flaw, optional
-        What it does to the random draws. Its simulator is then used only where cards look alike,
-        since there the draws cannot be recovered.
-    is_named_from_counts : bool
-        Whether counts alone can identify it. Other faults leave counts that many nameless ones do.
-    size : function, optional
-        From a case that has this fault, a sentence on how large it is.
     terms : tuple of Term
         The terms that the `explanation` uses.
     """
@@ -71,49 +26,165 @@ class Fault:
     explanation: str
     remedy: str
     remedy_for_code: str | None = None
-    structure: Callable[[DeckCase], bool] | None = None
-    signature: Callable[[DeckCase], bool] | None = None
-    hand_signature: Callable[[HandCase], bool] | None = None
-    last_resort: Callable[[DeckCase], bool] | None = None
-    simulator: Simulator | None = None
-    strengths: tuple[float, float] = (0.0, 1.6)
-    comes_in_a_share: bool = False
-    is_by_hand: bool = False
-    wins_near_ties: bool = False
-    flaw: Flaw | None = None
-    is_named_from_counts: bool = False
-    size: Callable[[Any], Phrase] | None = None
     terms: tuple[Term, ...] = ()
 
-    def simulated(self, new: Decks, rng: np.random.Generator) -> Iterator[tuple[Fault, Decks]]:
-        """Yield a batch of decks for each form, with the fault that it is a form of."""
-        assert self.simulator is not None
-        for form in self.simulator(new, rng):
-            yield form if isinstance(form, Lookalike) else (self, form)
 
-    def as_in_code(self) -> Fault:
-        """Return the fault with the remedy that suits a function or a program."""
-        return replace(self, remedy=self.remedy_for_code) if self.remedy_for_code else self
+_USE_FISHER_YATES = "Use your language's own shuffle, or swap each position i with one from 0 to i."
+_USE_A_UNIFORM_DRAW = "Draw with a library's bounded random integer, which rejects and draws again."
+# A file or an array may have come from hands or from code, so its remedy must suit both.
+_IN_CODE = "In code, use your language's own shuffle."
 
-    def __repr__(self) -> str:
-        return f"<fault {self.name}>"
+# Faults of seeds and generators.
+FIXED_ORDER = Fault(
+    name="fixed_order",
+    explanation="The order is always the same.",
+    remedy=(
+        "Check that the shuffle uses chance, that it is seeded only once, and that its result "
+        "is not thrown away."
+    ),
+)
+SMALL_SEED = Fault(
+    name="small_seed",
+    explanation=(
+        "The generator has few states, as when it is seeded anew from the clock or a small number."
+    ),
+    remedy=("Seed it once, from the operating system. But first check that no record was copied."),
+)
+WEAK_GENERATOR = Fault(
+    name="weak_generator",
+    explanation="The random numbers follow a pattern, as a poor generator's do.",
+    remedy="Use a modern generator, and a library's bounded random integer.",
+)
+RELATED_SEEDS = Fault(
+    name="related_seeds",
+    explanation=(
+        "The random draws move on in step from each deck to the next, as when seeds count up "
+        "or follow a clock."
+    ),
+    remedy="Seed once, from the operating system.",
+    terms=(terms.RANDOM_DRAWS,),
+)
+CARRIED_OVER = Fault(
+    name="carried_over",
+    explanation="Each deck is the one before, too lightly shuffled.",
+    remedy="Audit with --chained to see what is wrong with each step.",
+)
 
+# Faults in a correct loop's random draws.
+MODULO_BIAS = Fault(
+    name="modulo_bias",
+    explanation="A small random number is taken modulo the range.",
+    remedy=_USE_A_UNIFORM_DRAW,
+)
+SCALING_BIAS = Fault(
+    name="scaling_bias",
+    explanation="A small random number is scaled to the range.",
+    remedy=_USE_A_UNIFORM_DRAW,
+)
+ROUNDING_BIAS = Fault(
+    name="rounding_bias",
+    explanation="A random fraction is rounded to the nearest position.",
+    remedy=_USE_A_UNIFORM_DRAW,
+)
+SATTOLO = Fault(
+    name="sattolo",
+    explanation="An off-by-one that never lets a card stay in place (Sattolo's algorithm).",
+    remedy="Draw the partner of position i from 0 to i, with i included.",
+)
+OFF_BY_ONE = Fault(
+    name="off_by_one",
+    explanation="An off-by-one that never draws one end of the range.",
+    remedy="Draw the partner of position i from 0 to i, with both included.",
+)
+MISSING_SWAP = Fault(
+    name="missing_swap",
+    explanation="A loop that leaves out a swap.",
+    remedy="Check where the loop starts and ends.",
+)
 
-def once(routine: str) -> Simulator:
-    """Return the simulator of a fault that is just this routine."""
+# Wrong algorithms.
+NAIVE_SWAP = Fault(
+    name="naive_swap",
+    explanation="Each card is swapped with any position at all.",
+    remedy=_USE_FISHER_YATES,
+)
+COMPARATOR_SORT = Fault(
+    name="comparator_sort",
+    explanation="A sort whose comparison is a coin flip.",
+    remedy=_USE_FISHER_YATES,
+)
+TOO_FEW_SWAPS = Fault(
+    name="too_few_swaps",
+    explanation="A fixed number of random swaps, and too few of them.",
+    remedy=_USE_FISHER_YATES,
+)
+TIED_KEYS = Fault(
+    name="tied_keys",
+    explanation="A sort by random keys that often tie, or a deal into a few random piles.",
+    remedy=_USE_FISHER_YATES,
+)
+FIXED_PARITY = Fault(
+    name="fixed_parity",
+    explanation="The number of swaps is always even or always odd, so half the orders never come.",
+    remedy="Let a card be swapped with itself, as Fisher-Yates does.",
+)
+WITH_REPLACEMENT = Fault(
+    name="with_replacement",
+    explanation=(
+        "Each card is picked from the whole deck, with replacement, so some come again and others "
+        "never."
+    ),
+    remedy=(
+        "Take each card out of the deck once it is picked, or shuffle with Fisher-Yates and deal "
+        "from the top. In Python, that is random.sample, not random.choices."
+    ),
+)
+SMOOTHED_HANDS = Fault(
+    name="smoothed_hands",
+    explanation="Extreme hands are too rare, as when a game picks the best of several.",
+    remedy="See whether the game says that it smooths opening hands.",
+)
 
-    def simulator(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
-        yield parse_built_in(routine).apply(new, rng)
-
-    return simulator
-
-
-def repeated(
-    routine: str, steps: Collection[int], decks: Decks, rng: np.random.Generator
-) -> Iterator[Decks]:
-    """Shuffle `decks` again and again, and yield them after each of these numbers of `steps`."""
-    shuffle = parse_built_in(routine)
-    for step in range(1, max(steps) + 1):
-        decks = shuffle.apply(decks, rng)
-        if step in steps:
-            yield decks
+# Faults of people and machines that shuffle real cards.
+ONLY_CUT = Fault(
+    name="only_cut",
+    explanation="The deck is only cut.",
+    remedy=f"By hand, shuffle it. {_IN_CODE}",
+    remedy_for_code=_USE_FISHER_YATES,
+)
+TOO_FEW_RIFFLES = Fault(
+    name="too_few_riffles",
+    explanation="Runs of cards are still in their old order.",
+    remedy=f"By hand, riffle more; `shufflestats mixing riffle` says how often. {_IN_CODE}",
+    remedy_for_code=_USE_FISHER_YATES,
+)
+TOO_FEW_OVERHANDS = Fault(
+    name="too_few_overhands",
+    explanation="Neighbours stay together, as in overhand shuffles or strips.",
+    remedy=f"By hand, riffle or mash instead: overhands take hundreds of passes. {_IN_CODE}",
+    remedy_for_code=_USE_FISHER_YATES,
+    terms=(terms.NEIGHBOURS,),
+)
+SHELF_MACHINE = Fault(
+    name="shelf_machine",
+    explanation="One pass through a shelf machine.",
+    remedy=f"With a machine, put the deck through twice. {_IN_CODE}",
+    remedy_for_code=_USE_FISHER_YATES,
+)
+STICKY_END_CARD = Fault(
+    name="sticky_end_card",
+    explanation="The top or bottom card stays put too often.",
+    remedy=(
+        "By hand, let each half fall first in turn, and cut. In code, check the ends of the loop."
+    ),
+    remedy_for_code="Check the ends of the loop.",
+)
+FLAT_DEALS = Fault(
+    name="flat_deals",
+    explanation=(
+        "Deals that are too flat, as when cards gathered from tricks are shuffled too little, "
+        "or wild deals are thrown out."
+    ),
+    remedy="By hand, shuffle more between deals. In code, shuffle fairly and keep every deal.",
+    remedy_for_code="Deal from a uniform shuffle, and keep every deal.",
+)

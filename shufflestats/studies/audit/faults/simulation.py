@@ -1,4 +1,4 @@
-"""Simulating the known faults, and reducing each form to the moments of its summary statistics.
+"""Reducing each simulated form of a fault to the moments of its summary statistics.
 
 The statistics are whitened, so that one fair deck's have mean 0 and the identity for covariance.
 """
@@ -14,9 +14,10 @@ from shufflestats.analyzers.position import position_table
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.engine.batch import Decks, card_positions, new_decks
 from shufflestats.features import order, places
-from shufflestats.features.draws import SWAPS_DOWNWARD, SWAPS_UPWARD, mirrored
+from shufflestats.features.draws import SWAPS_DOWNWARD, SWAPS_UPWARD
 from shufflestats.shuffles.notation import parse_built_in
-from shufflestats.studies.audit.faults.fault import Fault, repeated
+from shufflestats.studies.audit.faults.fault import Fault
+from shufflestats.studies.audit.faults.forms import forms_of
 from shufflestats.studies.audit.samples.decks import marked_at_random
 
 _CARDS_SIMULATED = 160_000
@@ -36,11 +37,6 @@ _FEATURES = (
 # Cards are counted that moved at least this far down the deck.
 _MOVES = (-8, -2, -1, 0, 1, 2, 3, 9)
 _ZONES = 4
-
-# The noise added to each position before sorting, as shares of the deck.
-_SPREADS = (1 / 8, 1 / 4, 1 / 2, 1, 2)
-# In a larger deck, the other rivals are like no named fault.
-_MOST_CARDS_FOR_ALL_RIVALS = 15
 
 
 def summary_statistics(decks: Decks) -> Floats:
@@ -98,37 +94,6 @@ def _zone_to_zone(by_card: Ints) -> Iterator[Ints]:
         from_this_zone = end_zones[start_zones == start]
         for end in range(_ZONES - 1):
             yield _count_flags(from_this_zone == end)
-
-
-def _nameless_faults(new: Decks, rng: np.random.Generator) -> Iterator[Decks]:
-    n = new.shape[1]
-    for noise in (rng.normal(size=new.shape), rng.gumbel(size=new.shape)):
-        # With Gumbel noise, the sort is a draw by weights.
-        for spread in _SPREADS:
-            yield np.argsort(new - n * spread * noise).astype(new.dtype)
-        yield np.argsort(n * noise - new).astype(new.dtype)  # The last cards are the favourites.
-    yield from repeated("top_to_random", [2 * n, 3 * n], new, rng)
-    if n > _MOST_CARDS_FOR_ALL_RIVALS:
-        return
-    yield new[:, ::-1].copy()
-    yield new
-    yield from repeated("cut(any)", [1], new, rng)
-    fair = parse_built_in("fisher_yates").apply(new, rng)
-    yield fair[fair[:, 0] != 0]  # The top card must move.
-    moved = list(repeated("random_to_top", [1, 2, n // 2 + 1, n, 2 * n], new, rng))
-    yield from moved
-    yield from map(mirrored, moved)
-
-
-# Common faults that have no name, as rivals to those that have. Without them, a named fault would
-# fit their decks if the bias is faint or the deck is small.
-NAMELESS = Fault(
-    name="unknown",
-    explanation="A shuffle that is skipped at times, or that only disturbs the order.",
-    remedy="Use your language's own shuffle.",
-    simulator=_nameless_faults,
-    comes_in_a_share=True,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +182,7 @@ def library_of(faults: tuple[Fault, ...], kinds: tuple[int, ...]) -> FaultLibrar
 
     forms: dict[Fault, list[SummarizedDecks]] = {}
     new = new_decks(trials, n)
-    for fault, decks in chain.from_iterable(one.simulated(new, rng) for one in faults):
+    for fault, decks in chain.from_iterable(forms_of(one, new, rng) for one in faults):
         if look_alike(kind_of):  # Like cards are told apart at random, as in the real decks.
             decks = marked_at_random(kind_of[decks], kind_of, rng)
         form = whitening.summarized(decks)

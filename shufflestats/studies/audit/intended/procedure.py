@@ -25,8 +25,7 @@ from shufflestats.stats.two_sample import detectable_difference
 from shufflestats.studies.audit.batteries import hands
 from shufflestats.studies.audit.batteries.battery import Findings, odd_findings
 from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis
-from shufflestats.studies.audit.faults.fault import Fault
-from shufflestats.studies.audit.faults.programs import WITH_REPLACEMENT
+from shufflestats.studies.audit.faults.fault import WITH_REPLACEMENT, Fault
 from shufflestats.studies.audit.findings import Finding, Phrase, card_words, rough
 from shufflestats.studies.audit.intended import battery, weights
 from shufflestats.studies.audit.intended.battery import MOST_ROWS, WIDEST_GAP, TwoSamples

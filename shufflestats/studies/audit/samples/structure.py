@@ -1,12 +1,16 @@
 """Exact structure in decks: what can be said of them with no model of the shuffle."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
 
-from shufflestats.core.arrays import Ints
-from shufflestats.core.layout import counted, listing
+from shufflestats.core.arrays import Flags, Ints
+from shufflestats.core.layout import listing
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.studies.audit.findings import rough
@@ -15,7 +19,13 @@ from shufflestats.studies.audit.findings import rough
 _LEVEL = 1e-4
 # In a random order, about 63% of the differences between neighbours are different ones.
 _FEW_DIFFERENCES = 0.4
-_MOST_POSITIONS_LISTED = 5
+_MOST_LISTED = 4
+# Structure is proposed from so many decks at a time, and then checked in all.
+_DECKS_AT_ONCE = 20
+# The search for groups that stay together takes time as the square of this.
+_MOST_CARDS_FOR_GROUPS = 1_000
+# The true fault shows less structure in all of so many samples at most 1 time in 51.
+_SAMPLES_OF_A_FAULT = 50
 
 
 def strides(decks: Decks) -> Ints:
@@ -72,26 +82,202 @@ def shapes(decks: Decks) -> Iterator[str]:
             yield f"{count:,} of {trials:,} decks {verb} {words}, where chance gives {by_chance}."
 
 
-def constraints(decks: Decks) -> Iterator[str]:
-    """Say what holds in every deck beyond chance: cards that stay, and parts that never mix."""
+class _Pattern(NamedTuple):
+    """Something true of a few decks, in `words`, and whether each of any others `keeps` to it.
+
+    A fair deck keeps to it with a chance of ``exp(log_chance)``. It is one of ``exp(log_choices)``
+    patterns of its shape, any of which would have been noticed.
+    """
+
+    words: str
+    keeps: Callable[[Decks], Flags]
+    log_chance: float
+    log_choices: float
+
+    def is_beyond_chance(self, trials: int) -> bool:
+        return self.log_choices + trials * self.log_chance < math.log(_LEVEL)
+
+
+# Gives the pattern of one sort that all of some decks keep to, if there is one.
+_Search: TypeAlias = Callable[[Decks], _Pattern | None]
+
+
+class Structure(NamedTuple):
+    """A `pattern` that a `search` found in every one of so many `trials`, beyond chance."""
+
+    pattern: _Pattern
+    search: _Search
+    trials: int
+
+    @property
+    def words(self) -> str:
+        return self.pattern.words
+
+    def comes_in(self, simulated: Decks) -> bool:
+        """Tell whether samples of as many `simulated` decks ever have as much of this structure.
+
+        A few swaps leave some card unmoved in 20 decks, but no shuffle by hand keeps ten batches.
+        """
+        samples = max(min(len(simulated) // self.trials, _SAMPLES_OF_A_FAULT), 1)
+        parts = np.split(simulated[: samples * self.trials], samples)
+        found = (_in_every_deck(self.search, part) for part in parts)
+        return any(one and one.log_chance <= self.pattern.log_chance + 1e-9 for one in found)
+
+
+def structure_in(decks: Decks, kinds: Ints) -> list[Structure]:
+    """Return what holds in every deck, where fair decks would hardly ever have the like.
+
+    `kinds` is the kind of each card in the starting order.
+    """
+
+    def strongest(*searches: _Search) -> list[Structure]:
+        found = [
+            Structure(pattern, search, len(decks))
+            for search in searches
+            if (pattern := _in_every_deck(search, decks)) and pattern.is_beyond_chance(len(decks))
+        ]
+        return sorted(found, key=lambda one: one.pattern.log_chance)[:1]
+
+    # The first three would often say one thing in different words.
+    return strongest(_blocks, partial(_borders, kinds), _groups) + strongest(_derangement)
+
+
+def _in_every_deck(search: _Search, decks: Decks) -> _Pattern | None:
+    """Search a few decks, and add those that break the pattern found, until none does."""
+    few = decks[:_DECKS_AT_ONCE]
+    while (pattern := search(few)) and not (keep := pattern.keeps(decks)).all():
+        few = np.vstack([few, decks[np.flatnonzero(~keep)[:_DECKS_AT_ONCE]]])
+    return pattern
+
+
+def _blocks(decks: Decks) -> _Pattern | None:
+    """Find sets of cards that each keep to their own positions, whatever the starting order."""
     trials, n = decks.shape
-    if (trials - 1) * math.log(2) < -math.log(_LEVEL / n):
-        return
-    never_varies = (decks == decks[0]).all(axis=0)
-    if never_varies.any():
-        yield f"The same card always lies at {_positions(never_varies.nonzero()[0])}."
-    is_closed = np.maximum.accumulate(decks.max(axis=0)) == np.arange(n)
-    borders = np.flatnonzero(is_closed[:-1] & ~never_varies[:-1] & ~never_varies[1:])
-    if len(borders):
-        yield f"No card ever crosses the border below {_positions(borders)}."
-    if (decks != np.arange(n)).all():
-        yield "No card is ever left in its own place."
+    of_card, of_place = _components(decks.ravel(), np.tile(np.arange(n), trials), n)
+    if not of_place.any():
+        return None
+
+    def keeps(decks: Decks) -> Flags:
+        return np.asarray((of_card.astype(decks.dtype)[decks] == of_place).all(axis=1))
+
+    log_ways = _log_multinomial(np.bincount(of_place))
+    # Both the cards and the positions of each set could have been others.
+    return _Pattern(_batches_in_words(of_place), keeps, -log_ways, 2 * log_ways)
 
 
-def _positions(places: Ints) -> str:
-    """Return "position 3", "positions 3 and 4" or "9 positions, from 3 to 20"."""
-    numbers = [f"{place + 1:,}" for place in places.tolist()]
-    if len(numbers) > _MOST_POSITIONS_LISTED:
-        return f"{counted(len(numbers), 'position')}, from {numbers[0]} to {numbers[-1]}"
-    noun = "position" if len(numbers) == 1 else "positions"
-    return f"{noun} {listing(numbers)}"
+def _borders(kinds: Ints, decks: Decks) -> _Pattern | None:
+    """Find stretches that hold the kinds they began with. One deck can show it, or like cards."""
+    n = len(kinds)
+    by_kind = np.argsort(kinds, kind="stable")
+
+    def are_closed(decks: Decks) -> Flags:
+        """Tell whether no card need have crossed the border below each position of each deck."""
+        ranks = np.argsort(np.argsort(kinds[decks], kind="stable"))
+        return np.asarray(np.maximum.accumulate(by_kind[ranks], axis=1) == np.arange(n))
+
+    is_last = are_closed(decks).all(axis=0)
+    batches: Ints = np.cumsum(is_last) - is_last
+    if not batches.any():
+        return None
+    log_ways = sum(_log_multinomial(np.bincount(batches[kinds == kind])) for kind in set(kinds))
+    return _Pattern(
+        _batches_in_words(batches),
+        lambda decks: np.asarray(are_closed(decks)[:, is_last].all(axis=1)),
+        log_ways - _log_multinomial(np.bincount(batches)),
+        math.log(math.comb(n - 1, int(batches[-1]))),
+    )
+
+
+def _groups(decks: Decks) -> _Pattern | None:
+    """Find the longest stretches of the first deck whose cards lie together in all the others."""
+    n = decks.shape[1]
+    if n > _MOST_CARDS_FOR_GROUPS:
+        return None
+    places = card_positions(decks)[:, decks[0]]
+    low, high, longest = places, places, np.ones(n, dtype=np.int64)
+    for size in range(2, n):
+        low = np.minimum(low[:, :-1], places[:, size - 1 :])
+        high = np.maximum(high[:, :-1], places[:, size - 1 :])
+        longest[np.flatnonzero((high - low == size - 1).all(axis=0))] = size
+    ends = [0]
+    while ends[-1] < n:
+        ends.append(ends[-1] + longest[ends[-1]])
+    sizes = np.diff(ends)
+    if len(sizes) == n:
+        return None
+    of_card = np.empty(n, dtype=np.uint16)
+    of_card[decks[0]] = np.repeat(np.arange(len(sizes)), sizes)
+
+    def keeps(decks: Decks) -> Flags:
+        return np.asarray(np.count_nonzero(np.diff(of_card[decks]), axis=1) == len(sizes) - 1)
+
+    groups = np.count_nonzero(sizes > 1)
+    words = f"The same {sizes.max():,} cards always lie together."
+    if groups > 1:
+        words = f"{groups:,} groups of up to {sizes.max():,} cards always lie together."
+    log_chance = math.lgamma(len(sizes) + 1) - _log_multinomial(sizes)
+    # The first deck keeps to its own stretches for certain.
+    return _Pattern(
+        words, keeps, log_chance, math.log(math.comb(n - 1, len(sizes) - 1)) - log_chance
+    )
+
+
+def _derangement(decks: Decks) -> _Pattern | None:
+    n = decks.shape[1]
+
+    def keeps(decks: Decks) -> Flags:
+        return np.asarray((decks != np.arange(n)).all(axis=1))
+
+    chance = sum((-1) ** k / math.factorial(k) for k in range(min(n, 20) + 1))
+    words = "No card is ever left in its own place."
+    return _Pattern(words, keeps, math.log(chance), 0) if keeps(decks).all() else None
+
+
+def blocks_in_table(table: Ints) -> str:
+    """Say so if a whole table of cards and positions, either way round, has sets that never mix."""
+    lines, outcomes = table.nonzero()
+    _, of_line = _components(outcomes, lines, len(table))
+    log_ways = _log_multinomial(np.bincount(of_line))
+    if (2 - int(table[0].sum())) * log_ways >= math.log(_LEVEL):
+        return ""
+    return _batches_in_words(of_line, are_positions=False)
+
+
+def _components(cards: Ints, places: Ints, n: int) -> tuple[Ints, Ints]:
+    """Return the block of each card and position, where these `cards` lay at these `places`."""
+    links = sparse.coo_matrix((np.ones(len(cards)), (cards, n + places)), shape=(2 * n, 2 * n))
+    labels = connected_components(links, directed=False)[1]
+    # Where cards look alike, there are fewer than n kinds, and the spare labels are passed over.
+    used, of_place = np.unique(labels[n:], return_inverse=True)
+    return np.searchsorted(used, labels[:n]), of_place
+
+
+def _log_multinomial(sizes: Ints) -> float:
+    """Return the log of the number of ways to deal cards into piles of these sizes."""
+    return float(special.gammaln(sizes.sum() + 1) - special.gammaln(sizes + 1).sum())
+
+
+def _batches_in_words(batches: Ints, are_positions: bool = True) -> str:
+    """Describe the batch of each position, or of each line of a table that may be either."""
+    sizes = np.bincount(batches)[batches]
+    sentences = []
+    if pinned := np.count_nonzero(sizes == 1):
+        where = _positions(sizes == 1) if are_positions else f"{pinned:,} of the positions"
+        sentences.append(f"The same card always lies at {where}.")
+    moving = batches[sizes > 1]
+    if (count := len(set(moving.tolist()))) > 1:
+        first = f"; the first is {_positions(batches == moving[0])}" if are_positions else ""
+        sentences.append(f"Cards move only within {count:,} batches that never mix{first}.")
+    return " ".join(sentences)
+
+
+def _positions(are_meant: Flags) -> str:
+    """Return "position 3", "positions 3 to 9" or "positions 1, 3, 5, 7 and 22 more"."""
+    numbers = np.flatnonzero(are_meant) + 1
+    if len(numbers) == 1:
+        return f"position {numbers[0]:,}"
+    if len(numbers) == 2:
+        return f"positions {numbers[0]:,} and {numbers[1]:,}"
+    if np.ptp(numbers) == len(numbers) - 1:
+        return f"positions {numbers[0]:,} to {numbers[-1]:,}"
+    return f"positions {listing(numbers[:_MOST_LISTED].tolist(), len(numbers))}"
