@@ -197,4 +197,4 @@ def threads_race(cards: Cards, last: Cards, rng: Rng) -> Cards:
 
 
 if __name__ == "__main__":
-    unnamed_faults.main(FAULTS)
+    unnamed_faults.main(FAULTS, "faults held out")

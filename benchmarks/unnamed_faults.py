@@ -2,7 +2,8 @@
 
 Each is written as its bug would be: ``shuffle(cards, last, rng)`` is given a new list of 0 to
 n - 1, the deck that it returned the time before, and a `random.Random`.
-Run ``python -m benchmarks.unnamed_faults`` for the table, and a list of the false names.
+Run ``python -m benchmarks.unnamed_faults`` to rewrite its table in docs/diagnosis.md, and to list
+the false names.
 """
 
 import heapq
@@ -11,12 +12,16 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 import shufflestats as ss
+from benchmarks.pages import with_table
+
+PAGE = Path(__file__).parents[1] / "docs" / "diagnosis.md"
 
 Cards = list[int]
 Rng = random.Random
@@ -824,8 +829,8 @@ def trials(
             yield Trial(listed, n, decks, is_called, audit.diagnosis)
 
 
-def table(audits: Sequence[Trial]) -> str:
-    """Return the Markdown table of diagnoses at each size."""
+def table(audits: Sequence[Trial], heading: str) -> list[str]:
+    """Return the lines of the table of diagnoses at each size."""
     counts: dict[str, Counter[str]] = {}
     total: Counter[str] = Counter()
     for trial in audits:
@@ -836,19 +841,19 @@ def table(audits: Sequence[Trial]) -> str:
             tally["true"] += trial.diagnosis in trial.fault.true_names
             tally["false"] += trial.is_false
     lines = [
-        "| faults with no name | found | `unknown` | a true name | a false name |",
+        f"| {heading} | found | `unknown` | a true name | a false name |",
         "|---|--:|--:|--:|--:|",
     ]
     for label, row in {**counts, "all": total}.items():
         cells = [str(row[column]) for column in ("found", "unknown", "true", "false")]
         lines.append(f"| {label} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+    return lines
 
 
-def main(faults: Sequence[UnnamedFault] = FAULTS) -> None:
-    """Print the table, and each false name."""
+def main(faults: Sequence[UnnamedFault] = FAULTS, heading: str = "faults tuned on") -> None:
+    """Put the table in place of the one with this first `heading`, and print each false name."""
     audits = list(trials(faults))
-    print(table(audits))
+    PAGE.write_text(with_table(PAGE.read_text("utf-8"), table(audits, heading)), "utf-8")
     for trial in audits:
         if trial.is_false:
             name = trial.fault.shuffle.__name__
