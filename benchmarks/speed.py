@@ -29,7 +29,7 @@ SHOE_PASSES = {
     "marry(then=riffle)": 0,
     "stepladder(then=riffle)": 0,
 }
-NO_TARGET = ("fisher_yates", "wash", "comparator_sort", *SHOE_PASSES)
+NO_TARGET = ("fisher_yates", "wash", "comparator_sort", "replay", *SHOE_PASSES)
 SHOES = 100_000
 DECKS_FOR_PAIRS = {"bridge": 200_000, "holdem": 200_000, "blackjack": 20_000}
 ANALYZERS = "poker, rising, position"

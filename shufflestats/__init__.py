@@ -17,8 +17,18 @@ import lazy_loader as _lazy_loader
 # Python binds a subpackage's name here when it first imports it, which would hide a public
 # function of the same name. So those first imports happen now, and the names are freed.
 from shufflestats import distance, explore
+from shufflestats.core import hooks as _hooks
 
 del distance, explore
+
+
+def _read_passes(source: object, chained: bool) -> tuple[object, str | None]:
+    from shufflestats.studies.fit.steps import read_passes  # It loads NumPy.
+
+    return read_passes(source, chained)
+
+
+_hooks.read_passes = _read_passes
 
 # The names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

@@ -5,7 +5,7 @@
     sequence = term ("," term)*
     term     = ("(" sequence ")" | call) ("*" count)*
     call     = name ["(" [argument ("," argument)*] ")"]
-    argument = [name "="] (number | number ".." number | "quoted text" | term)
+    argument = [name "="] (number | number ".." number | "quoted text" | path | term)
 """
 
 import json
@@ -28,6 +28,13 @@ _TOKEN = re.compile(
       | (?P<symbol>\.\.|.)""",
     re.VERBOSE | re.DOTALL,
 )
+# A path needs no quotes if it has a letter, and a slash or a suffix. 1.e5 is a number.
+_IN_A_PATH = r"""[^,()=*"'\n]"""
+PATH = (
+    rf"(?![-+.\deE ]+(?:[,)]|$))(?={_IN_A_PATH}*?[^\W\d])"
+    rf"(?={_IN_A_PATH}*?(?:[/\\]|(?<!\.)\.[^\W\d]))(?!\s){_IN_A_PATH}+(?<!\s)"
+)
+_PATH_ARGUMENT = re.compile(rf"{PATH}(?=\s*[,)])")
 _MAX_DIGITS = 40
 _EXCERPT_REACH = 40
 
@@ -231,6 +238,10 @@ class _Parser:
         first = self.token
         if first.kind == "quoted":
             return self.quoted()
+        if path := _PATH_ARGUMENT.match(self.text, first.column):
+            while self.token.column < path.end():
+                self.take()
+            return path.group()
         if first.kind == "name" or first.text == "(":
             return self.term()
         if first.kind != "number":

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
 from shufflestats.core.grammar import (
     NAME,
+    PATH,
     CallArgument,
     NameCall,
     Node,
@@ -112,7 +113,7 @@ def option_text(value: object) -> str:
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        bare = re.fullmatch(NAME, value) and value.lower() not in _CONSTANTS
+        bare = re.fullmatch(f"{NAME}|{PATH}", value) and value.lower() not in _CONSTANTS
         return value if bare else json.dumps(value, ensure_ascii=False)
     if isinstance(value, tuple) and len(value) == 2 and all(map(is_whole, value)):
         return repr(value) if isinstance(value, Span) else f"{value[0]}..{value[1]}"

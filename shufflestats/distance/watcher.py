@@ -17,6 +17,7 @@ from shufflestats.distance.witness_bound import (
 from shufflestats.engine.runner import Runner
 from shufflestats.features.arrangement import whole_arrangement
 from shufflestats.sampler import Ensemble, Sampler
+from shufflestats.shuffles.replay import replays_in
 
 # An upper bound from a reading needs many more decks than a study's other figures do.
 _READING_DECKS_PER_TRIAL = 10
@@ -67,8 +68,10 @@ class Watcher:
         """Return an interval that misses the distance at most `alpha` of the time."""
         source = self._source(self.witnesses.runner)
         training_source = self._source(self.witnesses.training_runner)
+        # A discriminant would learn a replay's few passes by heart, and call that a bias.
+        may_learn = not replays_in(self.sampler.written)
         observed = self.witnesses.observe(
-            source, training_source, self._share_of(alpha), self._further, self._label
+            source, training_source, self._share_of(alpha), self._further, self._label, may_learn
         )
         self.tallies = observed.tallies
         self.training_readings = observed.readings
@@ -124,6 +127,8 @@ class RepeatWatcher(Watcher):
 
 def whole_order_of(sampler: Sampler) -> ReadingSet | None:
     """Return the reading of the deck's whole order, if it has few enough orders to count each."""
+    if replays_in(sampler.written):  # The shuffler has more orders than were recorded.
+        return None
     # Pooled over different starts, arrangements would look fairer than from any one of them.
     arrangement = None if sampler.kinds_vary else whole_arrangement(sampler.spec_at_start)
     return None if arrangement is None else ReadingSet([arrangement], sampler.n)

@@ -24,6 +24,7 @@ from shufflestats.report.plan_decks import as_plan_value
 from shufflestats.report.sections import report_of
 from shufflestats.report.stored import RESULTS, Report, load
 from shufflestats.result import Result, presenter_of
+from shufflestats.shuffles.replay import replaying_from
 
 # What drawing can raise when a stored report has been edited into nonsense.
 _SIGNS_OF_DAMAGE = (
@@ -154,8 +155,9 @@ def _of_plan(source: Any, changes: Mapping[str, Any], workers: int) -> Report:
     notes: list[str] = []
     if "deck" in changes:
         notes += _overrule_decks(values, changes["deck"])
-    plan = checked_plan(values, name, folder, workers)
-    results = [job() for job in plan.jobs]
+    with replaying_from(folder):
+        plan = checked_plan(values, name, folder, workers)
+        results = [job() for job in plan.jobs]
     settings = plan.settings
     curves = plan.curves if settings.get("curves", True) else None
     description = " ".join([settings.get("description", ""), *notes, *plan.notes]).strip()

@@ -24,6 +24,7 @@ from shufflestats.shuffles.procedures import Casino, Split
 from shufflestats.shuffles.plug import Plug
 from shufflestats.shuffles.marry import Marry
 from shufflestats.shuffles.stepladder import Stepladder
+from shufflestats.shuffles.replay import Replay
 
 # isort: on
 from shufflestats.shuffles.base import Shuffle
@@ -55,6 +56,7 @@ __all__ = [
     "Plug",
     "RandomToTop",
     "RandomTransposition",
+    "Replay",
     "Reverse",
     "Riffle",
     "Run",

@@ -247,7 +247,8 @@ def test_a_tally_that_cannot_be_stored_is_refused(tmp_path):
 
 def test_the_stream_version_goes_up_whenever_a_seed_gives_other_decks():
     needs = {"bury": "(3, 4)", "run": "(3)", "split": "(2, riffle)", "wash": "(9)"}
-    routines = ["riffle*7", *sorted(model.name + needs.get(model.name, "") for model in MODELS)]
+    names = [model.name for model in MODELS if model is not ss.Replay]
+    routines = ["riffle*7", *sorted(name + needs.get(name, "") for name in names)]
     decks = np.array([ss.simulate(one, chunk_size(52) + 5, rng=1)[-10:] for one in routines])
     assert (streams.STREAM_VERSION, hashlib.sha256(decks).hexdigest()[:12]) == (2, "52cdfd49428c")
 

@@ -165,7 +165,7 @@ def test_closed_forms_match_brute_force_on_six_cards(routine):
 @pytest.mark.parametrize("n", [1, 2, 7])
 def test_every_discrete_model_is_exact_on_small_decks(n):
     for model in MODELS:
-        if model.name not in ("wash", "run", "bury", "split"):
+        if model.name not in ("wash", "run", "bury", "split", "replay"):
             assert (
                 0 <= exact.total_variation(model() * 2, deck=n) <= 1 - 1 / math.factorial(n) + 1e-12
             )

@@ -34,8 +34,9 @@ def test_the_usual_seconds(routine, n, expected):
 
 def test_every_physical_move_has_seconds_and_no_other():
     needs = {"bury": "(3, 4)", "run": "(3)", "split": "(2, riffle)"}
+    needs["replay"] = str(ss.Replay(ss.simulate("shelf", 5, rng=1))).removeprefix("replay")
     for model in MODELS:
-        is_physical = model.__module__ != computer.__name__
+        is_physical = model.__module__ != computer.__name__ and model is not ss.Replay
         assert (seconds(model.name + needs.get(model.name, "")) > 0) == is_physical, model.name
 
 

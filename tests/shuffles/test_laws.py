@@ -26,7 +26,7 @@ def test_simulated_law_matches_the_definition(routine, n):
 def test_every_random_model_is_enumerated():
     covered = {routine.partition("(")[0] for routine in definitions(4)}
     for model in MODELS:
-        if model.name not in covered:
+        if model.name not in covered and model is not ss.Replay:
             needed = [2 for option in parameters(model).values() if option.default is option.empty]
             assert model(*needed).permutation(52) is not None, model.name
 

@@ -68,7 +68,7 @@ def listed_variants(model):
 
 
 for model in MODELS:
-    if model.name not in MODEL_STRATEGIES:
+    if model.name not in MODEL_STRATEGIES and model is not ss.Replay:
         MODEL_STRATEGIES[model.name] = listed_variants(model)
 
 routines = st.recursive(

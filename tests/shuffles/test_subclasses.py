@@ -10,7 +10,7 @@ PUBLIC = [getattr(ss, name) for name in ss.__all__]
 MODELS = [
     one
     for one in PUBLIC
-    if isinstance(one, type) and issubclass(one, ss.Shuffle) and one is not ss.Shuffle
+    if isinstance(one, type) and issubclass(one, ss.Shuffle) and one not in (ss.Shuffle, ss.Replay)
 ]
 OPTIONS = {ss.Bury: (1, 2), ss.Run: (2,), ss.Split: (2, "riffle"), ss.Wash: (5,)}
 each_model = pytest.mark.parametrize("parent", MODELS, ids=lambda parent: parent.name)

@@ -15,6 +15,7 @@ from shufflestats.engine.streams import resolve_seed
 from shufflestats.games.start import FIXED, Start
 from shufflestats.sampler import Sampler
 from shufflestats.shuffles import HumanMash, Shuffle, parse
+from shufflestats.shuffles.replay import replays_in
 from shufflestats.studies.analyze.request import AnalyzeRequest
 from shufflestats.studies.analyze.result import Analysis, build_analysis
 from shufflestats.studies.common.battery import Battery
@@ -60,6 +61,7 @@ def _identity(routine: Shuffle, battery: Battery, start: Start) -> dict[str, str
         "set of groups": groups_digest[:12] if groups else None,
         "set of analyzers": analyzers,
         # The same text means something else once a user's class has taken a built-in name in it.
+        "replayed passes": " ".join(one._digest[:8] for one in replays_in(routine)) or None,
         TAKEN_NAMES: (", ".join(taken_names_in(f"{routine}, {start}, {analyzers}")) or None),
     }
 

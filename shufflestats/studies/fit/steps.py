@@ -1,5 +1,6 @@
 """Sorting recorded shuffles into riffles, overhand shuffles and the rest."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,19 @@ import numpy as np
 from shufflestats.core.arrays import Flags, Ints
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_CARDS
-from shufflestats.engine.batch import Decks
+from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.features.order import RISING_SEQUENCES
 from shufflestats.files.records import Records, unbroken_links
+from shufflestats.files.source import Options
+from shufflestats.files.sources import records_of
 from shufflestats.shuffles.packets import read_packets
 from shufflestats.studies.audit.samples.decks import from_order, starting_orders, steps_between
 
 # On fewer cards, a riffle or an overhand shuffle is often just a cut.
 _FEWEST_CARDS_TO_RULE_OUT_CUTS = 16
+_PASSES_JUDGED = 1_000
+# Passes show the wrong reading's order by chance too, but not so many times as strongly.
+_CLEARLY_MORE_ORDER = 2
 
 
 @dataclass(frozen=True)
@@ -44,19 +50,44 @@ class Steps:
         """Return how many of the steps are riffles or overhand shuffles."""
         return int((self.riffles | self.overhands).sum())
 
+    def unrecognised(self) -> int:
+        """Return how many of the steps are neither, and yet more than a cut."""
+        is_shuffle = packet_starts(self.decks).sum(axis=1) > 1
+        return int((is_shuffle & ~self.riffles & ~self.overhands).sum())
 
-def steps_of(records: Records, chained: bool) -> Steps:
+    def order_left(self) -> float:
+        """Return how much of the old order shows after a step: about 0 if they look fair.
+
+        Hoppers, bins and shelves leave too many or too few descents, turning points or neighbours,
+        in the deck or in its cards' positions. This is the largest standard score of those counts.
+        """
+        decks = self.decks[:_PASSES_JUDGED]
+        trials, n = decks.shape
+        scores = []
+        for rows in (decks, card_positions(decks)):
+            gaps = np.diff(rows.astype(np.int32), axis=1)
+            for flags, mean, variance in (
+                (gaps < 0, (n - 1) / 2, (n + 1) / 12),
+                (np.diff(gaps < 0, axis=1), 2 * (n - 2) / 3, (16 * n - 29) / 90),
+                (abs(gaps) == 1, 2 * (n - 1) / n, 2),
+            ):
+                scores.append(abs(flags.sum() - trials * mean) / math.sqrt(trials * variance))
+        return float(max(scores))
+
+
+def steps_of(records: Records, chained: bool, user: str = "fit") -> Steps:
     """Return the shuffles in some records, read from the starting order that makes most sense."""
     if records.kind == "counts":
         raise ShuffleStatsError(
-            f"{records.source}: fit needs the shuffles themselves, not counts. `audit` tests those"
+            f"{records.source}: {user} needs the shuffles themselves, not counts. "
+            "`audit` tests those"
         )
     if records.layout != "riffles" and (
         records.layout in ("hands", "pbn") or len(records.names) < records.cards.shape[1]
     ):
         raise ShuffleStatsError(
-            f"{records.source}: fit needs riffle strings, or whole decks whose cards all differ. "
-            "If these are riffles, give --layout riffles"
+            f"{records.source}: {user} needs riffle strings, or whole decks whose cards all "
+            "differ. If these are riffles, give --layout riffles"
         )
     decks = records.decks
     rows = np.arange(len(records))
@@ -67,7 +98,34 @@ def steps_of(records: Records, chained: bool) -> Steps:
         return sorted_out(steps_between(decks)[unbroken], rows[1:][unbroken], None, False)
     orders = starting_orders(records, chained).items()
     readings = [sorted_out(from_order(decks, starts), rows, name, False) for name, starts in orders]
-    return max(readings, key=Steps.recognised)
+    best = max(readings, key=Steps.recognised)
+    return best if best.recognised() >= best.unrecognised() else max(readings, key=Steps.order_left)
+
+
+def seem_chained(records: Records, steps: Steps) -> bool:
+    """Tell whether decks that were read as separate `steps` make more sense as a chain."""
+    if records.layout == "riffles" or not unbroken_links(records).any():
+        return False
+    links = steps_of(records, True)
+    if links.recognised() > max(steps.recognised(), 1):
+        return True
+    # A chain that is read from the start looks far better mixed than one pass leaves a deck.
+    least = _CLEARLY_MORE_ORDER * max(steps.order_left(), 2)
+    return steps.unrecognised() > steps.recognised() and links.order_left() > least
+
+
+def read_passes(source: object, chained: bool) -> tuple[Decks, str | None]:
+    """Return the passes that a `Replay` picks from, and any starting order that was assumed."""
+    records = records_of(source, Options(chained=chained))
+    steps = steps_of(records, chained, "replay")
+    if not chained and seem_chained(records, steps):
+        raise ShuffleStatsError(
+            f"{records.source}: each deck seems to be the one before, shuffled. "
+            "Write replay(FILE, chained=true)"
+        )
+    if not len(steps.decks):
+        raise ShuffleStatsError(f"{records.source}: a chain needs two decks or more")
+    return np.array(steps.decks), steps.order
 
 
 def packet_starts(decks: Decks) -> Flags:
