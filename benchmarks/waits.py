@@ -3,6 +3,7 @@
 This module also runs against that release, so it uses the public interface alone.
 """
 
+import inspect
 import math
 import tempfile
 import tomllib
@@ -80,6 +81,15 @@ def _fit(ss: ModuleType) -> object:
     return ss.fit(ss.simulate("human_riffle", 100, rng=1), **ONE_THREAD).curve
 
 
+def _fit_a_class(ss: ModuleType) -> object:
+    """Fit thirty students of ten riffles each. A release with no `by` does ten single fits."""
+    decks = ss.simulate("human_riffle", 300, rng=1)
+    if "by" not in inspect.signature(ss.fit).parameters:
+        return [str(ss.fit(own, **ONE_THREAD)) for own in decks.reshape(30, 10, -1)[:10]]
+    rows = [{"student": f"no. {at // 10}", "deck": deck} for at, deck in enumerate(decks.tolist())]
+    return str(ss.fit(rows, by="student", **ONE_THREAD))
+
+
 def _anneal(ss: ModuleType) -> object:
     return ss.distance("human_riffle*7", **ONE_THREAD)
 
@@ -109,6 +119,8 @@ WAITS = {
     "`draws`, 60 cards": _analyzing("draws", MAGIC),
     "the annealer: `distance` human_riffle\\*7": Wait(_anneal),
     "`fit` to 100 riffles, with its curves": Wait(_fit),
+    # The release's time is ten times that of its fit in the row above.
+    "`fit --by` of 30 students, beside 10 single fits": Wait(_fit_a_class, 1, 1, 85.7e6),
     "the report of the release's demo": Wait(partial(_report, without=SINCE_ADDED), 1, 2, 30.2e6),
     "the report of today's demo": Wait(_report, 1, 2, 28.4e6),
 }

@@ -47,6 +47,7 @@ from .shuffles import (
     Plug as Plug,
     RandomToTop as RandomToTop,
     RandomTransposition as RandomTransposition,
+    Replay as Replay,
     Reverse as Reverse,
     Riffle as Riffle,
     Run as Run,
@@ -72,7 +73,7 @@ from .studies.compare.result import Comparison as Comparison
 from .studies.compare.study import compare as compare
 from .studies.distance.result import Distance as Distance
 from .studies.distance.study import distance as distance
-from .studies.fit.result import Fit as Fit
+from .studies.fit.result import Fit as Fit, Fits as Fits
 from .studies.fit.study import fit as fit
 from .studies.mixing.result import Mixing as Mixing
 from .studies.mixing.study import mixing as mixing

@@ -22,6 +22,7 @@ from tests.files.dealing import CASES
 
 FLAG = r"(?<![\w-])--[a-z]"
 FEW = {"trials": 300, "rng": 1}
+CLASS = "student,riffle\n" + "".join(f"{name},LRRLRLLR\n" for name in "ABCDEFGHIJ")
 RESULTS = {
     "compare": lambda: ss.compare(["riffle*12", "riffle*7", "wash", "mash*7"], **FEW),
     "compare for a game": lambda: ss.compare(["riffle", "riffle*2"], game="bridge", **FEW),
@@ -57,6 +58,8 @@ RESULTS = {
     ),
     "a changed drum": lambda: ss.audit(CASES / "lottery_drum_changed.csv", rng=1),
     "fit": lambda: ss.fit(ss.simulate("riffle", 12, deck=8, rng=1), rng=1),
+    "fit by replay": lambda: ss.fit(ss.simulate("shelf(2)", 20, deck=12, rng=1), rng=1),
+    "fit by person": lambda: ss.fit(io.StringIO(CLASS), by="student", rng=1),
     "odds": lambda: ss.odds("land:16,spell:44", "land", drawn=20, at_most=0, games=500),
     "odds of several kinds": lambda: ss.odds(52, {"aces": 2, "hearts": (1, 3)}, drawn=5, games=9),
     "a smoothed tally": lambda: ss.odds("a:24,b:36", "a", drawn=7, tally=[0, 2, 30, 51, 16, 1]),

@@ -30,7 +30,8 @@ def fit(
     """Fit a model to your own recorded shuffles, and say how many you need.
 
     FILE (- is standard input) holds riffles or mashes as strings such as LRRL, or whole decks.
-    Several files, or a folder, are read as one.
+    Several files, or a folder, are read as one. Where no model fits, as with most machines, the
+    records are replayed.
 
     Example: shufflestats fit my-riffles.txt --plot curve.png
     """

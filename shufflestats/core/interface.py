@@ -20,6 +20,7 @@ _SWITCHES = {
 # Every flag that a result may name. Any other word that begins so is the user's own.
 FLAGS = (
     *_SWITCHES,
+    "by",
     *("bias", "columns", "deck", "encoding", "excluding", "game", "group-by", "hold", "improve"),
     *("key", "layout", "like", "measure", "model", "move-seconds", "moves", "precision", "sample"),
     *("seconds", "separator", "sheet", "standard", "steps", "threshold", "top-symbol", "trials"),

@@ -18,6 +18,8 @@ MAX_SHELVES = 100_000
 MAX_WORKERS = 1_024
 MAX_EXACT_TABLE_CARDS = 1_000
 MAX_FIT_CARDS = 1_000
+# A fit to each person, or a replay's range, follows every two cards.
+MAX_PAIR_CHAIN_CARDS = 312
 MAX_DRAWN_FOR_ANY = 1_000
 MAX_CARDS_TO_PLACE = 4
 # The size of the deck, to the power of the cards to place. The search may visit them all.

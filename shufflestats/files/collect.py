@@ -192,6 +192,11 @@ class Collector:
             _alerts=tuple(self._origin.alerts),
             _other_values=self._origin.other_values,
             _files=tuple(self._files),
+            _people={
+                f"{self._unit(origin)} {place}": name
+                for origin in (self._origin, *self._origin.parts)
+                for place, name in origin.people.items()
+            },
         )
 
     def _unit(self, origin: Origin) -> str:

@@ -1,8 +1,8 @@
 """`Records`, what was read from a source."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,6 +129,8 @@ class CardRecords(Records):
     # The readings of a table that lost, and the user's deck, which applies to them too.
     _rivals: tuple[Rival, ...] = ()
     _deck: DeckSpec | None = None
+    # The name that stands at each `place_of` a record, good or bad, if names were asked for.
+    _people: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -162,7 +164,8 @@ def reworded(records: Records, source: str, reword: Callable[[str], str]) -> Rec
         return records
     files = tuple((first, reword(unit)) for first, unit in records._files)
     others = tuple(as_cards(reworded(other, source, reword)) for other in records._other_sizes)
-    return replace(records, _files=files, _other_sizes=others)
+    people = {reword(place): name for place, name in records._people.items()}
+    return replace(records, _files=files, _other_sizes=others, _people=people)
 
 
 def as_weaves(records: Records, weave: str) -> Records:
@@ -185,10 +188,22 @@ def other_values_of(records: Records) -> tuple[int, str] | None:
     return as_cards(records)._other_values
 
 
-def some_of(records: Records, part: slice) -> Records:
-    """Return a stretch of the records."""
+def some_of(records: Records, part: slice | Ints) -> Records:
+    """Return some of the records."""
     by_record = ("cards", "_places", "_after_gap")
     return replace(records, **{name: getattr(records, name)[part] for name in by_record})
+
+
+def by_person(records: Records) -> dict[str, Records]:
+    """Return each person's records, which may be none, without the notes on the whole source."""
+    whole = replace(as_cards(records), notes=(), left_out=0, problems=(), _other_sizes=())
+    names = np.array([whole._people.get(place_of(whole, at), "") for at in range(len(whole))])
+    parts = {}
+    for name in dict.fromkeys(whole._people.values()):
+        own = np.flatnonzero(names == name)
+        files = tuple((int(own.searchsorted(first)), unit) for first, unit in whole._files)
+        parts[name] = some_of(replace(whole, _files=files), own)
+    return parts
 
 
 def tally_of(records: Records) -> Tally:

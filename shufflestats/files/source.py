@@ -42,6 +42,8 @@ class Origin:
         After how many calls a function was given other values than 0, 1, 2..., and which.
     parts : list of Origin
         Its files, if it has several.
+    people : dict
+        Whose record stands at each place, if a column was asked for that.
     """
 
     name: str
@@ -56,6 +58,7 @@ class Origin:
     alerts: list[str] = field(default_factory=list)
     other_values: tuple[int, str] | None = None
     parts: list["Origin"] = field(default_factory=list)
+    people: dict[int, str] = field(default_factory=dict)
     _passed: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
 
     def pass_over(self, what: str, place: int) -> None:
@@ -190,3 +193,6 @@ class Options:
     several_sizes: Literal["never", "if plain", "always"] = "never"
     # What a string of two symbols is a record of.
     weave: Literal["riffle", "mash"] = "riffle"
+    # The column that says whose each record is; or whether all are taken for one person's.
+    by: str | None = None
+    is_pooled: bool = False

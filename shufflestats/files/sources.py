@@ -52,6 +52,12 @@ def records_of(source: Any, options: Options) -> Records:
         source = source.to_frame("card")  # A DataFrame that was stacked.
     if hasattr(source, "itertuples"):
         origin = Origin("the DataFrame", "row", may_have_header=False)
+        if (
+            options.is_pooled
+            and source.index.name is None
+            and source.index.inferred_type == "string"
+        ):
+            origin.notes.append("Left out the index. If it names people, name it and give --by.")
         return records_in(frame_cells(source, origin), origin, options)
     if hasattr(source, "__array__"):
         return records_in(np.asarray(source), Origin("the array"), options)

@@ -1,7 +1,7 @@
 """Curves over the number of repeats. Each call adds one routine to the axes."""
 
 import textwrap
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -199,16 +199,17 @@ def fitted_curve(
     ax: Axes | None = None,
     threshold: float | None = None,
     classic_mark: float | None = None,
+    names: Sequence[str] = ("fitted", "at least, over repeated fits"),
 ) -> Axes:
     """Draw a fitted model's distance from fair, as a band from ``lower`` to ``upper``.
 
     Bars from ``low`` to ``high`` show how the lower bound varies over repeated fits. An ``ideal``
-    column adds the ideal riffle's curve.
+    column adds the ideal riffle's curve. The `names` are those of the band and the bars.
     """
     ax = axes_or_new(ax)
     style = _next_style(ax, len(table))
-    _draw_band(ax, table, "fitted", style)
-    label = "at least, over repeated fits"
+    name, label = names
+    _draw_band(ax, table, name, style)
     ax.vlines(table.index, table["low"], table["high"], color=style["color"], lw=2, label=label)
     if "ideal" in table:
         ax.plot(table["ideal"], label="ideal riffle, exact", **_next_style(ax, len(table)))

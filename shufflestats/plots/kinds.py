@@ -64,7 +64,7 @@ def _figure_curves(
 
 
 def _fitted_curve(
-    ax: Axes, table: pd.DataFrame, title: str = "The fitted model", **lines: float
+    ax: Axes, table: pd.DataFrame, title: str = "The fitted model", **lines: Any
 ) -> None:
     curves.fitted_curve(table, title, ax, **lines)
 
@@ -140,6 +140,7 @@ KINDS = {
     "advice": Kind(curves.distance_by_seconds),
     "figure_curves": Kind(_figure_curves),
     "fitted_curve": Kind(_fitted_curve),
+    "ranges": Kind(rankings.shuffles_needed, grows_with_rows=True),
     "stripes": Kind(stripes.deck_stripes),
     "heat_map": Kind(_heat_map),
     "zones": Kind(_zones),

@@ -159,6 +159,25 @@ def headline_dots(
     return finish(ax, title, textwrap.fill(meaning, 70 if names else 22), "")
 
 
+def shuffles_needed(ax: Axes, table: pd.DataFrame, title: str, xlabel: str, most: int) -> Axes:
+    """Draw how many shuffles each person needs: ``enough``, on a line from ``low`` to ``high``.
+
+    An infinite or missing number is over `most`, and is an arrow at the edge.
+    """
+    rows = np.arange(len(table))
+    edge = 1.05 * most
+    enough, low, high = np.fmin(table[["enough", "low", "high"]].to_numpy(float).T, edge)
+    ax.hlines(rows, low, high, color=OBSERVED, lw=3, alpha=opacity(ax, 0.4), label="90% range")
+    ax.plot(enough[enough < edge], rows[enough < edge], "o", color=OBSERVED, ms=5, label="estimate")
+    if (is_open := high == edge).any():
+        ax.plot(high[is_open], rows[is_open], ">", color=SECOND, ms=5, label=f"may be over {most}")
+    ax.set_xlim(0, 1.05 * high.max() + 0.5)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    recorded = table["shuffles"].items()
+    _name_rows(ax, [f"{short_label(str(name), 24)} ({count})" for name, count in recorded])
+    return finish(ax, title, xlabel, f"{table.index.name} (shuffles recorded)")
+
+
 def evidence_bars(
     tests: Sequence[str],
     pvalues: Sequence[float],

@@ -12,6 +12,7 @@ from shufflestats.stats.intervals import TAIL
 
 # How far the log likelihood falls at the ends of a 95% interval.
 DROP = float(special.chdtri(1, 2 * TAIL)) / 2
+_HESSIAN_STEP = 1e-3
 
 
 def small_sample_drop(records: int) -> float:
@@ -59,6 +60,25 @@ class Likelihood:
             options={"ftol": 1e-13},
         )
         return found.x, -float(found.fun)
+
+    def posterior_draws(
+        self, priors: list[tuple[float, float]], count: int, rng: np.random.Generator
+    ) -> Floats:
+        """Draw parameters by Laplace's approximation, given normal priors' means and deviations."""
+        means, deviations = np.array(priors).T
+
+        def log_posterior(parameters: Floats) -> tuple[float, Floats]:
+            value, gradient = self.function(parameters)
+            scores = (parameters - means) / deviations
+            return value - float(scores @ scores) / 2, gradient - scores / deviations
+
+        mode, _ = Likelihood(log_posterior, means, self.bounds).mle()
+        steps = _HESSIAN_STEP * np.eye(len(mode))
+        changes = [log_posterior(mode + step)[1] - log_posterior(mode)[1] for step in steps]
+        hessian = np.array(changes) / _HESSIAN_STEP
+        covariance = np.linalg.inv(-(hessian + hessian.T) / 2)
+        draws = rng.multivariate_normal(mode, covariance, count, check_valid="ignore")
+        return np.asarray(np.clip(draws, *np.array(self.bounds).T))
 
     def profile_intervals(self, drop: float = DROP) -> Floats:
         """Return each parameter's estimate and 95% profile interval, which may end at a bound."""

@@ -153,9 +153,9 @@ def test_it_opens_with_how_many_riffles_are_enough(monkeypatch):
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        (ss.simulate("fisher_yates", 5, rng=1), {}, "no record is one riffle or overhand"),
+        (ss.simulate("cut", 5, rng=1), {}, "no record is one riffle or overhand"),
         (ss.simulate("riffle", 5, rng=1), {"model": "overhand"}, "no record is one overhand"),
-        (ss.simulate("riffle", 5, rng=1), {"model": "mash"}, "human_riffle or overhand"),
+        (ss.simulate("riffle", 5, rng=1), {"model": "mash"}, "human_riffle, overhand or replay"),
         ([["AS", "KH"], ["2C", "3D"]], {}, "riffle strings"),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import starmap, zip_longest
 
 from shufflestats.core.errors import ShuffleStatsError, shown
+from shufflestats.core.interface import Interface
 from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.bridge.deals import each_deal_once
@@ -16,6 +17,7 @@ from shufflestats.files.source import Options, Origin, ParsedFile, Rival, Row
 from shufflestats.files.spelling import is_numeral
 from shufflestats.files.tables.cleaning import cleaned
 from shufflestats.files.tables.columns import proposed_frames
+from shufflestats.files.tables.people import pooling_notes, without_names
 from shufflestats.files.tables.table import CellTable, Line, line_of
 from shufflestats.files.tables.trial import Trial, best_grouping
 from shufflestats.files.titles import (
@@ -33,6 +35,8 @@ _MOST_RIVALS = 6
 
 def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> ParsedFile:
     """Return the records in some rows of cells, or refuse them."""
+    if options.by is not None:
+        rows = without_names(rows, options.by, origin)
     table = CellTable(starmap(line_of, rows), origin, options)
     first = [Row(line.place, line.cells) for line in table.filled[:FEWEST_JUDGED]]
     if options.layout is None and options.columns is None and are_deal_rows(first):
@@ -50,6 +54,8 @@ def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> Pars
         if not down.proof.bad and best.proof.records[:2] != down.proof.records[:2]:
             raise _tie(origin, best, "--layout rows", down)
     if best is None:
+        if by := next(pooling_notes(table, table.columns, table.titles), ""):
+            raise ShuffleStatsError(f"{refusal}. {Interface.TERMINAL.worded(by)}")
         raise refusal
     return _accepted(best, trials, down, "blocks" if best.reading.parting else "rows")
 
@@ -152,6 +158,7 @@ def _accepted(best: Trial, trials: list[Trial], down: Trial | None, layout: str)
     used = (*reading.keys, reading.position)
     origin.leave_out_columns(frame.named(at for at in frame.others if at not in used))
     origin.notes += reading.notes(proof.contents.is_whole)
+    origin.hints += pooling_notes(table, frame.others, frame.titles)
     records = reading.records(table, origin)
     is_plain = reading.parting is None and not frame.split
     if is_plain and not proof.contents.symbols:

@@ -114,6 +114,8 @@ def audit_decks(
     notes = [_order_note(records, chained, order is not None, assumed)]
     if assumed is not None and diagnosis is not None and diagnosis.fault is UNKNOWN:
         notes.append("If that is not the true starting order, --deck may let the fault be named.")
+    if diagnosis and diagnosis.fault is UNKNOWN and not (is_marked or is_from_code(records)):
+        notes.append("If these are single passes of a shuffler, `fit` says how many are enough.")
     if is_marked:
         notes.append(Remark("Cards that look alike were told apart at random."))
     return AuditOutcome(findings, sample.trials, subject, diagnosis, missable, notes, order)

@@ -28,11 +28,19 @@ class Family(Protocol):
     def intervals(self, batches: Batches) -> dict[str, tuple[float, float, float]]:
         """Return each parameter's estimate and 95% interval."""
 
+    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+        """Draw models that could have made the decks. They vary widely if the decks are few."""
+
     def figures(self, batches: Batches) -> dict[str, float]:
         """Return some plain figures by which to check the fit."""
 
     def without_habits(self, model: Shuffle, n: int) -> Iterator[tuple[str, Shuffle]]:
         """Yield each habit of a model in words, with the model that lacks it."""
+
+
+def cut_prior(n: int) -> list[tuple[float, float]]:
+    """Return the mean and deviation of weak priors on the cut and its log spread, in cards."""
+    return [(n / 2, n / 8), (math.log(max(0.05 * n, 0.5)), 0.7)]
 
 
 def decks_in(batches: Batches) -> int:

@@ -15,12 +15,20 @@ from shufflestats.shuffles.logspace import log_sum
 from shufflestats.shuffles.runs import Runs
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.likelihood import Likelihood, small_sample_drop
-from shufflestats.studies.fit.likelihood import LEAST_SPREAD, Batches, decks_in, significant
+from shufflestats.studies.fit.likelihood import (
+    LEAST_SPREAD,
+    Batches,
+    cut_prior,
+    decks_in,
+    significant,
+)
 
 _NAMES = ("cut", "spread", "lower_first", "lead", "run")
 # This stands in for "never", which would rule out any mash that was left out of a fit.
 _SELDOM = 1e-4
 _GRADIENT_STEP = 1e-7
+# The means and deviations of weak priors on the last three parameters of `_options`.
+_PRIOR = [(0.0, 1.5), (1.0, 1.0), (-1.0, 1.5)]
 
 
 @dataclass(frozen=True)
@@ -136,6 +144,11 @@ class Mashes:
         low, high = share_interval(np.array(rows[2, 0]), mashes)
         rows[2, 1:] = min(rows[2, 1], low), max(rows[2, 2], high)
         return dict(zip(_NAMES, map(tuple, rows), strict=True))
+
+    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+        n = batches[0].shape[1]
+        draws = self._likelihood(batches).posterior_draws(cut_prior(n) + _PRIOR, count, rng)
+        return [HumanMash(*_options(parameters, n)) for parameters in draws]
 
     def figures(self, batches: Batches) -> dict[str, float]:
         by_batch = []

@@ -71,6 +71,16 @@ class Overhands:
             "thickest packet": (high, highs[0], highs[-1]),
         }
 
+    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+        (decks,) = batches
+        ends = self.intervals(batches)
+        if "p" in ends:
+            partings = int(packet_starts(decks).sum())
+            chances = rng.beta(partings + 0.5, decks[:, 1:].size - partings + 0.5, count)
+            return [Overhand(p=chance) for chance in chances]
+        lows, highs = (rng.integers(int(a), int(b) + 1, count) for _, a, b in ends.values())
+        return [Overhand(size=sizes) for sizes in zip(lows.tolist(), highs.tolist(), strict=True)]
+
     def figures(self, batches: Batches) -> dict[str, float]:
         (decks,) = batches
         sizes, last = _packet_sizes(decks)

@@ -1,18 +1,22 @@
-"""The words, tables and picture of a `Fit`."""
+"""The words, tables and picture of a `Fit`, of one by replay, and of several people's."""
 
 import math
+from collections import defaultdict
+from statistics import median_high
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Part, Section, briefly, in_full
+from shufflestats.core.document import Document, Glosses, Part, Remark, Section, briefly, in_full
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
-from shufflestats.core.layout import Answer, Grid, Tone, capitalized, counted, listing, plural
-from shufflestats.distance.assessment import Verdict
+from shufflestats.core.layout import Answer, Grid, Note, Tone, capitalized, counted, listing, plural
+from shufflestats.distance.assessment import USUAL_THRESHOLD, Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down, rounded_up
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
+    GAME_METHOD,
     for_play_lead,
+    interval_text,
     standard_text,
     verdict_text,
     watched,
@@ -26,7 +30,8 @@ from shufflestats.studies.common.curve_wording import (
     scale_options,
 )
 from shufflestats.studies.fit.curves import REFITS
-from shufflestats.studies.fit.result import Fit
+from shufflestats.studies.fit.pair_chain import MOST_STEPS
+from shufflestats.studies.fit.result import Fit, Fits, ReplayFit
 
 _FEW_SHUFFLES = 30
 _MEANINGS = {
@@ -41,6 +46,18 @@ _MEANINGS = {
     "p": "the chance of parting two cards",
 }
 _METHOD = "A fit is by maximum likelihood, with 95% intervals. Its curve is the fitted model's."
+_REPLAY_METHOD = (
+    "A replay does one of the recorded passes, picked at random, each time. Its range is that of "
+    f"the worst two cards, over {REFITS} resamples of the records. The real shuffler has more "
+    "passes to pick from, so it may need fewer than even the low end."
+)
+_PEOPLE_METHOD = (
+    f"For each person, {REFITS} models are drawn that could have made the records, under weak "
+    "priors. Each needs some number of shuffles before no two cards are dealt with a chance that "
+    f"is off by {USUAL_THRESHOLD:g}, in the game any. The table has the median of those numbers, "
+    "and their range. So it is an estimate, and with few records it leans toward the ideal "
+    "shuffle. The bound from a fit to that person alone may differ."
+)
 
 
 class FitPresenter(Presenter[Fit], of=Fit):
@@ -200,6 +217,172 @@ class FitPresenter(Presenter[Fit], of=Fit):
                 {"title": self._opening(), **scale_options(self.result._curves.curve)},
             ),
         ]
+
+
+class ReplayFitPresenter(Presenter[ReplayFit], of=ReplayFit):
+    """Says how many passes are enough by a replay, and what range so few records leave."""
+
+    title = FitPresenter.title
+
+    def document(self) -> Document:
+        fit = self.result
+        curve = fit.for_any._curve
+        lead = for_play_lead(curve.criterion, fit.cards)
+        if fit.enough is None:
+            verdict = f"{lead}, a replay of these records takes {least_text(curve)} passes"
+            verdict, tone = f"{verdict} {watched(curve.criterion)}.", Tone.UNSURE
+        else:
+            enough = verdict_text(curve.criterion, Verdict.ENOUGH)
+            verdict = f"{lead}, do {counted(fit.enough, 'pass')}. By a replay, that is {enough}."
+            tone = Tone.GOOD
+        spread = (
+            f"With {counted(fit.shuffles, 'record')}, the range is "
+            f"{_range_text(*fit.enough_range, MOST_STEPS)}. Few records tend to err on the high "
+            "side, so more of them may show that fewer passes do."
+        )
+        needs = needs_of([curve])
+        rows = [
+            [str(step), interval_text(lower, upper), interval_text(low, high)]
+            for step, lower, upper, low, high in fit.curve.itertuples()
+        ]
+        details: list[Part] = [
+            Gallery(exhibits := self.exhibits("fit")),
+            Grid(["passes", "distance", "worst pair, over resamples"], rows),
+            standard_text(curve.criterion),
+            f"Seed {fit.seed}.",
+            in_full(fit.notes),
+        ]
+        return Document(
+            Answer(verdict, [spread], tone),
+            needs_grid(needs, "passes"),
+            [
+                f"Replayed {counted(fit.shuffles, 'pass')} in {fit.source}, as {fit.routine}.",
+                doubt_text(needs),
+                *briefly(fit.notes),
+            ],
+            pictures_among(exhibits)[0],
+            [terms.DISTANCE],
+            [Section(f"The replay of {fit.source}", details)],
+            [_REPLAY_METHOD, *GAME_METHOD],
+            fit.source,
+        )
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        fit = self.result
+        options = {
+            "title": f"A replay of {counted(fit.shuffles, 'pass')} of {fit.cards:,} cards",
+            "names": ["replay, for play", "worst pair, over resamples"],
+            **scale_options(fit.for_any._curve),
+        }
+        curve = StoredTable(f"{name} curve", fit.curve)
+        return [Picture("fitted_curve", "The replay's distance from fair", [curve], options)]
+
+
+class FitsPresenter(Presenter[Fits], of=Fits):
+    """Gives each person's number with its range, in the order of the records and with no ranks."""
+
+    title = "How good are each person's shuffles?"
+
+    def document(self) -> Document:
+        result, table = self.result, self.result.table
+        usual = _number_text(median_high(table["enough"]), result.most)
+        verdict = (
+            f"For play{self._with_cards()}, the typical person here needs {usual} {self._nouns()}, "
+            "so that even somebody who remembers any two cards gains under 2 in 100."
+        )
+        ranges = zip(table["low"], table["high"], strict=True)
+        grid = Grid.of(
+            {
+                str(table.index.name): list(table.index),
+                **{
+                    column: list(map(str, table[column]))
+                    for column in ("kind", "cards")
+                    if table[column].nunique() > 1
+                },
+            },
+            {
+                "recorded": [f"{count:,}" for count in table["shuffles"]],
+                "needs about": [_number_text(one, result.most) for one in table["enough"]],
+                "90% range": [_range_text(low, high, result.most) for low, high in ranges],
+            },
+        )
+        left_out = sum(fit.left_out for fit in result.fits.values())
+        remarks = self._notes_on_people()
+        more = (
+            f"See {counted(len(remarks) - 1, 'more note')} on single people." if remarks[1:] else ""
+        )
+        routines = [[name, fit.routine] for name, fit in result.fits.items()]
+        models = Grid([grid.header[0], "fitted model"], routines, text_columns=2)
+        exhibits = self.exhibits("fit")
+        return Document(
+            Answer(
+                verdict,
+                ["Where two ranges overlap, the records do not show who shuffles better."],
+                Tone.UNSURE,
+            ),
+            grid,
+            [
+                f"By a model of each one's shuffles in {result.source}.",
+                f"Left out {counted(left_out, 'step')} of another kind." if left_out else "",
+                *remarks[:1],
+                more,
+                *briefly(result.notes),
+            ],
+            pictures_among(exhibits)[0],
+            sections=[
+                Section(
+                    f"The fits to {result.source}",
+                    [
+                        Gallery(exhibits),
+                        models,
+                        Note("\n".join(remarks)),
+                        in_full(result.notes),
+                        f"Seed {result.seed}.",
+                    ],
+                )
+            ],
+            method=[_PEOPLE_METHOD],
+            source=result.source,
+        )
+
+    def _notes_on_people(self) -> list[str]:
+        """Return each note of the single fits once, after whom it is about; the commonest first."""
+        people = defaultdict(list)
+        for name, fit in self.result.fits.items():
+            for note in fit.notes:
+                if not isinstance(note, Remark):
+                    people[note].append(repr(name))
+        return [
+            note if len(names) == len(self.result.fits) else f"For {listing(names)}: {note}"
+            for note, names in sorted(people.items(), key=lambda item: -len(item[1]))
+        ]
+
+    def _nouns(self) -> str:
+        kind, *others = self.result.table["kind"].unique()
+        return "shuffles" if others else plural(kind)
+
+    def _with_cards(self) -> str:
+        cards, *others = self.result.table["cards"].unique()
+        return "" if others else f" with {cards:,} cards"
+
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        options = {
+            "title": f"How many {self._nouns()} each person needs",
+            "xlabel": f"{self._nouns()} that are enough for play{self._with_cards()}",
+            "most": self.result.most,
+        }
+        table = StoredTable(f"{name} people", self.result.table)
+        return [Picture("ranges", "Each person's number, with its range", [table], options)]
+
+
+def _number_text(shuffles: float, most: int) -> str:
+    return f"over {most}" if math.isinf(shuffles) else f"{shuffles:,.0f}"
+
+
+def _range_text(low: float, high: float, most: int) -> str:
+    if math.isinf(high) and low > most:
+        return f"over {most}"
+    return f"{_number_text(low, most)} to {_number_text(high, most)}"
 
 
 def _interval(low: float, high: float) -> str:

@@ -16,8 +16,14 @@ if TYPE_CHECKING:
 
 _MODEL = Argument(
     Form.TEXT,
-    "human_riffle, human_mash or overhand.  [default: a riffle or an overhand, by most steps]",
-    lambda name, value: choice(name, value, ("human_mash", "human_riffle", "overhand")),
+    "human_riffle, human_mash, overhand or replay.  [default: by most steps]",
+    lambda name, value: choice(name, value, ("human_mash", "human_riffle", "overhand", "replay")),
+)
+_BY = Argument(
+    Form.TEXT,
+    "The title or number of a column that names people, to fit each of them.",
+    lambda name, value: str(value),
+    metavar="COLUMN",
 )
 
 
@@ -26,12 +32,14 @@ class FitRequest(RecordsRequest):
     """The arguments of `fit`, which describes them."""
 
     model: str | None = option(_MODEL)
+    by: str | int | None = option(_BY)
     rng: RandomSource = option(arguments.SEED)
     workers: int | None = option(arguments.WORKERS)
 
     def reader_options(self) -> Options:
         """Return the options. Unless mashes were asked for, `skip_bad` keeps one size of deck."""
-        options = super().reader_options()
+        by = None if self.by is None else str(self.by)
+        options = replace(super().reader_options(), by=by, is_pooled=by is None)
         if self.model == "human_mash":
             return replace(options, several_sizes="always", weave="mash")
         return options if options.skip_bad else replace(options, several_sizes="if plain")

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from shufflestats.core.plain import plain
+from shufflestats.core.plain import plain, public_fields
 from shufflestats.result import Result
 from shufflestats.studies.fit.curves import FittedCurves, trials_for
+from shufflestats.studies.fit.likelihood import Batches, Family
 from shufflestats.studies.mixing.result import Mixing
 
 # Bounds from this many decks differ by about this much through chance alone.
@@ -71,11 +72,14 @@ class Fit(Result):
     notes: tuple[str, ...]
     seed: int
     version: str
-    _simulate: Callable[[], FittedCurves]
+    _simulate: Callable[[], Any]
+    _family: Family | None
+    _batches: Batches
 
     @cached_property
     def _curves(self) -> FittedCurves:
-        return self._simulate()
+        curves: FittedCurves = self._simulate()
+        return curves
 
     @property
     def curve(self) -> pd.DataFrame:
@@ -114,3 +118,102 @@ class Fit(Result):
             "habit_step": self._curves.step,
             **({} if self.for_any is None else {"for_any": self.for_any.to_dict()}),
         }
+
+
+@dataclass(frozen=True)
+class ReplayCurves:
+    """What was simulated of a replay: its `Fit.for_any`, its `Fit.curve`, and its range."""
+
+    for_any: Mixing
+    table: pd.DataFrame
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ReplayFit(Fit):
+    """The `Fit` of shuffles that no model fits, whose routine is a `Replay` of them.
+
+    It has no parameters, figures or habits, and its curve is for the game ``any``.
+    """
+
+    @cached_property
+    def _replayed(self) -> ReplayCurves:
+        curves: ReplayCurves = self._simulate()
+        return curves
+
+    @property
+    def enough(self) -> int | None:
+        """The passes that are enough for the game ``any``, or None if no number is shown to be."""
+        return self.for_any.enough()
+
+    @property
+    def enough_range(self) -> tuple[float, float]:
+        """The fewest and the most passes that 19 resamples need. Infinity means over 40."""
+        return self._replayed.low, self._replayed.high
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The bounds ``lower`` and ``upper``; and the worst pair's ``low`` to ``high`` range."""
+        return self._replayed.table
+
+    @property
+    def habits(self) -> pd.DataFrame:
+        """An empty table."""
+        return pd.DataFrame(columns=["routine", "lower", "cost"]).rename_axis("habit")
+
+    @property
+    def for_any(self) -> Mixing:
+        """The replay's `mixing` for the game ``any``."""
+        return self._replayed.for_any
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, with its curve and the passes that are enough."""
+        names = ("enough", "enough_range", "curve", "for_any")
+        return public_fields(self) | {name: plain(getattr(self, name)) for name in names}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fits(Result):
+    """A `Fit` for each person in a table, and how many shuffles each needs.
+
+    ``plot()`` draws everybody's number with its range.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each person, in the order of the records: the ``shuffles`` that were fitted;
+        about how many are ``enough`` if players remember any two cards, with a 90% range from
+        ``low`` to ``high``; the ``kind`` of shuffle, the ``cards`` and the fitted ``routine``.
+    fits : dict
+        Each person's `Fit`, by name.
+    most : int
+        The most shuffles that were tried. The table has infinity for any more.
+    by, source, notes
+        The column of names, what was read, and what was assumed or left out.
+    seed, version
+        The same `seed` and `version` give the same result for the same records.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import shufflestats as ss
+    >>> riffles = ["LRLRRLLR", "RLLRLRRL", "LLLRRRLR"]
+    >>> table = pd.DataFrame({"student": ["Ana", "Ana", "Ben"], "riffle": riffles})
+    >>> ss.fit(table, by="student", rng=1).table["shuffles"].to_dict()
+    {'Ana': 2, 'Ben': 1}
+    """
+
+    table: pd.DataFrame
+    fits: Mapping[str, Fit]
+    most: int
+    by: str
+    source: str
+    notes: tuple[str, ...]
+    seed: int
+    version: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data. Its fits lack their curves, which take seconds each."""
+        fits = {name: public_fields(fit) for name, fit in self.fits.items()}
+        return public_fields(replace(self, fits={})) | {"fits": fits}

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from shufflestats.core.arrays import Flags, Floats
-from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.document import Remark
+from shufflestats.core.errors import ShuffleStatsError, shown
 from shufflestats.core.layout import counted, listing
 from shufflestats.core.limits import MAX_FIT_CARDS
 from shufflestats.core.named import option_text, parameters, written_name
@@ -17,7 +18,14 @@ from shufflestats.core.version import __version__
 from shufflestats.engine.batch import new_decks
 from shufflestats.engine.runner import checked_workers
 from shufflestats.engine.streams import Purpose, resolve_seed, stream
-from shufflestats.files.records import Records, as_weaves, each_size_of, place_of, remarks_on
+from shufflestats.files.records import (
+    Records,
+    as_weaves,
+    by_person,
+    each_size_of,
+    place_of,
+    remarks_on,
+)
 from shufflestats.files.sources import records_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.studies.common.request import blaming, takes
@@ -31,17 +39,28 @@ from shufflestats.studies.fit.held_out import (
 from shufflestats.studies.fit.likelihood import Batches, Family, decks_in
 from shufflestats.studies.fit.mashes import Mashes
 from shufflestats.studies.fit.packets import Overhands
+from shufflestats.studies.fit.pair_chain import require_few_cards
+from shufflestats.studies.fit.people import needs_table
+from shufflestats.studies.fit.replays import FEWEST_PASSES, replay_curves, replay_of
 from shufflestats.studies.fit.request import FitRequest
-from shufflestats.studies.fit.result import Fit
+from shufflestats.studies.fit.result import Fit, Fits, ReplayFit
 from shufflestats.studies.fit.riffles import Riffles
-from shufflestats.studies.fit.steps import Steps, most_cards_with_bare_cuts, sorted_out, steps_of
+from shufflestats.studies.fit.steps import (
+    Steps,
+    most_cards_with_bare_cuts,
+    seem_chained,
+    sorted_out,
+    steps_of,
+)
 
 _FEWEST_CARDS = 6
 
 
 @takes(FitRequest)
-def fit(request: FitRequest) -> Fit:
+def fit(request: FitRequest) -> Fit | Fits:
     """Fit a model to one person's recorded shuffles, by maximum likelihood.
+
+    Where no model fits, as with most machines, the records are replayed instead: see `Replay`.
 
     Parameters
     ----------
@@ -50,9 +69,12 @@ def fit(request: FitRequest) -> Fit:
         and mashes may be of several sizes of deck.
     chained : bool, default False
         Whether each deck is the one before, shuffled once. Otherwise each is from new.
-    model : {"human_riffle", "human_mash", "overhand"}, optional
+    model : {"human_riffle", "human_mash", "overhand", "replay"}, optional
         By default a riffle or an overhand shuffle, whichever most of the shuffles are, with a note
         if a mash would fit clearly better. Shuffles of another kind are reported and left out.
+        If more are of neither kind, it is a replay.
+    by : str or int, optional
+        The title or number of a column that names people. Each of them is then fitted.
     deck, trials, workers
         As in `audit`.
     skip_bad, layout, header, columns, separator, encoding, sheet, key, top_symbol, bottom_first
@@ -62,7 +84,7 @@ def fit(request: FitRequest) -> Fit:
 
     Returns
     -------
-    Fit
+    Fit, or Fits if `by` is given
 
     Examples
     --------
@@ -73,23 +95,75 @@ def fit(request: FitRequest) -> Fit:
     return prepare(request)()
 
 
-def prepare(request: FitRequest) -> Callable[[], Fit]:
+def prepare(request: FitRequest) -> Callable[[], Fit | Fits]:
     """Read a request's records and fit them, since only fitting tells whether that can be done."""
     seed = resolve_seed(request.rng)
+    workers = checked_workers(request.workers)
     with blaming("source"):
         records = records_of(request.source, request.reader_options())
-        fitted = _fit(
-            records, request.model, request.chained, seed, checked_workers(request.workers)
-        )
+        if request.by is not None:
+            return _fit_each(records, request, seed, workers)
+        sizes = [_OneSize.of(one, request.chained) for one in each_size_of(records)]
+        fitted = _fit(sizes, request, seed, workers)
     return lambda: fitted
 
 
-def _fit(records: Records, model: str | None, chained: bool, seed: int, workers: int) -> Fit:
-    sizes = [_OneSize.of(one, chained) for one in each_size_of(records)]
+def _fit_each(records: Records, request: FitRequest, seed: int, workers: int) -> Callable[[], Fits]:
+    """Fit each person, and return the job that finds how many shuffles they need."""
+    people: dict[str, list[Records]] = {}
+    notes = []
+    for size in each_size_of(records):
+        steps_of(size, False)  # What is wrong with all the records is no one person's fault.
+        require_few_cards(size.cards.shape[1], "a fit to each person")
+        notes += remarks_on(size, size is not records)
+        for name, own in by_person(size).items():
+            people.setdefault(name, []).extend([own] if len(own) else [])
+    if nameless := people.pop("", []):
+        places = [place_of(one, at) for one in nameless for at in range(len(one))]
+        notes.append(f"Left out {counted(len(places), 'record')} with no name: {listing(places)}.")
+    if not people:
+        raise ShuffleStatsError(
+            f"{records.source}: --by needs a table with a name beside each shuffle. "
+            "Give the file or the DataFrame itself"
+        )
+    fits = {}
+    refusals = {}
+    for name, parts in people.items():
+        # Decks that need --chained stop everything, since they may be everybody's.
+        sizes = [_OneSize.of(replace(one, source=name), request.chained) for one in parts]
+        try:
+            if sizes:
+                fits[name] = _fit(sizes, request, seed, workers, is_a_file=False)
+        except ShuffleStatsError as error:
+            refusals[name] = str(error)
+    if not fits:
+        raise ShuffleStatsError(f"{records.source}: {listing([*refusals.values()][:1])}")
+    if unfitted := [name for name in people if name not in fits]:
+        brief = f"Nothing to fit for {listing(list(map(shown, unfitted)))}."
+        reasons = (refusals.get(name, f"{name}: no good record") for name in unfitted)
+        notes.append(Remark(f"Not fitted: {'; '.join(reasons)}.", brief))
+
+    def job() -> Fits:
+        table, most = needs_table(fits, seed, workers)
+        by = str(request.by)
+        table = table.rename_axis("name" if by.isdecimal() or by in table else by)
+        remarks = tuple(dict.fromkeys(notes))
+        return Fits(table, fits, most, by, records.source, remarks, seed, __version__)
+
+    return job
+
+
+def _fit(
+    sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int, is_a_file: bool = True
+) -> Fit:
+    records, model, chained = sizes[0].records, request.model, request.chained
     family = _family(model, sizes)
     is_overhand = isinstance(family, Overhands)
     batches = [one.steps.decks[one.kept(is_overhand)] for one in sizes]
     batches = sorted(filter(len, batches), key=len, reverse=True)
+    unrecognised = sum(one.steps.unrecognised() for one in sizes)
+    if model == "replay" or (model is None and unrecognised > decks_in(batches)):
+        return _replayed(sizes, request, seed, workers, is_a_file)
     if not batches:
         wanted = family.noun if model else "riffle or overhand shuffle"
         start = "the deck before" if chained else "the starting order (see --deck and --chained)"
@@ -127,6 +201,46 @@ def _fit(records: Records, model: str | None, chained: bool, seed: int, workers:
         seed=seed,
         version=__version__,
         _simulate=partial(curves_of, family, best, batches, seed, workers),
+        _family=family,
+        _batches=batches,
+    )
+
+
+def _replayed(
+    sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int, is_a_file: bool
+) -> ReplayFit:
+    records, steps = sizes[0].records, sizes[0].steps
+    count, n = steps.decks.shape
+    why = "no model fits, and " if request.model is None else ""
+    if len(sizes) > 1 or count < FEWEST_PASSES:
+        raise ShuffleStatsError(
+            f"{records.source}: {why}a replay needs {FEWEST_PASSES} passes or more, all of one "
+            "size of deck. If these are riffles, see --deck and --chained"
+        )
+    require_few_cards(n, "a fit by replay")
+    replay = replay_of(steps.decks, records.source if is_a_file else None, request.chained)
+    notes = []
+    if not (request.chained or records.layout == "riffles"):
+        order = "the starting order" if steps.order is None else f"the order {steps.order!r}"
+        notes.append(f"Each deck is taken to be one pass from {order} (see --deck and --chained).")
+    return ReplayFit(
+        routine=str(replay),
+        table=pd.DataFrame(columns=["estimate", "low", "high"]).rename_axis("parameter"),
+        figures=pd.DataFrame().rename_axis("figure"),
+        gain=math.nan,
+        gain_margin=math.nan,
+        shuffles=count,
+        left_out=records.left_out,
+        source=records.source,
+        noun="pass",
+        cards=n,
+        sizes={n: count},
+        notes=(*(["No model fits."] if why else []), *notes, *remarks_on(records)),
+        seed=seed,
+        version=__version__,
+        _simulate=partial(replay_curves, replay, seed, workers),
+        _family=None,
+        _batches=[steps.decks],
     )
 
 
@@ -145,8 +259,10 @@ class _OneSize:
             raise ShuffleStatsError(
                 f"fit takes {_FEWEST_CARDS} to {MAX_FIT_CARDS:,} cards, not {n:,}"
             )
-        if not chained and records.layout != "riffles":
-            _refuse_a_chain(records, steps)
+        if not chained and seem_chained(records, steps):
+            raise ShuffleStatsError(
+                f"{records.source}: each deck seems to be the one before, shuffled. Give --chained"
+            )
         return cls(records, steps)
 
     def kept(self, is_overhand: bool) -> Flags:
@@ -208,13 +324,6 @@ def _in_full(model: Shuffle) -> str:
         options = {"p": options["p"]}
     written = [f"{name}={option_text(value)}" for name, value in options.items()]
     return f"{written_name(type(model))}({', '.join(written)})"
-
-
-def _refuse_a_chain(records: Records, steps: Steps) -> None:
-    if steps_of(records, True).recognised() > max(steps.recognised(), 1):
-        raise ShuffleStatsError(
-            f"{records.source}: each deck seems to be the one before, shuffled. Give --chained"
-        )
 
 
 def _notes(records: Records, steps: Steps, kept: Flags, weave: str) -> list[str]:

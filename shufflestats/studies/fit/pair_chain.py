@@ -1,0 +1,80 @@
+"""How many shuffles are enough, quickly: for the ranges that few records leave.
+
+The positions of any two cards are a Markov chain. Given the passes that a shuffle picks from, that
+chain gives the exact chance that the two reach each two piles of a deal. The worst pair is the
+check of the game ``any`` that usually binds, and this finds it hundreds of times as fast as
+`mixing` can bound it.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from shufflestats.cards.spec import DeckSpec
+from shufflestats.core.errors import ShuffleStatsError
+from shufflestats.core.limits import MAX_PAIR_CHAIN_CARDS
+from shufflestats.distance.assessment import USUAL_THRESHOLD
+from shufflestats.engine.batch import Decks, card_positions
+from shufflestats.features.pairs import pair_law, pairs_of
+from shufflestats.games.presets import AnyGame
+
+MOST_STEPS = 40
+# More passes than this, times the pairs of cards, would take too much time and memory.
+_MOST_MOVES = 2_000_000
+_FEWEST_PASSES = 200
+# After so many steps, a fall that changes by less than this share of itself is carried on.
+_STEPS_TO_SETTLE = 7
+_STEADY = 0.01
+
+
+def require_few_cards(n: int, purpose: str) -> None:
+    """Refuse a deck that has too many pairs to follow."""
+    if n > MAX_PAIR_CHAIN_CARDS:
+        raise ShuffleStatsError(f"{purpose} takes up to {MAX_PAIR_CHAIN_CARDS} cards, not {n:,}")
+
+
+def resampled(passes: Decks, rng: np.random.Generator) -> Decks:
+    """Return a bootstrap sample of some passes, which is smaller if they are very many."""
+    most = max(_MOST_MOVES // math.comb(passes.shape[1], 2), _FEWEST_PASSES)
+    return passes[rng.integers(len(passes), size=min(len(passes), most))]
+
+
+def worst_pair_distances(passes: Decks) -> Iterator[float]:
+    """Yield the worst pair's distance after 1, 2, 3... passes, each picked at random."""
+    count, n = passes.shape
+    deal = AnyGame().deal(DeckSpec.parse(n))
+    upper, lower = pairs_of(n)
+    positions = card_positions(passes).T.astype(np.int32)
+    moves = (positions[upper] * n + positions[lower]).ravel()
+    weights = np.full(len(moves), 1 / count, dtype=np.float32)
+    row_starts = np.arange(0, len(moves) + 1, count, dtype=np.int32)
+    step = sparse.csr_array((weights, moves, row_starts), shape=(len(upper), n * n))
+
+    law = pair_law(deal).astype(np.float32)
+    is_in_pile = np.eye(len(law), dtype=np.float32)[list(deal.pile_at)]
+    # The chance that the cards from old positions i and j are in piles a and b.
+    chances = np.einsum("ia,jb->ijab", is_in_pile, is_in_pile)
+    while True:
+        of_pairs = (step @ chances.reshape(n * n, -1)).reshape(-1, *law.shape)
+        chances[upper, lower] = of_pairs
+        chances[lower, upper] = of_pairs.transpose(0, 2, 1)
+        yield float(abs(of_pairs - law).sum(axis=(1, 2)).max()) / 2
+
+
+def passes_needed(distances: Iterable[float]) -> float:
+    """Return the first step whose distance is enough; infinity if that is over `MOST_STEPS`."""
+    logs = []
+    for step, distance in enumerate(islice(distances, MOST_STEPS), 1):
+        if distance < USUAL_THRESHOLD:
+            return step
+        logs.append(math.log(distance / USUAL_THRESHOLD))
+        if step >= _STEPS_TO_SETTLE:
+            # Once one mode of the chain is left, the distance falls geometrically.
+            earlier, fall = logs[-3] - logs[-2], logs[-2] - logs[-1]
+            if abs(fall - earlier) < _STEADY * fall:
+                needed = step + math.ceil(logs[-1] / fall)
+                return needed if needed <= MOST_STEPS else math.inf
+    return math.inf

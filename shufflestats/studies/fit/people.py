@@ -1,0 +1,58 @@
+"""`fit` by a column: how many shuffles each person needs, and how sure that is."""
+
+import math
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+
+from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.progress import progress_bar
+from shufflestats.engine.streams import Purpose, stream
+from shufflestats.studies.fit.curves import REFITS
+from shufflestats.studies.fit.packets import Overhands
+from shufflestats.studies.fit.pair_chain import (
+    MOST_STEPS,
+    passes_needed,
+    resampled,
+    worst_pair_distances,
+)
+from shufflestats.studies.fit.result import Fit
+
+# Each plausible model is stood in for by so many of its shuffles, which widens a range a little.
+_PASSES = 250
+# Overhand shuffles take hundreds, so they are counted in tens.
+_OVERHAND_STRIDE = 10
+# With fewer records, only the priors would rule out a habit that never mixes.
+_FEWEST_FOR_A_HIGH_END = 3
+
+
+def needs_table(fits: Mapping[str, Fit], seed: int, workers: int) -> tuple[pd.DataFrame, int]:
+    """Return the table that `Fits` describes, and the most shuffles that were tried."""
+    are_overhands = all(fit.noun == Overhands.noun for fit in fits.values())
+    stride = _OVERHAND_STRIDE if are_overhands else 1
+
+    def row(number: int, fit: Fit) -> list[object]:
+        samples = _plausible_passes(fit, stride, stream(seed, Purpose.RESAMPLING, number))
+        needed = [stride * passes_needed(worst_pair_distances(passes)) for passes in samples]
+        low, enough, high = np.sort(needed)[[0, REFITS // 2, -1]].astype(float)
+        if fit.shuffles < _FEWEST_FOR_A_HIGH_END:
+            high = math.inf
+        return [fit.shuffles, enough, low, high, fit.noun, fit.cards, fit.routine]
+
+    rows = []
+    with progress_bar(len(fits), "fit", "people") as progress, ThreadPoolExecutor(workers) as pool:
+        for one in pool.map(row, range(len(fits)), fits.values()):
+            rows.append(one)
+            progress.update()
+    columns = ["shuffles", "enough", "low", "high", "kind", "cards", "routine"]
+    return pd.DataFrame(rows, list(fits), columns), stride * MOST_STEPS
+
+
+def _plausible_passes(fit: Fit, stride: int, rng: np.random.Generator) -> Iterator[Decks]:
+    """Yield the passes of each of some shufflers that could have made a fit's records."""
+    if fit._family is None:
+        return (resampled(fit._batches[0], rng) for _ in range(REFITS))
+    models = fit._family.plausible(fit._batches, REFITS, rng)
+    return ((model * stride).apply(new_decks(_PASSES, fit.cards), rng) for model in models)

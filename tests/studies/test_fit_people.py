@@ -1,0 +1,180 @@
+import io
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import shufflestats as ss
+from shufflestats.cli.main import main
+from shufflestats.studies.fit import study
+from tests.helpers import words
+
+NAMES = ["Müller, Zoë"] * 3 + ["Anna"] * 2 + ["José"] + ["007"] * 2
+DECKS = ss.simulate("human_riffle", len(NAMES), deck=12, rng=1)
+
+
+def riffle_string(deck):
+    cut = 1 + np.flatnonzero(np.diff(np.argsort(deck)) < 0)[0]
+    return "".join("R" if card >= cut else "L" for card in deck)
+
+
+def class_of(decks_by_name):
+    rows = [(name, riffle_string(deck)) for name, decks in decks_by_name.items() for deck in decks]
+    return pd.DataFrame(rows, columns=["Student", "riffle"])
+
+
+TABLE = pd.DataFrame({"Student": NAMES, "riffle": map(riffle_string, DECKS)})
+NUMBERED = TABLE.assign(trial=TABLE.groupby("Student").cumcount() + 1)
+OF_DECKS = pd.DataFrame(DECKS + 1, pd.Index(NAMES, name="Student"), range(1, 13)).add_prefix("c")
+WIDE = NUMBERED.pivot(index="Student", columns="trial", values="riffle").add_prefix("riffle ")
+
+
+def workbook(frame, **options):
+    file = io.BytesIO()
+    frame.to_excel(file, **options)
+    return io.BytesIO(file.getvalue())
+
+
+@pytest.fixture
+def decks_of(monkeypatch):
+    """Return a function that reads a class, and gives the decks of each person and the notes."""
+    monkeypatch.setattr(study, "needs_table", lambda *_: (pd.DataFrame(), 40))
+    monkeypatch.setattr(study, "_figures", lambda *_: {})
+    monkeypatch.setattr(study.Riffles, "intervals", lambda *_: {})
+
+    def read(source, by="student", **options):
+        found = ss.fit(source, by=by, rng=1, **options)
+        decks = {name: fit._batches[0].tolist() for name, fit in found.fits.items()}
+        return decks, " ".join(found.notes)
+
+    return read
+
+
+def expected(without=()):
+    decks = {}
+    for row, name in enumerate(NAMES):
+        if row not in without:
+            decks.setdefault(name, []).append(DECKS[row].tolist())
+    return decks
+
+
+FORMS = {
+    "frame": lambda: TABLE,
+    "csv": lambda: io.StringIO(NUMBERED.to_csv()),
+    "names last": lambda: io.BytesIO(TABLE.iloc[:, ::-1].to_csv(sep=";").encode("cp1252")),
+    "xlsx": lambda: workbook(TABLE, index=False, startrow=2, startcol=1),
+    "merged cells": lambda: workbook(NUMBERED.set_index(["Student", "trial"])),
+    "by turns": lambda: NUMBERED.sort_values("trial", kind="stable"),
+    "wide": lambda: io.StringIO(WIDE.to_csv()),
+    "json": lambda: io.StringIO(TABLE.to_json(orient="records")),
+    "decks": lambda: OF_DECKS,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_person_gets_their_own_shuffles(form, decks_of):
+    assert decks_of(FORMS[form]())[0] == expected()
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_column_may_be_given_by_its_number(header, decks_of):
+    decks, notes = decks_of(io.StringIO(TABLE.to_csv(index=False, header=header)), by=1)
+    assert decks == expected()
+    assert "Not fitted" not in notes
+
+
+def test_blank_cells_are_reported_and_go_to_nobody(decks_of):
+    table = TABLE.copy()
+    table.loc[1, "Student"] = None
+    table.loc[4, "Student"] = " anna "
+    table.loc[5, "riffle"] = None
+    decks, notes = decks_of(table)
+    assert decks == expected(without=(1, 5))
+    assert "1 record with no name: row 2" in notes
+    assert "José: no good record" in notes
+
+
+def test_several_files_and_chains_keep_people_apart(tmp_path, decks_of):
+    chains = [[name, *deck] for name in ("Al", "Bo") for deck in (DECKS[0], DECKS[0][DECKS[1]])]
+    for at, rows in enumerate([chains[:3], chains[3:] + chains[1:2]]):
+        frame = pd.DataFrame(rows, columns=["student", *OF_DECKS])
+        frame.to_csv(tmp_path / f"{at}.csv", index=False)
+    assert decks_of(tmp_path, chained=True)[0] == {
+        name: [DECKS[1].tolist()] for name in ("Al", "Bo")
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "note"),
+    [
+        (TABLE, "--by=Student"),
+        (TABLE.rename(columns={"Student": "Nom de l'élève"}), "--by=1"),
+        (OF_DECKS.set_axis(pd.Index([5] * 4 + [9] * 4, name="student")), "--by=student"),
+        (TABLE.set_index("Student").rename_axis(None), "Left out the index"),
+    ],
+)
+def test_people_are_never_pooled_in_silence(source, note, monkeypatch):
+    monkeypatch.setattr(study, "FEWEST_TO_HOLD_OUT", 100)
+    assert note in " ".join(one for one in ss.fit(source).notes if type(one) is str)
+
+
+@pytest.mark.parametrize(
+    ("source", "by", "message"),
+    [
+        (TABLE, "studnet", "Did you mean 'Student'"),
+        (TABLE, 3, "It begins 'Student', 'riffle'"),
+        (list(TABLE["riffle"]), "student", "needs a table"),
+        (DECKS, 1, "needs a table"),
+        (ss.read_decks(TABLE), "student", "Give the file or the DataFrame itself"),
+        (io.StringIO(WIDE.to_csv()), None, "--by.(1|Student) fits each"),
+    ],
+)
+def test_bad_input(source, by, message):
+    with pytest.raises(ss.ShuffleStatsError, match=message):
+        ss.fit(source, by=by)
+
+
+@pytest.mark.slow
+def test_numbers_agree_with_mixing_and_ranges_widen_as_records_get_fewer():
+    # `mixing` for the game any gives 9 for the first, and 14 for the second.
+    clumpy = ss.simulate("human_riffle(switch=0.4, top=1, bottom=1)", 200, rng=1)
+    ideal = ss.simulate("riffle", 200, rng=1)
+    table = ss.fit(
+        class_of({"Ida": ideal, "Cal": clumpy, "Few": ideal[:4], "One": ideal[:1]}),
+        by="student",
+        rng=1,
+    ).table
+    assert table.index.tolist() == ["Ida", "Cal", "Few", "One"]
+    assert table["shuffles"].tolist() == [200, 200, 4, 1]
+    assert table["enough"][:2].tolist() == pytest.approx([9, 14], abs=1)
+    assert table["high"]["Ida"] < table["low"]["Cal"]
+    widths = table["high"] - table["low"]
+    assert widths["Ida"] < widths["Few"] <= widths["One"] == math.inf
+
+
+@pytest.mark.slow
+def test_ranges_hold_the_truth_for_people_with_few_riffles():
+    # `mixing` gives 20. Were 9 ranges in 10 to hold it, under 25 of 40 would once in a million.
+    decks = ss.simulate("human_riffle", 160, rng=1).reshape(40, 4, -1)
+    table = ss.fit(class_of(dict(enumerate(decks))), by="student", rng=1).table
+    assert ((table["low"] <= 20) & (table["high"] >= 20)).sum() >= 25
+
+
+@pytest.mark.slow
+def test_the_command_and_a_plan_give_a_row_for_each_and_one_picture(tmp_path):
+    TABLE.to_csv(tmp_path / "class.csv", index=False)
+    command = ["fit", str(tmp_path / "class.csv"), "--by", "student", "--seed", "1"]
+    printed = CliRunner().invoke(main, command).stdout
+    data = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
+    assert [row["student"] for row in data["table"]] == [*data["fits"]] == [*expected()]
+    for row in data["table"]:
+        assert f"{row['student']} {row['shuffles']} {row['enough']:.0f} " in words(printed)
+    (tmp_path / "plan.toml").write_text('seed = 1\n[[fit]]\nfile = "class.csv"\nby = "student"')
+    ss.write_report(tmp_path / "plan.toml", tmp_path / "out")
+    ss.write_report(tmp_path / "out", tmp_path / "again")
+    (stored,) = ss.load(tmp_path / "again").tables.values()
+    assert stored["enough"].tolist() == [row["enough"] for row in data["table"]]
+    assert len(list((tmp_path / "again" / "images").iterdir())) == 1
