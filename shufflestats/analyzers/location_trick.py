@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,10 @@ from shufflestats.analyzers.histogram import HistogramPresenter, HistogramResult
 from shufflestats.cards.spec import DeckSpec, has_repeats
 from shufflestats.core import terms
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.core.document import Glosses, Part
+from shufflestats.core.document import Document, Glosses, Part
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
+from shufflestats.core.layout import Answer
 from shufflestats.engine.batch import Decks, card_positions, checked_decks
 from shufflestats.engine.runner import Chunk
 from shufflestats.engine.streams import Aside
@@ -25,6 +27,10 @@ from shufflestats.stats.intervals import share_margin
 from shufflestats.stats.power import ALPHA, TOO_FEW_TRIALS, detectable_ratio
 
 _FEWEST_CARDS = 3
+PREMISES = (
+    "You know the starting order, the top card goes back near the middle, and you look for it as "
+    "after riffles."
+)
 
 
 def _misses_and_hits(positions: Decks, rng: np.random.Generator) -> Ints:
@@ -57,8 +63,20 @@ def _events(n: int) -> list[Event]:
 _FOUND = Pooled("location trick", _misses_and_hits, _fair_law, 1, _events, (terms.LOCATION_TRICK,))
 
 
-class TrickChance(Estimate):
-    """How often the trick works. A study that has only this figure answers as to a magician."""
+def is_reliable(chance: Estimate) -> bool:
+    """Tell whether the trick is shown to work more often than not."""
+    return chance.value - chance.margin > 0.5
+
+
+def share_text(chance: Estimate) -> str:
+    """Return how often the trick works, as "84.0% ± 0.5%"."""
+    return f"{chance.written(chance.value)} ± {chance.written_margin}"
+
+
+def guess_text(chance: Estimate) -> str:
+    """Return a sentence on the chance of a blind guess."""
+    fair = chance.fair
+    return f"A blind guess, or a fair shuffle, gives 1 in {round(1 / fair):,} ({fair:.2%})."
 
 
 class LocationTrickResult(HistogramResult):
@@ -66,6 +84,20 @@ class LocationTrickResult(HistogramResult):
 
     ``mean`` is the chance that it works, and ``fair_mean`` that of a blind guess.
     """
+
+    @staticmethod
+    def _answered(document: Document, chances: Mapping[str, Estimate], /) -> Document:
+        (routine, first), *others = chances.items()
+        reliable = [routine for routine, chance in chances.items() if is_reliable(chance)]
+        if not others:
+            verdict = f"After {routine}, the location trick works in {share_text(first)} of tries."
+        elif reliable:
+            which = "each of these" if len(reliable) == len(chances) else "; ".join(reliable)
+            verdict = f"The location trick works more often than not after {which}."
+        else:
+            verdict = "After none of these is the location trick shown to work more often than not."
+        mixing = f"Mixing is another question. {document.answer.verdict}"
+        return replace(document, answer=Answer(verdict, [guess_text(first), PREMISES, mixing]))
 
 
 class LocationTrickPresenter(HistogramPresenter, of=LocationTrickResult):
@@ -132,7 +164,7 @@ class LocationTrick(Analyzer):
         missed = fair * detectable_ratio(trials, fair, ALPHA)
         note = f"A trick that works in under about {missed:.1%} of tries could have been missed."
         return LocationTrickResult(
-            headline=TrickChance(
+            headline=Estimate(
                 "trick works", meaning, share, margin, fair, ".1%", _terms=self._name_terms
             ),
             pvalue=float(binomial_pvalues(hits, trials, fair)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
@@ -35,6 +36,11 @@ class AnalyzerResult(Result):
     def _beside(self) -> list[Estimate]:
         """Exact figures that must be shown with the `headline`, which alone would mislead."""
         return []
+
+    @staticmethod
+    def _answered(document: Document, headlines: Mapping[str, Estimate], /) -> Document:
+        """Return a study of some routines by this analyzer alone, with any answer of its own."""
+        return document
 
     @property
     def figures(self) -> pd.DataFrame:

@@ -110,18 +110,11 @@ def distance_intervals(
     return finish(ax, short_label(title, 60), "0 is a fair deck, 1 the farthest", noun)
 
 
-def headline_dots(
-    ax: Axes,
-    table: pd.DataFrame,
-    title: str,
-    meaning: str,
-    percent: bool,
-    names: Sequence[str] = (),
-) -> Axes:
+def headline_dots(ax: Axes, table: pd.DataFrame, title: str, meaning: str, percent: bool) -> Axes:
     """Draw each row's ``value`` with its ``margin``, and the ``fair`` line.
 
     The rows marked ``to_scale`` set the axis's range. A value outside it is shown as an arrow at
-    the edge, with its number. Give the rows' `names` where no panel beside it shows them.
+    the edge, with its number.
     """
     rows = np.arange(len(table))
     values = table["value"].to_numpy()
@@ -152,11 +145,8 @@ def headline_dots(
     ax.ticklabel_format(axis="x", useOffset=False)
     if percent:
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-    if names:
-        name_ticks(ax.yaxis, rows, [short_label(name, 40) for name in names])
-        ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.grid(axis="y", color=tint(ax, 0.1))
-    return finish(ax, title, textwrap.fill(meaning, 70 if names else 22), "")
+    return finish(ax, title, textwrap.fill(meaning, 22), "")
 
 
 def shuffles_needed(ax: Axes, table: pd.DataFrame, title: str, xlabel: str, most: int) -> Axes:

@@ -82,7 +82,7 @@ def test_a_deck_that_does_not_suit_is_refused(deck):
     ("routine", "steps", "answer"),
     [
         ("riffle", 4, "survives 3 riffles: it then works in 8"),
-        ("riffle", 2, "survives 2 riffles, the most that were tried"),
+        ("riffle", 2, "survives at least 2 riffles, the most that were tried"),
         ("fisher_yates", 1, "is not shown to survive 1 × fisher_yates"),
         ("reverse", 2, "but it does survive 2"),
     ],
@@ -91,9 +91,25 @@ def test_mixing_says_how_many_repeats_it_survives(routine, steps, answer):
     curve = ss.mixing(routine, steps, analyzer=TRICK, trials=500, rng=1, workers=1)
     text = words(curve)
     assert answer in curve.answer()
-    assert text.lower().startswith(curve.answer().lower())
+    assert text.lower().startswith(curve.answer().partition(";")[0])
     assert "1 in 52" in text
     assert all(f"{step} {value:.1%} ±" in text for step, value in curve.table["value"].items())
+
+
+def test_the_curve_goes_on_until_the_trick_gives_out():
+    chances = [chance_by_hand(ss.simulate(f"faro*{k}", 1)[0].tolist()) for k in (4, 5)]
+    assert chances[0] > 0.9 > 0.1 > chances[1]
+    few = {"analyzer": TRICK, "trials": 300, "rng": 1, "workers": 1}
+    assert ss.mixing("faro", **few).survives == 4
+    assert ss.mixing("human_riffle", threshold=0.9, **few).table["value"].iloc[-1] < 0.5
+
+
+def test_what_it_survives_and_what_is_enough_to_defeat_it_are_told_apart():
+    curve = ss.mixing("riffle", analyzer=TRICK, trials=500, rng=1, workers=1)
+    data = curve.to_dict(0.2)
+    assert (data["survives"], data["enough"]) == (3, 5)  # It works in 0.84, 0.29, then 0.09.
+    assert "to bring it within 0.2 of a guess, 5 are enough" in data["answer"]
+    assert f"within 0.02 of a guess, {curve.enough()} are enough" in words(curve)
 
 
 @pytest.mark.slow
@@ -104,6 +120,7 @@ def test_analyze_and_compare_lead_with_the_trick():
     )
     for routine, analysis in comparison.analyses.items():
         share = f"{analysis.location_trick.mean:.1%}"
-        assert f"{routine} {share}" in words(comparison)
+        rows = [row for row in str(comparison).splitlines() if row.startswith(routine)]
+        assert [row.split()[-1] for row in rows] == [share]
         assert words(analysis).startswith(f"After {routine}, the location trick works in {share}")
     json.dumps(comparison.to_dict(), allow_nan=False)

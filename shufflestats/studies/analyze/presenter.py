@@ -30,7 +30,6 @@ from shufflestats.stats.power import ALPHA
 from shufflestats.stats.pvalues import pvalue_text
 from shufflestats.studies.analyze.result import Analysis, unshadowed
 from shufflestats.studies.common.battery import adjusted_pvalues, figures_of
-from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SIMULATION_METHOD,
     assumptions,
@@ -44,6 +43,15 @@ if TYPE_CHECKING:
 
 _BIASED_IF_MARKED = "Biased as marked cards"
 _AS_IF_MARKED = "Cards that look alike are followed one by one, as if marked."
+
+
+def answered_by_analyzer(document: Document, analyses: Sequence[Analysis]) -> Document:
+    """Return the document of some analyses. If they have one analyzer, it may word the answer."""
+    results = [result for one in analyses for result in one.results.values()]
+    if len(results) != len(analyses) or not isinstance(results[0], AnalyzerResult):
+        return document
+    headlines = {one.routine: its.headline for one, its in zip(analyses, results, strict=True)}
+    return results[0]._answered(document, headlines)
 
 
 class AnalysisPresenter(Presenter[Analysis], of=Analysis):
@@ -79,20 +87,13 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             if (grid := presenter.main_grid()) is not None:
                 answer = replace(answer, lines=[presenter.headline_text(), *answer.lines])
                 table, details = grid, [part for part in details if part != grid]
-        premises: Sequence[str] = ()
-        if is_only_the_trick(analysis.results.values()):
-            (trick,) = analysis.results.values()
-            screen = after_routines({analysis.routine: trick.headline})
-            answer, table, premises = screen.answer, None, screen.closing
-            used, of_table = list(screen.terms), []
         notes = [f"{self._what_was_run()}.", *self.notes_on_start(), *self.notes_on_skipped()]
         details += [Gallery(exhibits), Note("\n".join(notes)), start_glosses(analysis)]
-        return Document(
+        document = Document(
             answer,
             table,
             [
                 f"{counted(analysis.trials, 'deck')} of {cards_text(analysis)}",
-                *premises,
                 _AS_IF_MARKED if analysis._of_marked_cards else "",
                 *assumptions([analysis]),
                 f"Seed {analysis.seed}.",
@@ -102,6 +103,7 @@ class AnalysisPresenter(Presenter[Analysis], of=Analysis):
             [Section(f"Each measurement of {analysis.routine}", details)],
             SIMULATION_METHOD,
         )
+        return answered_by_analyzer(document, [analysis])
 
     @property
     def _tested_built_in(self) -> list[str]:

@@ -27,7 +27,7 @@ from shufflestats.result import Presenter
 from shufflestats.stats.estimate import Estimate, rounded_down
 from shufflestats.stats.figures import FAIR_DECK
 from shufflestats.stats.power import TOO_FEW_TRIALS
-from shufflestats.studies.analyze.presenter import AnalysisPresenter
+from shufflestats.studies.analyze.presenter import AnalysisPresenter, answered_by_analyzer
 from shufflestats.studies.analyze.result import unshadowed
 from shufflestats.studies.common.assessment_wording import (
     DISTANCE_METHOD,
@@ -57,7 +57,6 @@ from shufflestats.studies.common.ranking_wording import (
     ranking_picture,
 )
 from shufflestats.studies.common.tracker import led_by_tracker
-from shufflestats.studies.common.trick_wording import after_routines, is_only_the_trick
 from shufflestats.studies.common.wording import (
     SECONDS_NOTE,
     SIMULATION_METHOD,
@@ -136,29 +135,7 @@ class ComparisonPresenter(Presenter[Comparison], of=Comparison):
                 if isinstance(result, HiLoResult)
             }
             return led_by_tracker(document, tracked)
-        if not is_only_the_trick(analyses[0].results.values()):
-            return document
-        (chances,) = comparison._headlines().values()
-        names = list(comparison.table.index)
-        screen = after_routines(dict(zip(names, chances, strict=True)))
-        picture = self._headline_picture("The location trick", chances)
-        closing = [
-            cards_text(comparison),
-            *screen.closing,
-            "The details have each routine's distance from fair.",
-            *assumptions(analyses, False, routines),
-            f"Seed {comparison.seed}.",
-        ]
-        ranked = Section("How well they mix", [self._table(), Glosses(*used)])
-        return replace(
-            document,
-            answer=screen.answer,
-            table=screen.table,
-            closing=closing,
-            picture=replace(picture, options={**picture.options, "names": names}),
-            terms=[*screen.terms, terms.ROUTINE, terms.DISTANCE],
-            sections=[ranked, *document.sections],
-        )
+        return answered_by_analyzer(document, analyses)
 
     def _answer(self, example: Assessment | None) -> Answer:
         """Return which routine to use; then the worst of a failing `example`, and what to try."""

@@ -14,7 +14,6 @@ from shufflestats.distance.curve import Curve
 from shufflestats.shuffles import Riffle
 from shufflestats.shuffles.base import Chain, Repeat
 from shufflestats.stats.power import ALPHA
-from shufflestats.studies.common import trick_wording
 from shufflestats.studies.common.assessment_wording import (
     MEMORY,
     WHOLE_DECK,
@@ -45,14 +44,10 @@ from shufflestats.studies.mixing import tables
 from shufflestats.studies.mixing.result import Mixing
 
 _NEVER = "never: it has no chance in it"
-_TRICK_ROWS = 10
-_TRICK_ROWS_ASKED_FOR = 30
 
 
 def in_a_few_words(mixing: Mixing) -> str:
     """Return `Mixing.answer`."""
-    if mixing._is_of_the_trick:
-        return trick_wording.survival_text(mixing._figures, partial(amount, mixing))
     curve = mixing._curve.judged_for_enough
     enough = _enough_in_a_few_words(mixing)
     if not _tells_of_the_mark(mixing):
@@ -198,13 +193,6 @@ def _lead(mixing: Mixing, curve: Curve) -> str:
 def _repeated(mixing: Mixing, times: int) -> str:
     to_do = instruction(mixing._step * times) if times > 1 else f"do {mixing.routine} once"
     return with_seconds(to_do, times * mixing.seconds)
-
-
-def for_the_trick(results: Sequence[Mixing]) -> Document:
-    """Return how many repeats of each routine the location trick survives."""
-    chances = {one.routine: one._figures for one in results}
-    rows = _TRICK_ROWS_ASKED_FOR if results[0]._has_own_steps else _TRICK_ROWS
-    return trick_wording.after_repeats(chances, list(map(in_a_few_words, results)), rows)
 
 
 def for_several(results: Sequence[Mixing]) -> Document:

@@ -33,6 +33,7 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
     """Says how many repeats are enough. Several curves share one table and one picture."""
 
     title = "How many shuffles does it take?"
+    _gives_seconds = True
 
     def shares_document_with(self, other: Mixing) -> bool:
         def question(one: Mixing) -> tuple[object, ...]:
@@ -58,13 +59,10 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         criterion = first._curve.criterion
         stored = [StoredTable(f"mixing {one.routine}", one.table) for one in self.results]
         pictures = self._pictures_of(stored)
-        is_alone = len(self.results) == 1
-        screen = answers.for_one(first) if is_alone else answers.for_several(self.results)
-        if first._is_of_the_trick:
-            screen = answers.for_the_trick(self.results)
+        screen = self._screen()
         sees_kinds = first.repeated_cards and criterion.is_whole_deck
         has_seconds = any(not math.isnan(one.seconds) for one in self.results)
-        has_seconds &= not first._is_of_the_trick
+        has_seconds &= self._gives_seconds
         heading = (
             f"How the repeats were measured, for {criterion.title or f'{first.cards:,} cards'}"
         )
@@ -91,6 +89,11 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
         )
         tracked = {name: each for one in self.results for name, each in one.hi_lo.items()}
         return led_by_tracker(document, tracked)
+
+    def _screen(self) -> Document:
+        """Return the answer, the table, and the closing sentences that are particular to those."""
+        is_alone = len(self.results) == 1
+        return answers.for_one(self.result) if is_alone else answers.for_several(self.results)
 
     def _notes(self) -> list[Part]:
         """Return what was run, and what it could miss."""
@@ -139,15 +142,12 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
             "percent": "%" in first._figures[0].format,
             "title": "The figure judged by" if len(criterion.readings) == 1 else "The first figure",
         }
-        if first._is_of_the_trick:
-            options["title"] = "How often the trick works"
         figure = Picture("figure_curves", f"The {first.yardstick}, by repeats", stored, options)
         if not first._has_bounds:
             return [figure]
         judges = " and ".join(criterion.readings)
         title = distances["title"] = f"Distance from fair, by {judges} alone"
-        pictures = [Picture("distance_curves", f"{title}, by repeats", stored, distances), figure]
-        return pictures[::-1] if first._is_of_the_trick else pictures
+        return [Picture("distance_curves", f"{title}, by repeats", stored, distances), figure]
 
 
 def _has_inherited_upper_bounds(mixing: Mixing) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from shufflestats.analyzers.hi_lo import HiLoResult
-from shufflestats.analyzers.location_trick import TrickChance
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.plain import plain
 from shufflestats.distance.curve import Curve
@@ -45,6 +44,9 @@ class Mixing(Simulated, Result):
         other columns are the ``basis`` of ``lower``, and its ``confidence``: 1 or 0.99.
     measure : {"distance", "separation", "information"}
         What the table, the picture and every method's threshold and answer are of.
+    survives : int
+        Only if ``location_trick`` is the one analyzer, with no game: the most repeats up to which
+        it is shown to work more often than not. `enough` gives the repeats that defeat it.
     yardstick : str or None
         What ``value`` is, if the table has one.
     is_fixed : bool
@@ -166,12 +168,6 @@ class Mixing(Simulated, Result):
     def _has_bounds(self) -> bool:
         """Whether distances were measured, which they are not for an analyzer with only a test."""
         return not math.isnan(self.resolution)
-
-    @property
-    def _is_of_the_trick(self) -> bool:
-        """Whether the location trick is its only analyzer."""
-        is_alone = len(self._curve.criterion.readings) == 1
-        return is_alone and any(isinstance(one, TrickChance) for one in self._figures)
 
     @property
     def _is_hopeless(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from shufflestats.analyzers.location_trick import LocationTrick
 from shufflestats.analyzers.position import Position
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_MIXING_STEPS, MAX_STEPS
@@ -36,8 +37,11 @@ from shufflestats.studies.common.tracker import tracked
 from shufflestats.studies.mixing.measured import measured
 from shufflestats.studies.mixing.request import MixingRequest
 from shufflestats.studies.mixing.result import Mixing
+from shufflestats.studies.mixing.trick import with_survival
 
 _STEPS_OF_A_FIXED_ROUTINE = 3
+# The location trick outlasts those, and any step at which a loose threshold would end the curve.
+_FEWEST_STEPS_OF_THE_TRICK = 8
 # Nobody asked for the game any, and all pairs of more cards than six decks take minutes to count.
 _MOST_CARDS_FOR_BOTH_STANDARDS = 312
 # An analyzer that has only a test has shown all that it can once it passes so many in a row.
@@ -132,6 +136,8 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
         limit = EVERY_STEP_UP_TO if setting.game is None else MAX_MIXING_STEPS
         limit = min(limit, _most_repeats(sampler.written))
         usual = _STEPS_OF_A_FIXED_ROUTINE if sampler.is_fixed else limit
+        if _is_of_the_trick(setting, judges):
+            fewest_steps = _FEWEST_STEPS_OF_THE_TRICK
         fewest = min(max(fewest_steps, 1), limit)
         most = min(max(usual, fewest), limit)
     else:
@@ -150,6 +156,10 @@ def prepare(request: MixingRequest, fewest_steps: int = 1) -> "MixingJob":
     if criterion.is_whole_deck and request.threshold is None:
         criterion = CLASSIC
     return MixingJob(setting, sampler, judges, setting.meter(criterion, runner, use_exact), steps)
+
+
+def _is_of_the_trick(setting: Setting, judges: Battery) -> bool:
+    return setting.game is None and list(judges.analyzers.values()) == [LocationTrick()]
 
 
 def _require_the_whole_deck(request: MixingRequest) -> None:
@@ -206,7 +216,8 @@ class MixingJob:
 
     def __call__(self) -> Mixing:
         if self.setting.game is None and self.judges.analyzers:
-            return self._result(*self._curve_and_tests())
+            result = self._result(*self._curve_and_tests())
+            return with_survival(result) if _is_of_the_trick(self.setting, self.judges) else result
         curve = self.meter.curve(self.sampler, self.steps, ALPHA)
         figures = [_usual_figure(one) for one in curve.assessments if one.checks]
         return self._result(curve, figures, [])
