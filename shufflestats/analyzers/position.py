@@ -179,7 +179,8 @@ class PositionPresenter(AnalyzerPresenter[PositionResult], of=PositionResult):
             "by_position": result.position_entropy if bins == n else None,
         }
         caption = "each card's entropy"
-        if left := information_left(result.information):
+        if not math.isnan(result.information):
+            left = f"information left: {result.information:.4g} bits"
             options["title"] = f"Position entropy; {left}"
             caption += f"; {left}"
         by_card = StoredTable(f"{name} entropy", result.table)
@@ -274,11 +275,6 @@ def information_figure(bits: float) -> Estimate:
     """Return the exact information of the whole order, as a figure to set beside the entropy."""
     meaning = "information left in bits (exact)"
     return Estimate("exact information", meaning, bits, fair=0.0, _terms=(terms.INFORMATION,))
-
-
-def information_left(bits: float) -> str:
-    """Return the exact information for a title or a caption, or nothing if it is NaN."""
-    return "" if math.isnan(bits) else f"information left: {bits:.4g} bits"
 
 
 def _true_entropy(chances: Floats) -> float:

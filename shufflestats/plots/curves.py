@@ -16,6 +16,7 @@ from shufflestats.plots.style import axes_or_new, finish, name_ticks, short_labe
 
 _MARKS = "osD^vP"
 _MOST_MARKED_STEPS = 40
+_MOST_LABELS = 8
 _WIDEST_LINEAR_SPREAD = 8
 # A lower threshold would vanish into the fair line, so the scale then goes by square roots.
 _SMALL_THRESHOLD = 0.1
@@ -177,7 +178,10 @@ def figure_curve(
     ax: Axes | None = None,
     title: str = "The analyzer",
 ) -> Axes:
-    """Draw an analyzer's ``value`` ± ``margin`` by repeats, and a line at its ``fair`` value."""
+    """Draw an analyzer's ``value`` ± ``margin`` by repeats, and a line at its ``fair`` value.
+
+    Any ``information`` is written beside some points of the first routine.
+    """
     ax = axes_or_new(ax)
     style = _next_style(ax, len(table))
     value = table["value"]
@@ -188,9 +192,22 @@ def figure_curve(
     )
     if len(_routines(ax)) == 1 and table["fair"].notna().any():
         ax.axhline(table["fair"].iloc[0], color=ink(ax), lw=1, label="fair deck")
+    if len(_routines(ax)) == 1 and "information" in table:
+        _write_information(ax, table.dropna(subset="information"), style["color"])
     if percent:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     return _finish(ax, f"{title}, with its 95% margin", textwrap.fill(meaning, 40))
+
+
+def _write_information(ax: Axes, table: pd.DataFrame, color: str) -> None:
+    """Write the whole order's information under points of an entropy, which alone flatters."""
+    shown = table.iloc[:: len(table) // _MOST_LABELS + 1]
+    for step, value, bits in zip(shown.index, shown["value"], shown["information"], strict=True):
+        offset: dict[str, Any] = {"xytext": (4, -9), "textcoords": "offset points"}
+        ax.annotate(f"{bits:.3g}", (step, value), color=color, size="small", **offset)
+    if len(shown):
+        key = "numbers: bits of information left\nin the whole order (exact)"
+        ax.text(0.98, 0.04, key, transform=ax.transAxes, ha="right", color=color, size="small")
 
 
 def fitted_curve(

@@ -49,18 +49,10 @@ def _measure_curves(ax: Axes, *tables: pd.DataFrame, names: list[str], **options
 
 
 def _figure_curves(
-    ax: Axes,
-    *tables: pd.DataFrame,
-    names: list[str],
-    meaning: str,
-    percent: bool,
-    title: str,
-    note: str = "",
+    ax: Axes, *tables: pd.DataFrame, names: list[str], meaning: str, percent: bool, title: str
 ) -> None:
     for table, name in zip(tables, names, strict=True):
         curves.figure_curve(table, name, meaning, percent, ax, title)
-    if note:
-        ax.set_xlabel(f"{ax.get_xlabel()} ({note})", parse_math=False)
 
 
 def _fitted_curve(

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pandas as pd
 
-from shufflestats.analyzers.position import Position, information_left, mean_entropy
+from shufflestats.analyzers.position import Position, mean_entropy
 from shufflestats.core import terms
 from shufflestats.core.document import Glosses, Part, Section
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
@@ -36,26 +36,11 @@ _PICTURES_GUIDE = (
 
 @dataclass(frozen=True)
 class _StepCurves:
-    """The curves of a step that routines repeat, and its exact `information` at each, or NaN."""
+    """The `pictures` of the curves of a step that routines repeat, over so many `steps`."""
 
-    entropy: Picture
-    distance: Picture
-    information: list[float]
-
-    def information_after(self, times: int) -> str:
-        """Return the information after so many repeats in words, or nothing if it is not known."""
-        is_on_curve = 1 <= times <= len(self.information)
-        return information_left(self.information[times - 1]) if is_on_curve else ""
-
-    def pictures(self, times: int) -> list[Picture]:
-        """Return both pictures, with the place of a routine that is so many repeats."""
-        if not 1 <= times <= len(self.information):
-            return [one.with_options(mark=None) for one in (self.entropy, self.distance)]
-        entropy, mark = self.entropy, [times, "this routine"]
-        if left := self.information_after(times):
-            entropy = replace(entropy, caption=f"{entropy.caption}; after {times:,}, {left}")
-            entropy = entropy.with_options(note=f"after {times:,}, {left}")
-        return [one.with_options(mark=mark) for one in (entropy, self.distance)]
+    steps: int
+    pictures: list[Picture]
+    terms: list[Term]
 
 
 def routine_sections(presenter: ComparisonPresenter, cache: CurveCache | None) -> list[Section]:
@@ -114,17 +99,20 @@ def _step_curves(job: MixingJob, cache: CurveCache, name: str) -> _StepCurves:
     figures = [mean_entropy(tally) for (tally,) in islice(tallies, steps)]
     rows = [(figure.value, figure.margin, figure.fair) for figure in figures]
     frame = pd.DataFrame(rows, mixing.table.index, ["value", "margin", "fair"])
-    information = quick_information(job.sampler.written, job.sampler.n, mixing.table.index.tolist())
-    frame["information"] = information
+    frame["information"] = quick_information(job.sampler.written, job.sampler.n, frame.index)
     entropy = StoredTable(f"{name} entropy curve", frame)
     options = {"names": [label], "meaning": "bits a card", "percent": False, "title": "Entropy"}
     presenter = MixingPresenter(mixing)
     (distance,) = pictures_among(presenter.exhibits(f"{name} mixing curve"))
-    return _StepCurves(
-        Picture("figure_curves", f"Position entropy by repeats of {label}", [entropy], options),
+    caption, used = f"Position entropy by repeats of {label}", [terms.ENTROPY]
+    if frame["information"].notna().any():
+        caption += ", and the information left"
+        used.append(terms.INFORMATION)
+    pictures = [
+        Picture("figure_curves", caption, [entropy], options),
         replace(distance, caption=f"{distance.caption} of {label}"),
-        information,
-    )
+    ]
+    return _StepCurves(steps, pictures, used)
 
 
 def _parts_of(
@@ -139,10 +127,10 @@ def _parts_of(
     used = []
     if curves is not None:
         _, times = _step_and_times(row.routine)
-        exhibits = [*_without_minor_pictures(exhibits), *curves.pictures(times)]
-        used.append(terms.ENTROPY)
-        if curves.information_after(times):
-            used.append(terms.INFORMATION)
+        mark = [times, "this routine"] if 1 <= times <= curves.steps else None
+        exhibits = _without_minor_pictures(exhibits)
+        exhibits += [picture.with_options(mark=mark) for picture in curves.pictures]
+        used += curves.terms
     models = Glosses(*_models_explained(row.routine), *used)
     return [models, *analysis.grids(), Gallery(exhibits)]
 

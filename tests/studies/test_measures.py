@@ -247,6 +247,8 @@ def test_the_information_stands_beside_position_entropy(figures):
     ):
         assert "7.945" in str(result)
     assert "7.945 bits" in analysis.position.plot().get_title("left")
+    curve = ss.mixing("riffle", 5, analyzer="position", **FEW).plot()
+    assert [text.get_text() for text in curve.texts[:5]] == ["174", "122", "69.9", "27.3", "7.95"]
     unknown = ss.analyze("mash", analyzers="position", **FEW)
     assert math.isnan(unknown.position.information)
     assert "information" not in str(unknown)
