@@ -49,6 +49,11 @@ def track(
     if places is not None and (len(places.replace(",", " ").split()) > 1 or len(cards) > 3):
         show(study(cards, to=places, **run), as_json, plot)
         return
+    if places is not None and len(cards) == 3 and cards[2].removeprefix("-").isdecimal():
+        raise ShuffleStatsError(
+            f"{cards[2]} may be a card or a second place. Name the card, or put commas between "
+            f"places: --to {places},{cards[2]}"
+        )
     routine = cards.pop() if to is None else None
     ends_in_a_card = routine is not None and card_number(routine) is not None
     if not 1 <= len(cards) <= 3 or ends_in_a_card:

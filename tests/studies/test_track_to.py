@@ -80,7 +80,8 @@ def test_only_a_list_counts_from_zero_and_it_says_so():
     assert by_list.places == by_text.places == (2, 51)
     assert ss.track("AS", to=3).places == (2,)
     assert words(by_list).startswith("To put AS 3rd from the top and AH 52nd from the top, ")
-    assert ["counts from 0" in words(one) for one in (by_list, by_text)] == [True, False]
+    assert 'counts from 0: this one is the same as to="3,52"' in words(by_list)
+    assert "counts from 0" not in words(by_text)
 
 
 def test_the_moves_are_told_as_at_the_table():
@@ -127,5 +128,14 @@ def test_the_command_counts_from_one(to):
     assert output.startswith("To put AS on top and AH 2nd from the top, it takes 1 cut: cut(51).")
 
 
-def test_the_picture_has_all_four_cards(figures):
-    assert len(ss.track([1, 2, 3, 4], to="1,3,5,7").plot().lines) == 4
+@pytest.mark.parametrize("cards", [2, 3, 4])
+def test_places_with_spaces_between_them_are_not_taken_for_cards(cards):
+    run = CliRunner().invoke(main, ["track", *ACES[:cards], "--to", *"1234"[:cards], "--cuts"])
+    assert run.exit_code == 2
+    assert "1,2" in run.output
+
+
+def test_the_picture_has_all_four_cards_and_their_places(figures):
+    ax = ss.track([1, 2, 3, 4], to=[0, 2, 4, 6]).plot()
+    assert len(ax.lines) == 4
+    assert ax.get_title("left") == "AH to 1, 2H to 3, 3H to 5, 4H to 7"

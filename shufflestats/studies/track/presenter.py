@@ -13,7 +13,7 @@ from scipy import stats
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Section
-from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
+from shufflestats.core.exhibits import Exhibit, Picture, StoredTable, pictures_among
 from shufflestats.core.layout import Answer, Grid, counted
 from shufflestats.plots import draw_panels
 from shufflestats.result import Presenter
@@ -189,7 +189,7 @@ class RoutePresenter(TrackingPresenter, of=Route):
         faros = sum(isinstance(move, Faro) for move in moves)
         amounts = [(faros, "faro"), (len(moves) - faros, "cut")]
         takes = " and ".join(counted(*amount) for amount in amounts if amount[0])
-        shortest = "No routine of faros and cuts is shorter."
+        shortest = "None has fewer moves, where each faro and each cut is one."
         if not route.cuts:
             shortest = "No fewer faros do it; --cuts may be shorter."
         answer = Answer(
@@ -210,12 +210,18 @@ class RoutePresenter(TrackingPresenter, of=Route):
             sections=[Section("Move by move", [self._moves_grid()])] if is_long else [],
         )
 
+    def exhibits(self, name: str = "") -> list[Exhibit]:
+        goals = zip(self._labels, self.result.places, strict=False)
+        title = ", ".join(f"{label} to {place + 1}" for label, place in goals)
+        return [one.with_options(title=title) for one in pictures_among(super().exhibits(name))]
+
     def _cautions(self) -> list[str]:
         """Return a line on each way in which the request might have been meant otherwise."""
         route = self.result
         lines = []
         if route._was_counted_from_zero:
-            lines.append("A list of places counts from 0; this answer counts from 1.")
+            text = ",".join(str(place + 1) for place in route.places)
+            lines.append(f'A list of places counts from 0: this one is the same as to="{text}".')
         if unplaced := self._labels[len(route.places) :]:
             lines.append(
                 f"Only followed, since no place was given: {', '.join(unplaced)}. To place several "

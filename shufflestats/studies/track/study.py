@@ -188,7 +188,8 @@ def _cards_of(request: TrackRequest) -> tuple[list[Any], list[Any]]:
     most = _MOST_FOLLOWED if request.to is None else MAX_CARDS_TO_PLACE
     if not 1 <= len(card) <= most:
         purpose = "follow through a routine" if request.to is None else "place"
-        raise ShuffleStatsError(f"give 1 to {most} cards to {purpose}, not {len(card):,}")
+        hint = "" if request.to is None else "; places go together, as in 1,2,3"
+        raise ShuffleStatsError(f"give 1 to {most} cards to {purpose}, not {len(card):,}{hint}")
     return ([card[0]], list(card[1:])) if request.to is None else (list(card), [])
 
 
@@ -206,7 +207,7 @@ def _places_of(to: object, cards: int, n: int) -> list[int]:
         places = [_index("to", to, n)]
     if len(places) != cards:
         given = f"{counted(cards, 'card')} and {counted(len(places), 'place')}"
-        raise ShuffleStatsError(f"give one place for each card, not {given}")
+        raise ShuffleStatsError(f"give one place for each card, as in 1,2,3, not {given}")
     if len(set(places)) < cards:
         raise ShuffleStatsError("two cards cannot go to the same place")
     return places
