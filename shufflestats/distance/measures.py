@@ -15,7 +15,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import rel_entr
 
 from shufflestats.distance.assessment import BELOW, USUAL_THRESHOLD
-from shufflestats.distance.counting import HIGHEST_BOUND, counting_bound, outcome_bits
+from shufflestats.distance.counting import HIGHEST_BOUND, outcome_bits
 from shufflestats.distance.curve import Curve
 from shufflestats.distance.surprisal import entropy_upper_bound
 from shufflestats.engine.runner import Runner
@@ -119,7 +119,6 @@ def measure_curve(
     bits = log2_orders(sampler.spec)
     most = bits if measure is Measure.INFORMATION else float(bits > 0)
     exact, marked = distances.exact, distances.marked
-    counted = outcome_bits(sampler)
     entropy = None
     figures = []
     for one in distances.assessments:
@@ -131,20 +130,20 @@ def measure_curve(
         # To see only the kinds of the cards can only bring a deck nearer fair.
         if_marked = math.nan if marked is None else marked.value(times, measure)
         upper = if_marked if if_marked < most else most
+        unreached_bits = max(bits - outcome_bits(sampler.repeated(times)) - _SLACK, 0)
         if measure is Measure.INFORMATION:
             if entropy is None:
                 entropy = entropy_upper_bound(sampler, runner, alpha / 2)
             # The order has no more entropy than all the steps that led to it.
             bounds = [
-                (max(bits - times * counted - _SLACK, 0), Basis.RANDOMNESS, 1.0),
+                (unreached_bits, Basis.RANDOMNESS, 1.0),
                 (bits - times * entropy - _SLACK, Basis.RANDOMNESS, 1 - alpha),
                 (least_information(one.lower), Basis.DISTANCE, 1 - alpha),
             ]
         else:
             # An order that cannot be reached lacks all of its fair chance.
-            misses_an_order = counting_bound(sampler.repeated(times)).lower.value > 0
             bounds = [
-                (float(misses_an_order), Basis.RANDOMNESS, 1.0),
+                (float(unreached_bits > 0), Basis.RANDOMNESS, 1.0),
                 (one.lower, Basis.DISTANCE, 1 - alpha),
             ]
         lower, basis, confidence = max(bounds, key=lambda bound: bound[0])

@@ -1,8 +1,10 @@
 """The result of `mixing` by separation or information, and its words and picture."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,7 +17,7 @@ from shufflestats.core.limits import MAX_STEPS
 from shufflestats.distance.assessment import USUAL_THRESHOLD
 from shufflestats.distance.measures import USUAL_THRESHOLDS, Basis, Figure, MeasureCurve
 from shufflestats.exact.repeats import Measure
-from shufflestats.result import Presenter, Result
+from shufflestats.result import Presenter
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import seconds_cell
 from shufflestats.studies.common.wording import assumptions, cards_text, conditions, start_glosses
@@ -28,6 +30,7 @@ _MOST_ROWS = 30
 # Exact figures are accurate to this, and smaller ones may be only rounding.
 _ACCURACY = 1e-9
 _CONFIDENT = f"{1 - ALPHA:.0%} confident"
+_FOR_ENOUGH = "For what is enough, leave out --measure."
 _TERMS = {Measure.SEPARATION: terms.SEPARATION, Measure.INFORMATION: terms.INFORMATION}
 _MEANINGS = {
     Measure.SEPARATION: "Separation is the share of its fair chance that the rarest order lacks.",
@@ -57,27 +60,12 @@ class MeasuredMixing(Mixing):
         """None: a game is judged by the distance alone."""
         return None
 
-    def needed(self, threshold: float | None = None) -> int | None:
-        return self._judged_by(threshold)._measured.needed
+    @property
+    def _answering(self) -> MeasureCurve:
+        return self._measured
 
-    def at_least(self, threshold: float | None = None) -> int:
-        return self._judged_by(threshold)._measured.at_least
-
-    def enough(self, threshold: float | None = None) -> int | None:
-        return self._judged_by(threshold)._measured.enough
-
-    def to_dict(self, threshold: float | None = None) -> dict[str, Any]:
-        judged = self._judged_by(threshold)
-        data = Result.to_dict(self)
-        del data["standard"]
-        return {
-            **data,
-            "threshold": judged._measured.threshold,
-            "answer": judged.answer(),
-            "needed": judged.needed(),
-            "at_least": judged.at_least(),
-            "enough": judged.enough(),
-        }
+    def _own_data(self) -> dict[str, Any]:
+        return {"threshold": self._measured.threshold}
 
     def _judged_by(self, threshold: float | None) -> "MeasuredMixing":
         if threshold is None:
@@ -117,16 +105,9 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
             return f"no shuffle is needed to bring {aim}"
         if curve.enough is None and mixing.is_fixed:
             return f"no repeats of {mixing.routine} bring {aim}: it has no chance in it"
-        if curve.enough is not None and curve.at_least >= curve.enough:
-            how = "exact" if curve.needed is not None else _CONFIDENT
-            return f"it takes {amount(mixing, curve.enough)} ({how}) to bring {aim}"
-        if curve.at_least > MAX_STEPS:
-            return f"it takes more than {amount(mixing, MAX_STEPS)} (exact) to bring {aim}"
         if curve.at_least == 1 and curve.enough is None:
             return f"nothing shows how many repeats of {mixing.routine} bring {aim}"
-        least = f"at least {amount(mixing, curve.at_least)} ({_CONFIDENT})"
-        most = "" if curve.enough is None else f" and at most {curve.enough:,}"
-        return f"it takes {least}{most} to bring {aim}"
+        return f"it takes {_repeats_text(curve, partial(amount, mixing))} to bring {aim}"
 
     def document(self) -> Document:
         first, curve = self.result, self.result._measured
@@ -188,9 +169,9 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
     def _what_follows(self) -> str:
         """Return a sentence that keeps these repeats from passing for those that are enough."""
         if any(_is_open(one) for one in self.results):
-            return '"At least" may be far more. For what is enough, leave out --measure.'
+            return f'"At least" may be far more, so its fall shows no mixing. {_FOR_ENOUGH}'
         if not self._implies_enough:
-            return "For what is enough, leave out --measure."
+            return _FOR_ENOUGH
         return f"The distance is then below {USUAL_THRESHOLD:g}, which is enough; fewer may be too."
 
     def exhibits(self, name: str = "") -> list[Exhibit]:
@@ -219,16 +200,19 @@ def _is_open(mixing: MeasuredMixing) -> bool:
     return mixing.enough() is None and not mixing.is_fixed and mixing.at_least() <= MAX_STEPS
 
 
-def _repeats_cell(mixing: MeasuredMixing) -> str:
-    curve = mixing._measured
-    if curve.needed is not None:
-        return f"{curve.needed:,} (exact)"
-    if mixing.is_fixed:
-        return "never"
+def _repeats_text(curve: MeasureCurve, written: Callable[[int], str] = "{:,}".format) -> str:
+    """Return what is known of the repeats that it takes, with their number `written` in words."""
+    if curve.enough is not None and curve.at_least >= curve.enough:
+        return f"{written(curve.enough)} ({_CONFIDENT if curve.needed is None else 'exact'})"
     if curve.at_least > MAX_STEPS:
-        return f"more than {MAX_STEPS:,} (exact)"
-    most = "" if curve.enough is None else f", at most {curve.enough:,}"
-    return f"at least {curve.at_least:,} ({_CONFIDENT}){most}"
+        return f"more than {written(MAX_STEPS)} (exact)"
+    most = "" if curve.enough is None else f" and at most {curve.enough:,}"
+    return f"at least {written(curve.at_least)} ({_CONFIDENT}){most}"
+
+
+def _repeats_cell(mixing: MeasuredMixing) -> str:
+    is_never = mixing.is_fixed and mixing.enough() is None
+    return "never" if is_never else _repeats_text(mixing._measured)
 
 
 def _in_brief(mixing: MeasuredMixing) -> list[Figure]:

@@ -11,6 +11,7 @@ from shufflestats.analyzers.hi_lo import HiLoResult
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.core.plain import plain
 from shufflestats.distance.curve import Curve
+from shufflestats.distance.measures import MeasureCurve
 from shufflestats.result import Result, presenter_of
 from shufflestats.shuffles import Shuffle
 from shufflestats.stats.estimate import Estimate
@@ -170,6 +171,11 @@ class Mixing(Simulated, Result):
         return not math.isnan(self.resolution)
 
     @property
+    def _answering(self) -> Curve | MeasureCurve:
+        """The curve of the `measure`, which says how many repeats it takes."""
+        return self._curve
+
+    @property
     def _is_hopeless(self) -> bool:
         return self._curve.is_fixed or self._curve.at_least > MAX_STEPS
 
@@ -185,7 +191,7 @@ class Mixing(Simulated, Result):
         >>> ss.mixing("shelf", rng=1).needed(), ss.mixing("mash", 3, rng=1).needed()
         (2, None)
         """
-        return self._judged_by(threshold)._curve.needed
+        return self._judged_by(threshold)._answering.needed
 
     def at_least(self, threshold: float | None = None) -> int:
         """Return a number of repeats such that any fewer are shown not to be enough.
@@ -198,7 +204,7 @@ class Mixing(Simulated, Result):
         >>> ss.mixing("thorp", 8, rng=1).at_least()
         9
         """
-        return self._judged_by(threshold)._curve.at_least
+        return self._judged_by(threshold)._answering.at_least
 
     def enough(self, threshold: float | None = None) -> int | None:
         """Return the fewest repeats that are shown to bring the distance below the threshold.
@@ -220,7 +226,7 @@ class Mixing(Simulated, Result):
         >>> ss.mixing("riffle", rng=1).enough(0.05), ss.mixing("mash", 3, rng=1).enough()
         (10, None)
         """
-        return self._judged_by(threshold)._curve.enough
+        return self._judged_by(threshold)._answering.enough
 
     def answer(self, threshold: float | None = None) -> str:
         """Return in words how many repeats are enough. `threshold` is as in `enough`.
@@ -249,13 +255,17 @@ class Mixing(Simulated, Result):
             data["for_any"] = judged.for_any.to_dict()
         return {
             **data,
-            "threshold": judged._curve.criterion.threshold,
+            **judged._own_data(),
             "answer": judged.answer(),
             "needed": judged.needed(),
             "at_least": judged.at_least(),
             "enough": judged.enough(),
-            "by_memory": {one.memory: one.enough for one in needs_of(judged._curves)},
         }
+
+    def _own_data(self) -> dict[str, Any]:
+        """Return the part of `to_dict` that depends on the `measure`."""
+        by_memory = {one.memory: one.enough for one in needs_of(self._curves)}
+        return {"threshold": self._curve.criterion.threshold, "by_memory": by_memory}
 
     def _judged_by(self, threshold: float | None) -> "Mixing":
         if threshold is None:
