@@ -10,18 +10,18 @@ from typing import Any
 import pandas as pd
 
 from shufflestats.core import terms
-from shufflestats.core.document import Document, Glosses, Section
-from shufflestats.core.exhibits import Exhibit, Picture, StoredTable
+from shufflestats.core.document import Document, Glosses, Part, Section
+from shufflestats.core.exhibits import Picture, StoredTable
 from shufflestats.core.layout import Answer, Grid, Note, capitalized
 from shufflestats.core.limits import MAX_STEPS
 from shufflestats.distance.assessment import USUAL_THRESHOLD
 from shufflestats.distance.measures import USUAL_THRESHOLDS, Basis, Figure, MeasureCurve
 from shufflestats.exact.repeats import Measure
-from shufflestats.result import Presenter
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import seconds_cell
-from shufflestats.studies.common.wording import assumptions, cards_text, conditions, start_glosses
+from shufflestats.studies.common.wording import conditions, start_glosses
 from shufflestats.studies.mixing.answers import amount
+from shufflestats.studies.mixing.presenter import MixingPresenter
 from shufflestats.studies.mixing.request import checked_threshold_of
 from shufflestats.studies.mixing.result import Mixing
 
@@ -86,16 +86,16 @@ def measured(mixing: Mixing, curve: MeasureCurve) -> MeasuredMixing:
     return MeasuredMixing(**(vars(mixing) | own), _measured=curve)
 
 
-class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
+class MeasuredPresenter(MixingPresenter, of=MeasuredMixing):
     """Says how fast a measure falls. Several curves share one table and one picture."""
 
     title = "How fast is the old order lost?"
+    result: MeasuredMixing
+    results: list[MeasuredMixing]  # type: ignore[assignment]
 
-    def shares_document_with(self, other: MeasuredMixing) -> bool:
-        def question(one: MeasuredMixing) -> tuple[object, ...]:
-            return conditions(one), one.measure, one._measured.threshold
-
-        return question(other) == question(self.result)
+    def shares_document_with(self, other: Any) -> bool:
+        is_alike = other.measure == self.result.measure and super().shares_document_with(other)
+        return bool(is_alike and other._measured.threshold == self.result._measured.threshold)
 
     def answer(self) -> str:
         """Return in a few words how many repeats bring the measure below its threshold."""
@@ -109,9 +109,8 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
             return f"nothing shows how many repeats of {mixing.routine} bring {aim}"
         return f"it takes {_repeats_text(curve, partial(amount, mixing))} to bring {aim}"
 
-    def document(self) -> Document:
+    def _screen(self) -> Document:
         first, curve = self.result, self.result._measured
-        stored = [StoredTable(f"{one.measure} {one.routine}", one.table) for one in self.results]
         leading = next((one for one in self.results if one.enough() is not None), first)
         used = [_TERMS[curve.measure], *([terms.DISTANCE] if self._implies_enough else [])]
         if len(self.results) == 1:
@@ -126,38 +125,22 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
                     "seconds each": [seconds_cell(one.seconds) for one in self.results],
                 },
             )
-        has_seconds = any(not math.isnan(one.seconds) for one in self.results)
-        figures = [figure for one in self.results for figure in one._measured.figures]
-        has_bounds = any(figure.basis is not Basis.EXACT for figure in figures)
         meaning = _MEANINGS[curve.measure]
         if curve.measure is Measure.INFORMATION:
             meaning += f" Unshuffled, it is {curve.most:,.2f} bits; fair, 0."
-        return Document(
-            Answer(f"{capitalized(leading.answer())}.", [self._what_follows(), meaning]),
-            table,
-            [
-                cards_text(first),
-                "Cards that look alike are not told apart." if first.repeated_cards else "",
-                *assumptions(self.results, has_seconds, (one._step for one in self.results)),
-                f"Seed {first.seed}.",
-            ],
-            self._picture_of(stored),
-            used,
-            [
-                Section(
-                    f"{capitalized(one.measure)} by repeats of {one.routine}",
-                    [
-                        *_grid(one, _spread(one._measured.figures, _MOST_ROWS)),
-                        Note(f"{conditions(one)}."),
-                        start_glosses(one),
-                    ],
-                )
-                for one in self.results
-            ],
-            [_METHODS[curve.measure], _BOUNDS_METHOD, Glosses(terms.DISTANCE)]
-            if has_bounds
-            else [],
-        )
+        answer = Answer(f"{capitalized(leading.answer())}.", [self._what_follows(), meaning])
+        return Document(answer, table, terms=used)
+
+    def _with_details(self, screen: Document, pictures: list[Picture]) -> Document:
+        sections = []
+        for one in self.results:
+            grid = _grid(one, _spread(one._measured.figures, _MOST_ROWS))
+            parts: list[Part] = [*grid, Note(f"{conditions(one)}."), start_glosses(one)]
+            sections.append(Section(f"{one.measure.title()} by repeats of {one.routine}", parts))
+        if all(one.table["exact"].notna().all() for one in self.results):
+            return replace(screen, sections=sections)
+        method = _METHODS[self.result._measured.measure], _BOUNDS_METHOD, Glosses(terms.DISTANCE)
+        return replace(screen, sections=sections, method=method)
 
     @property
     def _implies_enough(self) -> bool:
@@ -169,15 +152,12 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
     def _what_follows(self) -> str:
         """Return a sentence that keeps these repeats from passing for those that are enough."""
         if any(_is_open(one) for one in self.results):
-            return f'"At least" may be far more, so its fall shows no mixing. {_FOR_ENOUGH}'
+            return f'"At least" may be far more, so a falling bound proves nothing. {_FOR_ENOUGH}'
         if not self._implies_enough:
             return _FOR_ENOUGH
         return f"The distance is then below {USUAL_THRESHOLD:g}, which is enough; fewer may be too."
 
-    def exhibits(self, name: str = "") -> list[Exhibit]:
-        return [self._picture_of([StoredTable(name, self.result.table)])]
-
-    def _picture_of(self, stored: list[StoredTable]) -> Picture:
+    def _pictures_of(self, stored: list[StoredTable]) -> list[Picture]:
         curve = self.result._measured
         options = {
             "names": [one.routine for one in self.results],
@@ -186,7 +166,7 @@ class MeasuredPresenter(Presenter[MeasuredMixing], of=MeasuredMixing):
             "most": curve.most,
         }
         caption = f"{capitalized(curve.measure)} by repeats"
-        return Picture("measure_curves", caption, stored, options)
+        return [Picture("measure_curves", caption, stored, options)]
 
 
 def _aim(curve: MeasureCurve) -> str:

@@ -1,6 +1,7 @@
 """The words, tables and pictures of a `Mixing`."""
 
 import math
+from dataclasses import replace
 
 from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Section
@@ -56,39 +57,35 @@ class MixingPresenter(Presenter[Mixing], of=Mixing):
 
     def document(self) -> Document:
         first = self.result
-        criterion = first._curve.criterion
-        stored = [StoredTable(f"mixing {one.routine}", one.table) for one in self.results]
+        noun = "mixing" if first.measure == "distance" else first.measure
+        stored = [StoredTable(f"{noun} {one.routine}", one.table) for one in self.results]
         pictures = self._pictures_of(stored)
         screen = self._screen()
-        sees_kinds = first.repeated_cards and criterion.is_whole_deck
+        sees_kinds = first.repeated_cards and first._curve.criterion.is_whole_deck
         has_seconds = any(not math.isnan(one.seconds) for one in self.results)
         has_seconds &= self._gives_seconds
+        closing = [
+            cards_text(first),
+            "Cards that look alike are not told apart." if sees_kinds else "",
+            *screen.closing,
+            *assumptions(self.results, has_seconds, (one._step for one in self.results)),
+            f"Seed {first.seed}.",
+        ]
+        screen = replace(screen, closing=closing, picture=pictures[0])
+        tracked = {name: each for one in self.results for name, each in one.hi_lo.items()}
+        return led_by_tracker(self._with_details(screen, pictures), tracked)
+
+    def _with_details(self, screen: Document, pictures: list[Picture]) -> Document:
+        first = self.result
+        criterion = first._curve.criterion
         heading = (
             f"How the repeats were measured, for {criterion.title or f'{first.cards:,} cards'}"
         )
-        document = Document(
-            screen.answer,
-            screen.table,
-            [
-                cards_text(first),
-                "Cards that look alike are not told apart." if sees_kinds else "",
-                *screen.closing,
-                *assumptions(self.results, has_seconds, (one._step for one in self.results)),
-                f"Seed {first.seed}.",
-            ],
-            pictures[0],
-            [*screen.terms, *terms_of_watcher(criterion)],
-            [
-                *(
-                    Section(f"Repeats of {one.routine}", tables.in_full(one))
-                    for one in self.results
-                ),
-                Section(heading, [Gallery(pictures), *self._notes(), start_glosses(first)]),
-            ],
-            DISTANCE_METHOD if first.game is None else GAME_METHOD,
-        )
-        tracked = {name: each for one in self.results for name, each in one.hi_lo.items()}
-        return led_by_tracker(document, tracked)
+        steps = [Section(f"Repeats of {one.routine}", tables.in_full(one)) for one in self.results]
+        how = Section(heading, [Gallery(pictures), *self._notes(), start_glosses(first)])
+        used = [*screen.terms, *terms_of_watcher(criterion)]
+        method = DISTANCE_METHOD if first.game is None else GAME_METHOD
+        return replace(screen, terms=used, sections=[*steps, how], method=method)
 
     def _screen(self) -> Document:
         """Return the answer, the table, and the closing sentences that are particular to those."""
