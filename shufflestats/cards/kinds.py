@@ -5,7 +5,7 @@ import numpy as np
 from shufflestats.cards.card import Card
 from shufflestats.cards.deck.finding import matches
 from shufflestats.cards.groups import CARD_TYPES, code_called, group_called, singular
-from shufflestats.cards.names import codes_called
+from shufflestats.cards.names import CODES, codes_called
 from shufflestats.cards.spec import DeckSpec, cards_of
 from shufflestats.core.arrays import Flags
 from shufflestats.core.errors import ShuffleStatsError, shown, suggestion
@@ -55,10 +55,13 @@ def _chosen(wanted: Card, cards: list[Card], spec: DeckSpec) -> list[bool]:
     by_word = matches(cards, [wanted.code])
     if not (codes := codes_called(wanted.code)):
         return by_word
-    # A deck may have whole ranks or suits for its kinds, as A:4,K:4 does.
+    # A deck may have whole ranks or suits for its kinds, as A:4,K:4 does. But beside a kind B, the
+    # kind C is not known to be black.
+    meanings = [codes_called(card.code) or {card.code} for card in cards]
+    is_pack = all(one <= set(CODES) for one in meanings)
     return [
-        is_match or (codes_called(card.code) or {card.code}) <= codes
-        for card, is_match in zip(cards, by_word, strict=True)
+        is_match or (one <= codes if is_pack or card.rank is not None else one == codes)
+        for card, one, is_match in zip(cards, meanings, by_word, strict=True)
     ]
 
 

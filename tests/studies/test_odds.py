@@ -234,6 +234,19 @@ def test_ranks_and_suits_go_by_their_words(deck, kinds, copies):
     assert [ss.odds(deck, kind, drawn=1).copies for kind in kinds] == [copies] * len(kinds)
 
 
+def test_letters_are_ranks_and_suits_only_in_a_deck_of_those():
+    assert ss.odds("A:4,K:4,Q:4,J:3", "face", drawn=1).copies == 11
+    assert ss.odds("new,Joker:2", "black", drawn=1).copies == 26
+    with pytest.raises(ss.ShuffleStatsError, match="no 'black'"):
+        ss.odds("A:4,B:4,C:4,D:4", "black", drawn=1)
+
+
+def test_a_spade_that_looks_like_a_plural_is_named_in_full():
+    assert "At least 1 '7 of Spades' in" in str(ss.odds(52, "7s", drawn=5, at_least=1))
+    assert ss.odds(52, {"10s": 1, "tens": 1}, drawn=5).kind == "10 of Spades and tens"
+    assert ss.odds("7s:4,other:48", "7s", drawn=5).kind == "7s"
+
+
 @pytest.mark.parametrize(
     ("tally", "is_told"),
     [

@@ -65,7 +65,9 @@ class OddsPresenter(Presenter[Odds], of=Odds):
             return f"{draw} in {hand}, from {odds.cards:,}: {_chance(odds.per_game)} (exact)."
         if odds._most_copies is None:
             opening = "The count of"
-            question = f"{odds.kind} in {hand}, from {odds.copies:,} of {odds.cards:,}"
+            question = (
+                f"{_after_a_count(odds.kind)} in {hand}, from {odds.copies:,} of {odds.cards:,}"
+            )
         else:
             opening = "The most copies"
             question = f"of {_any_card(odds._most_copies)} in {hand}, from a deck of {odds.cards:,}"
@@ -232,6 +234,11 @@ def _range(at_least: int | None, at_most: int | None) -> str:
     return f"from {at_least:,} to {at_most:,}"
 
 
+def _after_a_count(kind: str) -> str:
+    """Return a kind, in quotes if it would run on from a number, as in "at least 2 7"."""
+    return shown(kind) if kind[0].isdigit() else kind
+
+
 def _ranges(kinds: pd.DataFrame) -> list[str]:
     return list(map(_range, kinds["at_least"], kinds["at_most"]))
 
@@ -240,7 +247,7 @@ def _all_of(kinds: pd.DataFrame) -> str:
     """Return a draw of several kinds, in words that begin a sentence."""
     if len(kinds) > _MOST_KINDS_IN_A_SENTENCE:
         return f"All {len(kinds)} conditions"
-    *others, last = map("{} {}".format, _ranges(kinds), kinds.index)
+    *others, last = map("{} {}".format, _ranges(kinds), map(_after_a_count, kinds.index))
     return capitalized(f"{', '.join(others)} and {last}")
 
 

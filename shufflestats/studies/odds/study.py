@@ -1,12 +1,14 @@
 """`odds`: the exact law of a count in a hand, and tests of what a player saw against it."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from shufflestats.cards.card import Card
 from shufflestats.cards.spec import DeckSpec
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.errors import ShuffleStatsError, shown
@@ -85,7 +87,7 @@ def odds(request: OddsRequest) -> Odds:
     n = len(spec)
     drawn = whole_number("drawn", request.drawn, 1, n)
     games, happened = request.games, request.happened
-    conditions = _checked_conditions(request, n)
+    conditions = [_spelled_out(one, spec) for one in _checked_conditions(request, n)]
     kinds = None
     if len(conditions) == 1:
         kind, at_least, at_most = conditions[0]
@@ -159,6 +161,14 @@ def _checked_conditions(request: OddsRequest, n: int) -> list[Condition]:
         if len(conditions) > 1 and getattr(request, option) is not None:
             raise ShuffleStatsError(f"{option} goes with one kind, not with several")
     return conditions
+
+
+def _spelled_out(condition: Condition, spec: DeckSpec) -> Condition:
+    """Name the seven of spades in full if it is written 7s, which reads as sevens in an answer."""
+    kind = condition.kind
+    if re.fullmatch(r"\d+s", kind) and kind not in (*spec.names.tolist(), *spec.groups):
+        return condition._replace(kind=str(Card.named(kind)))
+    return condition
 
 
 def _seems_smoothed(observed: Ints, law: Floats) -> bool:
