@@ -245,6 +245,11 @@ def _run_down(proof: Proof) -> bool:
     return bool(has_repeats and special.pdtr(10 * repeats, due) < BY_CHANCE)
 
 
+def is_in_order(numbers: list[str]) -> bool:
+    """Tell whether some numbers are sorted, upward or downward."""
+    return usual_order(numbers) in (tuple(numbers), tuple(reversed(numbers)))
+
+
 def sorted_hand_size(proof: Proof) -> int:
     """Return the size of the hands into which whole decks were dealt and sorted, or else 0."""
     size = proof.contents.size
@@ -255,7 +260,7 @@ def sorted_hand_size(proof: Proof) -> int:
 
     def is_sorted(hand: list[str]) -> bool:
         if vocabulary == "number":
-            return usual_order(hand) in (tuple(hand), tuple(reversed(hand)))
+            return is_in_order(hand)
         runs = ([key for key, _ in groupby(card[part] for card in hand)] for part in (-1, 0))
         return any(len(keys) == len(set(keys)) for keys in runs)
 

@@ -12,7 +12,7 @@ from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.bridge.deals import each_deal_once
 from shufflestats.files.bridge.strings import are_deal_rows, deals_in_rows
 from shufflestats.files.contents import FEWEST_JUDGED
-from shufflestats.files.doubts import FORM_TO_WRITE, odd_edge, without_numbered_headers
+from shufflestats.files.doubts import FORM_TO_WRITE, is_in_order, odd_edge, without_numbered_headers
 from shufflestats.files.source import Options, Origin, ParsedFile, Rival, Row
 from shufflestats.files.spelling import is_numeral
 from shufflestats.files.tables.cleaning import cleaned
@@ -226,7 +226,9 @@ def _rivals_of_columns(
             yield down.flag, "--layout rows", down
         if is_wide:
             return
-    if trims and not proof.is_clean:
+    # In sorted draws, numbers that the deck lacks come last, though no column is a stray one.
+    are_sorted = proof.good and all(map(is_in_order, proof.records))
+    if trims and not (proof.is_clean or are_sorted):
         strays = frame.named(at for at in frame.columns if at not in trims[0].frame.columns)
         raise table.origin.error(
             f"every bad record goes wrong in column {listing(strays)}, which may hold a score "

@@ -124,7 +124,8 @@ def _wide(table: CellTable, title: dict[int, str], cells: Cells) -> Iterator[Fra
     highest = median_low(map(max, numbers.values())) if numbers else 0
     # Ids, years and prizes are far larger than the cards beside them.
     plain = [at for at in numbers if median_low(numbers[at]) <= 2 * highest + 2]
-    plain = [at for at in plain if not counts_rows(cells[at])]
+    balls = _sorted_balls({at: numbers[at] for at in plain})
+    plain = [at for at in plain if at in balls or not counts_rows(cells[at])]
     roaming = [at for at in free if any(map(table.is_name, cells[at])) or len(set(cells[at])) < 3]
     for likely in (plain, list(numbers), roaming):
         for columns in [list(run) for is_in, run in groupby(order, likely.__contains__) if is_in]:
@@ -145,6 +146,14 @@ def _wide(table: CellTable, title: dict[int, str], cells: Cells) -> Iterator[Fra
 
 def _numbers(cells: Iterable[str]) -> list[int]:
     return [int(tidy(cell)) for cell in cells if is_numeral(cell)]
+
+
+def _sorted_balls(numbers: dict[int, list[int]]) -> set[int]:
+    """Return the later columns of sorted draws. One that the rows are sorted by is no count."""
+    steps = groupby(pairwise(numbers), lambda pair: all(map(lt, *map(numbers.__getitem__, pair))))
+    runs = ([at for _, at in pairs] for is_rising, pairs in steps if is_rising)
+    # An id may be larger than every ball too, but it has no value twice.
+    return {at for run in runs if run[2:] for at in run if len(set(numbers[at])) < len(numbers[at])}
 
 
 def _first_drum(draws: Iterable[Sequence[str]]) -> int:
