@@ -330,4 +330,6 @@ def _given_deck(
     if set(map(folded, deck)).isdisjoint(map(folded, seen)):
         examples = listing([shown(name) for name, _ in seen.most_common(3)])
         raise origin.error(f"its cards ({examples}) are not those of the deck {shown(str(spec))}")
-    return Contents(deck, len(deck), vocabulary, True).with_groups_of(spec)
+    # Whoever writes 52 or 6x52 says how many playing cards there are, and not how they lay.
+    is_size = vocabulary == "playing" and re.match(r"(\d+ ?x ?)?52\b", spec._text.strip().lower())
+    return Contents(deck, len(deck), vocabulary, not is_size).with_groups_of(spec)

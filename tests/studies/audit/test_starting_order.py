@@ -12,6 +12,7 @@ from shufflestats.studies.audit.batteries import order
 from shufflestats.studies.audit.samples.decks import (
     other_starting_orders,
     sample_of,
+    starting_orders,
     traces_of_orders,
 )
 from tests.helpers import assert_calibrated, words
@@ -46,6 +47,16 @@ def test_the_order_is_found_from_either_end(deck, end, assumed):
     audit = ss.audit(named("riffle*5", 100, deck)[:, ::end], rng=1, workers=1)
     assert (audit.verdict, audit.order) == ("biased", assumed)
     assert f"assumed: {assumed!r}" in words(audit)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_simulated_faults")
+def test_a_size_of_playing_cards_names_no_order():
+    audit = ss.audit(named("riffle*6", 40, BY_RANK), deck=52, rng=1, workers=1)
+    assert (audit.verdict, audit.order) == ("biased", "2C 2D 2H 2S 3C ... AS")
+    for deck, packs, is_known in [("2x52", 2, False), ("2xnew", 2, True), ("new", 1, True)]:
+        records = ss.read_decks(named("fisher_yates", 3, BY_RANK * packs), deck=deck)
+        assert (None in starting_orders(records, False)) == is_known
 
 
 def test_the_score_of_an_order_is_that_of_the_decks_read_against_it():
