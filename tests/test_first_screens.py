@@ -57,6 +57,16 @@ RESULTS = {
         ss.simulate("fisher_yates", 30, rng=1)[:, :5], deck=52, sample=5, rng=1
     ),
     "a changed drum": lambda: ss.audit(CASES / "lottery_drum_changed.csv", rng=1),
+    "a drum that changed often": lambda: ss.audit(
+        np.vstack(
+            [
+                ss.simulate("fisher_yates", trials, deck=n, rng=n)[:, :5]
+                for n, trials in ((30, 100), (40, 100), (50, 100), (70, 9))
+            ]
+        ),
+        deck=70,
+        rng=1,
+    ),
     "fit": lambda: ss.fit(ss.simulate("riffle", 12, deck=8, rng=1), rng=1),
     "fit by replay": lambda: ss.fit(ss.simulate("shelf(2)", 20, deck=12, rng=1), rng=1),
     "fit by person": lambda: ss.fit(io.StringIO(CLASS), by="student", rng=1),

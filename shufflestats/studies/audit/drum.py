@@ -7,6 +7,7 @@ the test is conditional on how many they are, and a ball that is rare throughout
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Ints
 from shufflestats.core.document import Remark
+from shufflestats.core.layout import capitalized, counted, ordinal
 from shufflestats.files.contents import FEWEST_JUDGED
 from shufflestats.files.records import Records, place_of
 from shufflestats.stats.binomial import log_choose
@@ -23,6 +25,7 @@ from shufflestats.studies.audit.batteries.battery import AuditBattery, Findings,
 from shufflestats.studies.audit.diagnosis import Diagnosis
 from shufflestats.studies.audit.faults.fault import Fault
 from shufflestats.studies.audit.findings import Finding
+from shufflestats.studies.audit.power import missable_in_hands
 from shufflestats.studies.audit.samples.hands import HandSample
 
 BATTERY: AuditBattery[HandSample] = AuditBattery()
@@ -41,11 +44,15 @@ _MOST_STRETCHES = 10
 _LEAST_VARIETY = 0.75
 # A larger drum's added balls come at least this share as often as they should, unlike slips.
 _LEAST_USE = 0.25
-# Beyond so many changes, the first screen only counts them.
-_MOST_CHANGES_TOLD = 3
+# Within a drum's stretch, the numbers drift up or down by no more standard errors than this.
+_MOST_DRIFT = 4
+# Any further changes are told behind the first screen.
+_MOST_CHANGES_TOLD = 2
 # Only so many smaller drums are tried at once. A still smaller one leaves the same gap.
 _MOST_DRUMS_TRIED = 100
+_POOLED = "if the change is ignored"
 _CONFIDENCE = 0.99
+_LOG_ODDS = -math.log(1 - _CONFIDENCE)
 
 
 class Stretch(NamedTuple):
@@ -59,12 +66,14 @@ class Stretch(NamedTuple):
     def trials(self) -> int:
         return self.stop - self.start
 
-    def __str__(self) -> str:
-        return f"records {self.start + 1:,} to {self.stop:,}"
-
     def log_ratio(self, balls: int, drawn: int) -> float:
         """Return the log of how much likelier each record is from this drum than from a larger."""
         return float(log_choose(balls, drawn) - log_choose(self.balls, drawn))
+
+    def size(self, drawn: int) -> str:
+        """Say how many balls its drum has. A few records may well miss the highest."""
+        is_sure = self.trials * self.log_ratio(self.balls + 1, drawn) > _LOG_ODDS
+        return f"{'' if is_sure else 'at least '}{self.balls:,} balls"
 
 
 def _are_draws(hands: HandSample) -> bool:
@@ -83,8 +92,8 @@ def drum_size(hands: HandSample, rng: np.random.Generator) -> Finding:
     if not gaps:
         return Finding(1.0, "every record has the same highest number")
     gap = min(gaps, key=gaps.__getitem__)
-    words = f"no number above {hands.names[gap.balls - 1]} comes in {gap}, but some do elsewhere"
-    return Finding(gaps[gap], words)
+    run = f"{counted(gap.trials, 'record')} running, from the {ordinal(gap.start + 1)}"
+    return Finding(gaps[gap], f"no number above {hands.names[gap.balls - 1]} comes in {run}")
 
 
 def _fewest_balls(hands: HandSample) -> Ints:
@@ -142,13 +151,27 @@ def _are_drums(stretches: list[Stretch], hands: HandSample, sizes: Ints) -> bool
         uses = np.count_nonzero(sizes[larger.start : larger.stop] > smaller.balls)
         return bool(uses > max(_LEAST_USE * fair, 1))
 
-    steps = np.diff(sizes)
     return (
         1 < len(stretches) <= _MOST_STRETCHES
-        and bool(steps.min() < 0 < steps.max())  # Or else they were sorted by their highest number.
+        and not _drifts(stretches, hands)
         and all(stretch.trials >= FEWEST_JUDGED for stretch in stretches[1:-1])
         and all(stretch.balls > hands.drawn and is_varied(stretch) for stretch in stretches)
         and all(map(uses_added_balls, pairwise(stretches)))
+    )
+
+
+def _drifts(stretches: list[Stretch], hands: HandSample) -> bool:
+    """Tell whether the numbers rise or fall within stretches, as in records that were sorted."""
+    covariance, variance = np.zeros((2, hands.drawn))
+    for one in stretches:
+        ranked = np.sort(hands.cards[one.start : one.stop])
+        times = np.linspace(-1, 1, one.trials)
+        covariance += times @ (ranked - ranked.mean(axis=0))
+        variance += times @ times * ranked.var(axis=0)
+    # A short file has little room to drift, but it shows if its highest numbers never turn back.
+    steps = np.diff(_fewest_balls(hands))
+    return not steps.min() < 0 < steps.max() or bool(
+        (covariance**2 > _MOST_DRIFT**2 * variance).any()
     )
 
 
@@ -165,63 +188,67 @@ def changed_drum(
     stretches = _stretches(sizes, hands.drawn, 0, hands.trials)
     if not _are_drums(stretches, hands, sizes):
         return None
-    # The largest drum is the whole deck, unless its top balls are absent beyond chance.
-    highest = int(sizes.max())
-    largest = [one for one in stretches if one.balls == highest]
-    log_ratio = sum(one.trials * one.log_ratio(hands.n, hands.drawn) for one in largest)
-    absent = ""
-    if log_ratio < -math.log(_FALSE_CHANGE):
-        stretches = [one._replace(balls=hands.n) if one in largest else one for one in stretches]
-    else:
-        absent = f" The deck's numbers above {hands.names[highest - 1]} never come at all."
-    verdicts = []
-    biased = []
+    share = alpha / len(stretches)
+    verdicts, biased, untested = [], [], []
     for one in stretches:
-        which = f"{one} ({one.balls:,} balls)"
+        which = f"{_span(records, one.start, one.stop - 1)} ({one.size(hands.drawn)})"
         if one.trials < FEWEST_JUDGED:
-            verdicts.append(f"Too few to test: {which}.")
+            untested.append(f"Too few to test: {which}.")
             continue
         cards = hands.cards[one.start : one.stop]
         own = HandSample(cards, hands.names[: one.balls], hands.copies[: one.balls], False)
         findings = test(own)
         pvalue = family_pvalue([found.pvalue for found in findings.values()])
         level = pvalue_text(bonferroni(pvalue, len(stretches)))
-        if odd := odd_findings(findings, alpha / len(stretches)):
+        if odd := odd_findings(findings, share):
             biased.append(f"{which}: {next(iter(odd.values())).words}; {level}")
             verdicts.append(f"Biased in {biased[-1]}.")
         else:
-            verdicts.append(f"No bias found in {which}; {level}.")
-    explanation = f"{_changes(stretches, records)} {_summary(stretches, biased)}{absent}"
-    placings = [_placing(before, after, hands.drawn) for before, after in pairwise(stretches)]
-    return Diagnosis(DECK_CHANGED, explanation), [Remark(note) for note in (*placings, *verdicts)]
+            missable = missable_in_hands(own, share / len(findings))[0].words
+            verdicts.append(f"No bias found in {which}; {level}. It could have missed {missable}.")
+    # Lotteries often list the newest draw first, so nothing here says which drum came first.
+    changes = [_change(*pair, records, hands.drawn) for pair in pairwise(stretches)]
+    told, untold = changes[:_MOST_CHANGES_TOLD], changes[_MOST_CHANGES_TOLD:]
+    sentences = [
+        f"Going down the records, the drum has {stretches[0].size(hands.drawn)}, {', '.join(told)} "
+        f"({_CONFIDENCE:.0%} confidence){', and changes again' if untold else ''}.",
+        _summary(biased),
+        *untested,
+    ]
+    highest = int(sizes.max())
+    largest = (one for one in stretches if one.balls == highest)
+    if sum(one.trials * one.log_ratio(hands.n, hands.drawn) for one in largest) > _LOG_ODDS:
+        sentences.append(f"The deck's numbers above {hands.names[highest - 1]} never come at all.")
+    notes = [*(f"{capitalized(change)}." for change in untold), *verdicts]
+    return Diagnosis(DECK_CHANGED, " ".join(sentences)), list(map(Remark, notes))
 
 
-def _placing(before: Stretch, after: Stretch, drawn: int) -> str:
+def _change(before: Stretch, after: Stretch, records: Records, drawn: int) -> str:
     """Say where a change may lie: the larger drum can go some draws without a higher number."""
     smaller, larger = sorted((before, after), key=lambda stretch: stretch.balls)
-    unseen = int(-math.log(1 - _CONFIDENCE) / smaller.log_ratio(larger.balls, drawn))
-    first = after.start + 1
-    other = first + min(unseen, smaller.trials - 1) * (1 if smaller is after else -1)
-    return (
-        f"The first draw from {after.balls:,} balls is among records {min(first, other):,} to "
-        f"{max(first, other):,} ({_CONFIDENCE:.0%} confidence)."
-    )
+    unseen = min(int(_LOG_ODDS / smaller.log_ratio(larger.balls, drawn)), smaller.trials - 1)
+    ends = sorted([after.start, after.start + (unseen if smaller is after else -unseen)])
+    return f"then {after.size(drawn)} from somewhere in {_span(records, *ends)}"
 
 
-def _changes(stretches: list[Stretch], records: Records) -> str:
-    first, *later = stretches
-    steps = [f"to {one.balls:,} at about record {one.start + 1:,}" for one in later]
-    steps[0] += f" ({place_of(records, later[0].start)})"
-    told = ", then ".join(steps[:_MOST_CHANGES_TOLD])
-    more = ", and changed again" if len(steps) > _MOST_CHANGES_TOLD else ""
-    return f"The drum went from {first.balls:,} balls {told}{more}."
+def _span(records: Records, first: int, last: int) -> str:
+    """Return where some records were in their source, such as "lines 7 to 9"."""
+    ends = [place_of(records, at) for at in (first, last)]
+    (unit, _, low), (other_unit, _, high) = (end.rpartition(" ") for end in ends)
+    return f"{unit}s {low} to {high}" if unit == other_unit else " to ".join(ends)
 
 
-def _summary(stretches: list[Stretch], biased: list[str]) -> str:
+def _summary(biased: list[str]) -> str:
     if len(biased) > 1:
         return f"Even so, {len(biased)} stretches are biased, such as {biased[0]}."
     if biased:
         return f"Even so, one stretch is biased, {biased[0]}."
-    short = [str(one) for one in stretches if one.trials < FEWEST_JUDGED]
-    untested = f", but {' and '.join(short)} are too few to test" if short else ""
-    return f"Against its own drum, no stretch shows any bias{untested}."
+    return "Against its own drum, no stretch shows any bias."
+
+
+def as_pooled(findings: Findings) -> Findings:
+    """Return the findings on all the records, each with the proviso that it ignores the change."""
+    return {
+        test: found if test is drum_size else replace(found, words=f"{_POOLED}, {found.words}")
+        for test, found in findings.items()
+    }

@@ -151,7 +151,8 @@ def _order_note(records: Records, chained: bool, tried_many: bool, assumed: str 
         return f"Starting order assumed: {assumed!r}, which shows most of those tried."
     warning = "Read against the wrong order, a weak shuffle can pass: --deck names the right one."
     if tried_many:
-        return f"Starting orders tried: the named ones, and loops over ranks and suits. {warning}"
+        tried = "Starting orders tried: the named ones, and loops over ranks and suits."
+        return f"{tried} {warning} A size such as 52 names none."
     deck = contents_of(records).deck
     cards = ", ".join(deck[:3])
     if len(deck) > 3:
@@ -184,6 +185,7 @@ def audit_hands(records: Records, alpha: float, seed: int) -> AuditOutcome:
     if diagnosis is None and (odd := odd_findings(findings, alpha)):
         if changed := drum.changed_drum(held, records, partial(_hand_findings, seed=seed), alpha):
             diagnosis, notes = changed
+            findings = drum.as_pooled(findings)
         else:
             diagnosis = diagnose(HandCase.of(held, odd, retest, is_from_code(records)))
     return AuditOutcome(findings, held.trials, summary_of(records), diagnosis, missable, notes)
