@@ -31,7 +31,9 @@ def read_function(shuffle: Function, options: Options) -> Records:
     deck = options.deck or DeckSpec.parse(52)
     is_numbered = options.deck is None or str(deck).isdecimal()
     cards: list[Any] = list(range(len(deck))) if is_numbered else deck.names.tolist()
-    if options.has_intention and all(str(card).isdecimal() for card in cards):
+    if options.objects:
+        cards = list(options.objects)
+    elif options.has_intention and all(str(card).isdecimal() for card in cards):
         cards = list(map(int, cards))
     may_vary = is_numbered and not (options.chained or options.has_intention)
     origin = Origin(name_of(shuffle), "call", is_code=True, is_function=True)

@@ -187,6 +187,8 @@ class Options:
     sample: int | None = None
     # Whether the cards are not meant to be treated alike, so that what they are matters.
     has_intention: bool = False
+    # The user's own object for each card of the deck, which a function then gets.
+    objects: tuple[object, ...] = ()
     # A chain may well begin with the cards in order, so such a row is no header there.
     chained: bool = False
     # Whether records may be of several sizes of deck: never, where that is plain, or always.

@@ -186,7 +186,7 @@ def evidence_bars(
         -np.log10(alpha),
         color=ink(ax),
         lw=1,
-        label=f"a fair deck crosses this in {100 * alpha:g}% of runs",
+        label=f"chance alone crosses this in {100 * alpha:g}% of runs",
     )
     name_ticks(ax.xaxis, [0, 2, 4, 8, 12], ["1", "0.01", "1e-4", "1e-8", "1e-12"])
     _name_rows(ax, tests)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from shufflestats.core.errors import ShuffleStatsError, shown
@@ -16,19 +16,23 @@ from shufflestats.studies.common.request import Argument, Form, blaming, option
 
 if TYPE_CHECKING:
     from shufflestats.engine.streams import RandomSource
+    from shufflestats.files.source import Options
 
 WeightsLike: TypeAlias = Iterable[float] | Mapping[Any, float] | str
 
 
-def _weights(name: str, given: Any) -> tuple[float, ...] | dict[str, float]:
+def _weights(name: str, given: Any) -> tuple[float, ...] | dict[Any, float]:
     """Return a user's weights in the deck's order, or else by the name of each card."""
     if isinstance(given, str):
-        pairs = [item.rpartition("=") for item in re.split(r"[,\n]", given) if item.strip()]
+        items = re.sub(r"(=[^,=]*),", r"\1\n", given).splitlines()  # A name may have a comma.
+        pairs = [item.rpartition("=") for item in items if item.strip()]
         if all(sign for _, sign, _ in pairs):
-            return _named_weights([(card.strip(), weight) for card, _, weight in pairs])
+            named = [(card.strip(), weight) for card, _, weight in pairs]
+            are_numbers = all(card.isdecimal() for card, _ in named)
+            return _named_weights([(int(card) if are_numbers else card, it) for card, it in named])
         given = re.findall(r"[^\s,\[\]]+", given)
     elif hasattr(given, "items"):
-        return _named_weights([(str(card), weight) for card, weight in given.items()])
+        return _named_weights(list(given.items()))
     if not isinstance(given, Iterable) or isinstance(given, bytes | set | frozenset):
         raise ShuffleStatsError(
             f"{name} are numbers in order, or names with numbers, not {shown(given)}"
@@ -36,8 +40,8 @@ def _weights(name: str, given: Any) -> tuple[float, ...] | dict[str, float]:
     return _numbers(given)
 
 
-def _named_weights(pairs: list[tuple[str, Any]]) -> dict[str, float]:
-    weights: dict[str, float] = {}
+def _named_weights(pairs: list[tuple[Any, Any]]) -> dict[Any, float]:
+    weights: dict[Any, float] = {}
     for (card, _), weight in zip(pairs, _numbers(weight for _, weight in pairs), strict=True):
         if weights.setdefault(card, weight) != weight:
             raise ShuffleStatsError(f"{shown(card)} has two different weights")
@@ -109,7 +113,14 @@ class AuditRequest(RecordsRequest):
         has_intention = self.like is not None or self.weights is not None
         if self.deck is None and (callable(self.source) or self.sample is not None):
             if isinstance(self.weights, dict):
-                options["deck"] = list(self.weights)
+                options["deck"] = list(map(str, self.weights))
             elif isinstance(self.weights, tuple):
                 options["deck"] = len(self.weights)
         return {**options, "sample": self.sample, "has_intention": has_intention}
+
+    def reader_options(self) -> Options:
+        """Return the options for reading. A function gets the very keys of named weights."""
+        options = super().reader_options()
+        if self.deck is None and isinstance(self.weights, dict):
+            return replace(options, objects=tuple(self.weights))
+        return options

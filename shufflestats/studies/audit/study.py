@@ -152,7 +152,7 @@ def _audit(
         if records.kind == "decks" and not chained:
             alerts += value_alerts(records, seed, workers)
     if intention is None:
-        outcome = with_suggestions(outcome, records, chained)
+        outcome = with_suggestions(outcome, records, chained, seed)
     outcome = with_restart(outcome, records, request.seeded, alpha)
     return _verdict(outcome, records, alerts, alpha, seed)
 
@@ -161,8 +161,13 @@ def _in_best_numbering(
     records: Records, outcome: AuditOutcome, request: AuditRequest, seed: int, workers: int
 ) -> tuple[Records, AuditOutcome]:
     """Before failing hands that never show card 0 or card n, try them numbered from 0."""
-    other = numbered_from_zero(records) if outcome.diagnosis and outcome.intended else None
-    if other is None or (intention := intention_of(request, other, seed, workers)) is None:
+    is_in_doubt = outcome.diagnosis and outcome.intended and not callable(request.source)
+    other = numbered_from_zero(records) if is_in_doubt else None
+    try:
+        intention = None if other is None else intention_of(request, other, seed, workers)
+    except ShuffleStatsError:  # The weights or the reference know of no card 0.
+        intention = None
+    if other is None or intention is None:
         return records, outcome
     rival = audit_intention(other, intention, request.alpha, seed)
     fits = rival.diagnosis is None or rival.diagnosis.fault.name != UNKNOWN.name

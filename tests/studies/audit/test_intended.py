@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from scipy import stats
+from scipy import optimize, stats
 
 import shufflestats as ss
 from benchmarks import intentions
 from benchmarks.intentions import ONE_TO_TEN, drawn_again, picked_in_turn, smoothed_hands
 from shufflestats.cli.main import main
-from shufflestats.studies.audit.intended.weights import weighted_picks
+from shufflestats.studies.audit.diagnosis import Diagnosis
+from shufflestats.studies.audit.intended.weights import fitted_weights, weighted_picks
+from shufflestats.studies.audit.restarts import FIXED_SEED
 
 SONGS = {"hit": 5, "new": 2, "old": 1, "rare": 0.1}
 
@@ -102,7 +104,70 @@ def test_a_weighted_function_passes_with_its_weights_and_is_told_of_them_without
     assert "No difference found" in str(passed)
     assert "could have missed" in str(passed)
     plain = audit(picked_in_turn(ONE_TO_TEN, 10, 300, rng()))
-    assert re.search(r"preference for card [89]\. If that is meant, give --weights", plain.remedy)
+    assert re.search(r"for card [89] over card 0\. If that is meant, give --weights", plain.remedy)
+
+
+@pytest.mark.parametrize(
+    "weights", [[2] * 10 + [1] * 10, [0.2] + [1] * 11], ids=["two levels", "one light card"]
+)
+def test_a_weighted_shuffle_is_given_no_fault_of_a_fair_one(weights, monkeypatch):
+    named = Diagnosis(FIXED_SEED, "")  # Whatever name the diagnosis may hit on.
+    monkeypatch.setattr("shufflestats.studies.audit.procedures.diagnose", lambda _: named)
+    plain = audit(picked_in_turn(weights, len(weights), 60, rng()))
+    assert plain.diagnosis == "unknown"
+    assert "--weights" in plain.remedy
+
+
+def test_fitted_weights_maximize_the_likelihood():
+    decks = picked_in_turn([1, 2, 7], 3, 50, rng())
+
+    def loss(logs):
+        chances = np.exp([0, *logs])[decks]
+        firsts = chances[:, 0] / chances.sum(axis=1)
+        return -np.log(6 * firsts * chances[:, 1] / chances[:, 1:].sum(axis=1)).sum()
+
+    best = optimize.minimize(loss, [0, 0])
+    weights, log_ratio = fitted_weights(decks)
+    assert np.log(weights[1:] / weights[0]) == pytest.approx(best.x, abs=1e-3)
+    assert log_ratio == pytest.approx(-best.fun)
+    assert fitted_weights(np.array([[0, 1, 2], [0, 2, 1]])) is None
+
+
+@pytest.mark.parametrize("keys", [("101", "007", "5"), (-1, 0, 1), (("a", 1), ("b", 2), ("c", 1))])
+def test_a_function_gets_the_very_keys_of_its_weights(keys):
+    weights = dict(zip(keys, [1, 3, 9], strict=True))
+    assert audit(weighted(weights), weights=weights, trials=40).verdict == "no_bias_found"
+
+
+def test_a_reference_function_gets_the_cards_that_the_records_have():
+    shuffle = weighted({1: 1, 2: 20, 3: 1, 4: 5})
+    decks = [shuffle([1, 2, 3, 4]) for _ in range(40)]
+    assert audit(decks, like=shuffle).verdict == "no_bias_found"
+    assert audit(shuffle, like=shuffle, deck=[1, 2, 3, 4], trials=40).verdict == "no_bias_found"
+
+
+def test_a_named_weight_may_have_a_comma():
+    shuffle = weighted({"Hello, Goodbye": 5, "Help!": 1, "E=MC2": 2})
+    result = audit(shuffle, weights="Hello, Goodbye=5, Help!=1,E=MC2=2", trials=40)
+    assert result.verdict == "no_bias_found"
+
+
+def test_never_picking_the_last_of_cards_numbered_from_1_is_a_verdict():
+    picks = picked_in_turn([1, 2, 3], 2, 60, rng()) + 1
+    assert audit(picks, weights={1: 1, 2: 2, 3: 3, 4: 4}, sample=2).verdict == "biased"
+
+
+def test_very_unequal_weights_have_their_order_tested():
+    picks = rng().permuted(np.tile([0, 1], (40, 1)), axis=1)
+    assert audit(picks, weights=[1e12, 1e6, 1], sample=2).verdict == "biased"
+
+
+@pytest.mark.slow
+def test_a_rule_among_hundreds_of_songs_is_seen_in_their_neighbours():
+    fair = rng().permuted(np.tile(np.arange(500), (30_000, 1)), axis=1)
+    ruled = fair[np.diff(fair % 125, axis=1).all(axis=1)]  # Each artist has four songs.
+    assert audit(fair[:200], like=ruled[200:]).table.loc["new neighbours", "odd"]
+    assert audit(ruled[:200], like=ruled).verdict == "no_bias_found"
 
 
 def test_a_rule_is_told_of_like_and_not_of_weights():
@@ -135,12 +200,19 @@ def test_picks_that_never_show_the_first_or_last_card_are_numbered_as_fits(first
     assert ("numbered from 0" in " ".join(result.notes)) == (first == 0)
 
 
-def test_weighted_picks_with_replacement_are_named():
+@pytest.mark.parametrize(
+    ("used", "intended", "diagnosis"),
+    [
+        (ONE_TO_TEN, {"weights": ONE_TO_TEN}, "with_replacement"),
+        (None, {"weights": ONE_TO_TEN}, "with_replacement"),
+        (None, {"weights": [1e308] * 10}, "with_replacement"),
+        ([50] + [1] * 9, {"like": "fisher_yates", "deck": 10}, "unknown"),
+    ],
+)
+def test_picks_with_replacement_are_named_where_that_fits(used, intended, diagnosis):
     coin = random.Random(1)
-    result = audit(
-        lambda xs: coin.choices(xs, ONE_TO_TEN, k=3), weights=ONE_TO_TEN, sample=3, trials=200
-    )
-    assert result.diagnosis == "with_replacement"
+    result = audit(lambda xs: coin.choices(xs, used, k=3), sample=3, trials=100, **intended)
+    assert result.diagnosis == diagnosis
 
 
 def test_a_small_seed_is_found_among_weighted_shuffles():
@@ -223,6 +295,7 @@ DECKS = ss.simulate("fisher_yates", 20, deck=4, rng=1)
         (DECKS, {"weights": [1] * 4, "chained": True}, "leave it out"),
         (DECKS, {"like": ss.simulate("riffle", 20, deck=5, rng=1)}, "must have the same cards"),
         (DECKS, {"like": np.array([*SONGS])[DECKS]}, "must have the same cards"),
+        (DECKS, {"like": lambda cards: 1 / 0}, "--like: .*raised ZeroDivisionError"),
         (DECKS, {"like": "rifle"}, "no file 'rifle', and it is no routine.*'riffle'"),
         (DECKS, {"sample": 3}, "--sample is 3, but the array gives 20 decks of 4 cards"),
         (lambda cards: cards[:30], {}, "If that is meant, give --sample 30"),

@@ -144,7 +144,7 @@ class TwoSamples:
         length = int(max(seen.max(), due.max())) + 1
         expected = np.bincount(due, minlength=length) * len(seen) / len(due)
         counts = {"observed": np.bincount(seen, minlength=length), "expected": expected}
-        return pd.DataFrame(counts).rename_axis(label)
+        return pd.DataFrame(counts).rename_axis(label).iloc[min(seen.min(), due.min()) :]
 
 
 def _pooled(count: int) -> Ints:
@@ -185,7 +185,12 @@ def mean_places(both: TwoSamples, rng: np.random.Generator) -> Finding:
     )
 
 
-@OF_ORDER.test("positions", "positions", "how often each card comes at each position")
+@OF_ORDER.test(
+    "positions",
+    "positions",
+    "how often each card comes at each position",
+    same_picture_as=mean_places,
+)
 def positions(both: TwoSamples, rng: np.random.Generator) -> Finding:
     """Test the table of cards by position."""
     row_of, cards = both.pooled_names
@@ -233,6 +238,29 @@ def _pairs_test(gaps: range, label: str, after: str) -> AuditTest[TwoSamples]:
 _pairs_test(range(1, 2), "neighbours", "straight after")
 _pairs_test(range(2, 3), "pairs 2 apart", "2 places after")
 _pairs_test(range(3, WIDEST_GAP + 1), "pairs further apart", f"3 to {WIDEST_GAP} places after")
+
+
+@OF_ORDER.test(
+    "new_neighbours",
+    "new neighbours",
+    "how many touching cards never touch in one half of the reference",
+    applies=lambda both: len(both.names) > MOST_ROWS and both.size > 1 and len(both.reference) > 1,
+)
+def new_neighbours(both: TwoSamples, rng: np.random.Generator) -> Finding:
+    """Test for a rule on which cards may touch, which pooling many cards into runs would hide."""
+    learnt, held_out = both.reference[0::2], both.reference[1::2]
+    are_new = np.ones((len(both.names),) * 2, dtype=np.bool_)
+    are_new[learnt[:, :-1], learnt[:, 1:]] = are_new[learnt[:, 1:], learnt[:, :-1]] = False
+    means = BlockMeans.of(
+        both.records, held_out, lambda rows: np.count_nonzero(are_new[rows[:, :-1], rows[:, 1:]])
+    )
+    event = "touching cards that never touch in one half of the reference"
+    return _if_too_high(means, both.finding(means, rng, lambda _: event, Unit.MEAN, "such pairs"))
+
+
+def _if_too_high(means: BlockMeans, found: Finding) -> Finding:
+    """Clear a mean that is too low, as it is against a reference made with the same seed."""
+    return found if means.first.mean() > means.second.mean() else replace(found, pvalue=1.0)
 
 
 @OF_ORDER.test(
@@ -412,9 +440,7 @@ def repeats(both: TwoSamples, rng: np.random.Generator) -> Finding:
     later, reference = are_known[half : len(both.records)], are_known[len(both.records) :]
     means = BlockMeans.of(later, reference, np.count_nonzero)
     event = "one of the first half comes again later"
-    found = both.finding(means, rng, lambda _: event, Unit.SHARE, "the repeats")
-    # A reference that was made with the same seed holds the first half, and that is no fault.
-    return found if means.first.mean() > means.second.mean() else replace(found, pvalue=1.0)
+    return _if_too_high(means, both.finding(means, rng, lambda _: event, Unit.SHARE, "the repeats"))
 
 
 @OF_ANY.test(

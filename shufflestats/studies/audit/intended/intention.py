@@ -1,7 +1,8 @@
 """What a user says that a shuffler should do, checked against its records, as reference records."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -123,7 +124,7 @@ def intention_of(
             draw = partial(_routine_rows, sampler, runner, size)
         elif callable(like):
             calls = _reference_size(len(rows), _MOST_REFERENCE_CALLS)
-            draw = partial(_function_rows, like, records, calls)
+            draw = partial(_function_rows, like, request, records, calls)
         else:
             label, reference, notes = _file_rows(like, request, records)
             return intention(label=label, reference=reference.astype(rows.dtype), notes=notes)
@@ -192,15 +193,20 @@ def _routine_rows(sampler: Sampler, runner: Runner, size: int, start: Ints) -> I
     return np.vstack(runner.map(lambda chunk: start[sampler(chunk).order[:, :size]], len(start)))
 
 
-def _function_rows(function: Function, records: Records, calls: int, start: Ints) -> Ints:
+def _function_rows(
+    function: Function, request: AuditRequest, records: Records, calls: int, start: Ints
+) -> Ints:
     """Return what a function makes of the records' deck, given to it in the order of `start`."""
-    deck = contents_of(records).deck
-    # It gets 0, 1, 2... wherever the records' own numbers begin.
-    is_numbered = records.kind == "riffles" or _are_positions(deck)
-    spec = DeckSpec.parse(len(start) if is_numbered else records.names[start].tolist())
+    if callable(request.source):  # Both functions get the same list.
+        deck = request.reader_options().deck
+    else:
+        are_riffles = records.kind == "riffles"
+        deck = DeckSpec.parse(len(start) if are_riffles else records.names[start].tolist())
     size = records.cards.shape[1]
-    options = Options(spec, limit=calls, sample=size, has_intention=True)
-    reference = read_function(function, options)
+    with _of_the_reference():
+        reference = read_function(
+            function, Options(deck, limit=calls, sample=size, has_intention=True)
+        )
     if reference.cards.shape[1] not in (size, len(start)):
         raise ShuffleStatsError(
             f"--like gives {summary_of(reference)}, but {records.source} {summary_of(records)}"
@@ -208,6 +214,15 @@ def _function_rows(function: Function, records: Records, calls: int, start: Ints
     kind_of = np.empty(len(reference.names), dtype=start.dtype)
     kind_of[starting_kinds(reference)] = start
     return np.asarray(kind_of[reference.cards[:, :size]])
+
+
+@contextmanager
+def _of_the_reference() -> Iterator[None]:
+    """Say of any error that it is the reference's, and not the records'."""
+    try:
+        yield
+    except ShuffleStatsError as error:
+        raise ShuffleStatsError(f"--like: {error}") from error.__cause__
 
 
 def _are_positions(deck: tuple[str, ...]) -> bool:
@@ -223,10 +238,8 @@ def _file_rows(
     options = Options(top_symbol=request.top_symbol, bottom_first=request.bottom_first)
     if records.kind == "hands":  # Hands do not show their deck.
         options = Options(DeckSpec.parse(list(contents.deck)), sample=size, has_intention=True)
-    try:
+    with _of_the_reference():
         reference = records_of(like, options)
-    except ShuffleStatsError as error:
-        raise ShuffleStatsError(f"--like: {error}") from None
     ours, theirs = (_deck_of(one) for one in (records, reference))
     is_by_name = sorted(ours) == sorted(theirs)
     # Numbers stand for the cards that start at those positions.
@@ -268,8 +281,8 @@ def _weights_of(request: AuditRequest, records: Records) -> Floats:
     given: Any = request.weights
     names = records.names.tolist()
     if isinstance(given, dict):
-        by_name = {folded(spelled(card, contents.vocabulary)): given[card] for card in given}
-        by_name |= given
+        by_name = {folded(spelled(str(card), contents.vocabulary)): given[card] for card in given}
+        by_name |= {str(card): given[card] for card in given}
         found = [by_name.get(name, by_name.get(folded(name))) for name in names]
         if lacking := [name for name, weight in zip(names, found, strict=True) if weight is None]:
             raise ShuffleStatsError(f"there is no weight for {listing(list(map(shown, lacking)))}")
@@ -293,4 +306,4 @@ def _weights_of(request: AuditRequest, records: Records) -> Floats:
             f"only {np.count_nonzero(weights):,} cards have a weight above 0, so nothing says how "
             f"{picks:,} are picked. Leave out the others, or give them a tiny weight"
         )
-    return weights
+    return np.asarray(weights / weights.max())

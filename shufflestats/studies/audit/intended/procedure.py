@@ -1,11 +1,13 @@
 """The audit of records against an intention, and the hint that a plain audit may need one."""
 
 import math
+import sys
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
-from shufflestats.core.arrays import Ints
+from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Remark
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.layout import counted
@@ -19,7 +21,6 @@ from shufflestats.files.records import (
     summary_of,
     were_picked_with_replacement,
 )
-from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.tail_bounds import subgaussian_bound
 from shufflestats.stats.two_sample import detectable_difference
 from shufflestats.studies.audit.batteries import hands
@@ -45,6 +46,12 @@ _OTHER_WEIGHTS = replace(
     explanation="None of the usual faults with weights is clearly the one.",
     remedy="Check which card has which weight, then the code.",
 )
+_REPEATS_CARDS = replace(
+    UNKNOWN,
+    explanation="Some cards come more often in a record than the deck has them.",
+    remedy="Check the deck, then that each card is taken out once it is picked.",
+)
+_MAY_BE_WEIGHTED = Diagnosis(UNKNOWN, "A weighted shuffle would give such decks.")
 _BIASED_ORDER = Fault(
     name="biased_order",
     explanation="No bias was found in which cards are picked, but their order is not random.",
@@ -56,7 +63,9 @@ _RULED_OUT = 0.01
 # Fair samples keep so many pairs in the order in which they were first seen once in a billion.
 _PAIRS_SEEN_AGAIN = 30
 _PAIRS_READ = 1_000_000
-_STEADY = 1e-4
+_STEADY = 1e-3
+_CARDS_FITTED = 200_000
+_PACK = 52
 
 
 def audit_intention(
@@ -111,10 +120,10 @@ def _is_ordered(records: Records, intention: Intention) -> tuple[bool, str]:
         return False, f"Each is {picks}."
     if not intention.is_sample:
         return False, f"Each is {picks}, whose order was not tested; --sample tests it."
-    for rows, whose in (
-        (intention.records, "every sample"),
-        (intention.reference, "the reference"),
-    ):
+    samples = {"every sample": intention.records}
+    if intention.weights is None:  # Very unequal weights may only seem to sort their picks.
+        samples["the reference"] = intention.reference
+    for whose, rows in samples.items():
         if _are_sorted(rows, records.names.tolist()):
             return False, f"Each is {picks}, whose order was not tested, since {whose} is sorted."
     return True, f"Each is {picks}, whose order was tested too."
@@ -144,9 +153,17 @@ def _findings(both: TwoSamples, is_ordered: bool, seed: int) -> Findings:
 
 
 def _fit(records: Records, intention: Intention, is_ordered: bool, seed: int) -> float:
-    """Return one p-value for "the intention's records have the law of its reference"."""
-    findings = _findings(_two_samples(records, intention, is_ordered), is_ordered, seed)
-    return family_pvalue([finding.pvalue for finding in findings.values()])
+    """Return a p-value for "the records have the law of the reference", or any below `_FITS`."""
+    both = _two_samples(records, intention, is_ordered)
+    tests = [*battery.OF_ANY.tests, *battery.OF_ORDER.tests * is_ordered]
+    tests = [test for test in tests if test.applies(both)]
+    rng = stream(seed, Purpose.TESTING)
+    pvalue = 1.0
+    for test in tests:
+        pvalue = min(pvalue, len(tests) * test.run(both, rng).pvalue)
+        if pvalue < _FITS:
+            break
+    return pvalue
 
 
 def _audit_sample(
@@ -169,7 +186,7 @@ def _audit_sample(
     outcome = replace(
         picks, findings=findings, diagnosis=diagnosis, could_miss=missable, notes=notes
     )
-    return with_suggestions(outcome, records, chained=False, is_sample=True)
+    return with_suggestions(outcome, records, False, seed, is_sample=True)
 
 
 def _are_sorted(rows: Ints, names: list[str]) -> bool:
@@ -210,17 +227,23 @@ def _fault_of(records: Records, intention: Intention, is_ordered: bool, seed: in
 def _audit_surplus(records: Records, intention: Intention, alpha: float, seed: int) -> AuditOutcome:
     """Audit records that hold a card too often, as weighted picks with replacement would."""
     outcome = audit_hands(records, alpha, seed)
-    if intention.weights is None:
+    if intention.label is None:
         return outcome
     kinds = starting_kinds(records).astype(intention.records.dtype)
-    chances = intention.weights / intention.weights.sum()
-    picks = stream(seed, Purpose.TRAINING).choice(kinds, intention.reference.shape, p=chances)
+
+    def fits(chances: Floats) -> bool:
+        rng = stream(seed, Purpose.TRAINING)
+        picks = rng.choice(kinds, intention.reference.shape, p=chances / chances.sum())
+        return _fit(records, replace(intention, reference=picks), False, seed) >= _FITS
+
+    is_replaced = any(
+        chances is not None and fits(chances)
+        for chances in (intention.weights, np.ones(len(kinds)))
+    )
+    fault = WITH_REPLACEMENT if is_replaced else _REPEATS_CARDS
     words = f"{counted(int(HandSample.of(records).surplus.sum()), 'card')} beyond the deck's copies"
-    outcome = replace(outcome, findings={hands.repeated_cards: Finding(0.0, words)})
-    fault = WITH_REPLACEMENT
-    if _fit(records, replace(intention, reference=picks), False, seed) < _FITS:
-        fault = _OTHER_WEIGHTS
-    return replace(outcome, diagnosis=Diagnosis(fault, fault.explanation))
+    findings = {hands.repeated_cards: Finding(0.0, words)}
+    return replace(outcome, findings=findings, diagnosis=Diagnosis(fault, fault.explanation))
 
 
 def _missable(both: TwoSamples, is_ordered: bool, alpha: float) -> list[Phrase]:
@@ -233,8 +256,9 @@ def _missable(both: TwoSamples, is_ordered: bool, alpha: float) -> list[Phrase]:
         rows = both.reference[: _PAIRS_READ // both.size]
         mean_places = np.array([np.bincount(row, places) for row in rows]) / both.copies
         shift = _gap(both, alpha / (2 * kinds)) * mean_places.std(axis=0).max()
-        far = f"up to {shift:.2g} places" if 0 < shift < both.size else "any distance"
-        missable = [Phrase(f"a card lying {far} too early or too late on average")]
+        far = f"up to {rough(shift)} places" if 0 < shift < both.size else "any distance"
+        card = "a card" if both.are_distinct else "all copies of a card"
+        missable = [Phrase(f"{card} lying {far} too early or too late on average")]
     if not is_ordered:
         return [*missable, *[Phrase("any bias in their order")] * (both.size > 1)]
     share = _highest_share(0, _gap(both, alpha / (2 * min(kinds, MOST_ROWS) ** 2)))
@@ -246,8 +270,9 @@ def _missable(both: TwoSamples, is_ordered: bool, alpha: float) -> list[Phrase]:
 
 
 def _missable_pick(both: TwoSamples, alpha: float) -> Phrase:
-    """Return what could be missed in how often the commonest card is picked."""
-    kind = int(np.bincount(both.reference.ravel()).argmax())
+    """Return what could be missed in how often a card is picked: that nearest to half the time."""
+    picks = np.bincount(both.reference.ravel())
+    kind = int(abs(picks - len(both.reference) / 2).argmin())
     held = (both.reference == kind).sum(axis=1)
     gap = _gap(both, alpha / (2 * len(both.names)))
     card = card_words(both.names[kind])
@@ -279,9 +304,12 @@ def _highest_share(chance: float, gap: float) -> str:
 
 
 def with_suggestions(
-    outcome: AuditOutcome, records: Records, chained: bool, is_sample: bool = False
+    outcome: AuditOutcome, records: Records, chained: bool, seed: int, is_sample: bool = False
 ) -> AuditOutcome:
-    """Return the outcome of a plain audit, with the options that would say what was intended."""
+    """Return the outcome of a plain audit, with the options that would say what was intended.
+
+    No fault is named in decks that weights explain as well.
+    """
     are_hands = records.kind == "hands" and not were_picked_with_replacement(records)
     are_even = are_hands and np.ptp(records.lengths) == 0
     is_order_untested = are_even and records.lengths[0] > 1 and not HandSample.of(records).is_deep
@@ -289,22 +317,48 @@ def with_suggestions(
         note = "Their order was not tested; --sample tests it."
         outcome = replace(outcome, notes=[*outcome.notes, note])
     diagnosis = outcome.diagnosis
-    if diagnosis is None or diagnosis.fault.name != UNKNOWN.name:
+    if diagnosis is None or chained or not (are_even or records.kind == "decks"):
         return outcome
-    if chained or not (are_even or records.kind == "decks"):
-        return outcome
+    preference = _preference(records)
+    if diagnosis.fault.name != UNKNOWN.name:
+        if not (
+            preference and records.kind == "decks" and _may_be_weighted(records, outcome, seed)
+        ):
+            return outcome
+        diagnosis = _MAY_BE_WEIGHTED
     remedy = f"{diagnosis.fault.remedy} If a rule is meant, give --like."
-    if favourite := _favourite(records):
+    if preference:
         remedy = (
-            f"There is a steady preference for {favourite}. If that is meant, give --weights or "
+            f"There is a steady preference for {preference}. If that is meant, give --weights or "
             f"--like. If not, {diagnosis.fault.remedy[0].lower()}{diagnosis.fault.remedy[1:]}"
         )
     fault = replace(diagnosis.fault, remedy=remedy)
     return replace(outcome, diagnosis=diagnosis._replace(fault=fault))
 
 
-def _favourite(records: Records) -> str | None:
-    """Return the card that most surely comes too early or is picked too often, if any does."""
+def _may_be_weighted(records: Records, outcome: AuditOutcome, seed: int) -> bool:
+    """Tell whether fitted weights explain as much as the oddest test found, and fit the decks."""
+    decks = records.cards[: _CARDS_FITTED // records.cards.shape[1]]
+    if (fit := weights.fitted_weights(decks)) is None:
+        return False
+    fitted, log_ratio = fit
+    # Each free weight gains a half by chance alone.
+    explained = (log_ratio - (len(fitted) - 1) / 2) * len(records) / len(decks)
+    least_pvalue = min(finding.pvalue for finding in outcome.findings.values())
+    found = -math.log(max(least_pvalue, sys.float_info.min))
+    # A pack is seldom weighted, and faults such as too few riffles can look much like weights.
+    is_pack = decks.shape[1] == _PACK or contents_of(records).vocabulary == "playing"
+    if explained < (2 * found if is_pack else found):
+        return False
+    kinds = starting_kinds(records).astype(decks.dtype)
+    rng = stream(seed, Purpose.TRAINING)
+    picks = weights.weighted_picks(fitted[kinds], len(kinds), 2 * len(decks), rng)
+    intention = Intention(None, decks, kinds[picks], are_steps=False, is_sample=False)
+    return _fit(records, intention, True, seed) >= _FITS
+
+
+def _preference(records: Records) -> str | None:
+    """Return "a over b" if some cards surely come earlier, or are picked more, than others."""
     deck = HandSample.of(records)
     rows = deck.cards[: _PAIRS_READ // deck.drawn]
     # Each card scores more the earlier it comes. All of a hand's cards come before the rest.
@@ -313,6 +367,7 @@ def _favourite(records: Records) -> str | None:
     totals = np.bincount(rows.ravel(), np.tile(scores[: deck.drawn], len(rows)), len(deck.names))
     variances = len(rows) * scores.var() * deck.copies * (deck.n - deck.copies) / (deck.n - 1)
     z_scores = (totals - len(rows) * deck.copies * scores.mean()) / np.sqrt(variances)
-    kind = int(z_scores.argmax())
-    is_steady = subgaussian_bound(z_scores[kind] ** 2) * len(deck.names) < _STEADY
-    return card_words(deck.names[kind]) if is_steady else None
+    of_one = subgaussian_bound((z_scores**2).max()) * len(deck.names)
+    of_all = special.chdtrc(len(deck.names) - 1, z_scores**2 @ (1 - deck.copies / deck.n))
+    liked, disliked = (card_words(deck.names[at]) for at in (z_scores.argmax(), z_scores.argmin()))
+    return f"{liked} over {disliked}" if min(of_one, of_all) < _STEADY else None
