@@ -85,7 +85,7 @@ def test_a_function_gets_a_new_list_of_the_decks_names_or_its_last_result():
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        (lambda cards: cards[1:], {}, "call 1: 0 missing$"),
+        (lambda cards: cards[1:], {}, "call 1: it returns 51 of its 52 cards, with 0 missing"),
         (lambda cards: [], {}, "call 1: 0, 1, 2"),
         (lambda cards: cards[99], {}, "call 1: it raised IndexError"),
         (np.array([[0, 1, 2]] * 30 + [[0, 1, -1]]), {}, "row 31: 2 missing, '-1' not in the deck"),
