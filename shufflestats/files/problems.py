@@ -113,6 +113,8 @@ class Faults:
         for fault, verb in (("missing", "lack"), ("surplus", "repeat")):
             if name := self._standing_out(fault, n):
                 return f"{verb} {name}. Correct that, or give the --deck that was used"
+        if not good and self._is_usual(count) and int(length) < contents.size:
+            return f"have {counted(int(length), 'card')}. If that is meant, give --sample {length}"
         if self._repeating >= FEWEST_WITH_A_CAUSE and not contents.is_whole:
             copies = np.array(list(self._deck.values()))
             chance = -np.expm1(-mean_surplus(np.array([contents.size]), copies)[0])

@@ -30,7 +30,8 @@ from shufflestats.studies.audit.intended.intention import (
     intention_of,
     numbered_from_zero,
 )
-from shufflestats.studies.audit.intended.procedure import audit_intention, with_suggestions
+from shufflestats.studies.audit.intended.procedure import audit_intention
+from shufflestats.studies.audit.intended.suggestions import with_suggestions
 from shufflestats.studies.audit.procedures import (
     AuditOutcome,
     audit_counts,
@@ -151,8 +152,8 @@ def _audit(
             _refuse_fair_rivals(records, alpha, seed, workers)
         if records.kind == "decks" and not chained:
             alerts += value_alerts(records, seed, workers)
-    if intention is None:
-        outcome = with_suggestions(outcome, records, chained, seed)
+    if intention is None or intention.label is None:
+        outcome = with_suggestions(outcome, records, chained, seed, intention is not None)
     outcome = with_restart(outcome, records, request.seeded, alpha)
     return _verdict(outcome, records, alerts, alpha, seed)
 

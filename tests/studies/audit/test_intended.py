@@ -166,7 +166,7 @@ def test_very_unequal_weights_have_their_order_tested():
 def test_a_rule_among_hundreds_of_songs_is_seen_in_their_neighbours():
     fair = rng().permuted(np.tile(np.arange(500), (30_000, 1)), axis=1)
     ruled = fair[np.diff(fair % 125, axis=1).all(axis=1)]  # Each artist has four songs.
-    assert audit(fair[:200], like=ruled[200:]).table.loc["new neighbours", "odd"]
+    assert audit(fair[:200], like=ruled[200:]).table.loc["new pairs", "odd"]
     assert audit(ruled[:200], like=ruled).verdict == "no_bias_found"
 
 
@@ -268,6 +268,8 @@ def test_a_sample_says_whether_its_order_was_tested(arrange, said):
 
 def test_a_sample_may_be_nearly_the_whole_deck_or_a_bare_card(tmp_path):
     file = write(tmp_path / "a.csv", picked_in_turn(np.ones(12), 11, 40, rng()))
+    with pytest.raises(ss.ShuffleStatsError, match="give --sample 11"):
+        audit(file)
     assert audit(file, sample=11).verdict == "no_bias_found"
     assert audit(random.Random(1).choice, deck="a,bb,ccc", sample=1, trials=99).cards == 1
 

@@ -2,4 +2,5 @@
 
 `intention` turns ``like`` or ``weights`` into reference records, and `battery` tests the user's
 records against those. `procedure` runs that, and for ``sample`` the tests of hands too.
+`suggestions` points a plain audit to these options.
 """

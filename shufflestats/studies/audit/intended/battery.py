@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from shufflestats.core import terms
 from shufflestats.core.arrays import Flags, Floats, Ints
 from shufflestats.core.layout import ordinal
 from shufflestats.engine.batch import index_dtype
@@ -235,18 +236,18 @@ def _pairs_test(gaps: range, label: str, after: str) -> AuditTest[TwoSamples]:
     )
 
 
-_pairs_test(range(1, 2), "neighbours", "straight after")
+_pairs_test(range(1, 2), "touching pairs", "straight after")
 _pairs_test(range(2, 3), "pairs 2 apart", "2 places after")
 _pairs_test(range(3, WIDEST_GAP + 1), "pairs further apart", f"3 to {WIDEST_GAP} places after")
 
 
 @OF_ORDER.test(
-    "new_neighbours",
-    "new neighbours",
+    "new_pairs",
+    "new pairs",
     "how many touching cards never touch in one half of the reference",
     applies=lambda both: len(both.names) > MOST_ROWS and both.size > 1 and len(both.reference) > 1,
 )
-def new_neighbours(both: TwoSamples, rng: np.random.Generator) -> Finding:
+def new_pairs(both: TwoSamples, rng: np.random.Generator) -> Finding:
     """Test for a rule on which cards may touch, which pooling many cards into runs would hide."""
     learnt, held_out = both.reference[0::2], both.reference[1::2]
     are_new = np.ones((len(both.names),) * 2, dtype=np.bool_)
@@ -301,6 +302,7 @@ def _column_sums(rows: Ints) -> Ints:
     "clumps of groups",
     "how often two cards of each of your groups touch",
     applies=lambda both: bool(both.groups) and both.size > 1,
+    label_terms=(terms.CLUMP,),
 )
 def clumps_of_groups(both: TwoSamples, rng: np.random.Generator) -> Finding:
     """Test how many touching cards are both in a group."""

@@ -1,11 +1,9 @@
-"""The audit of records against an intention, and the hint that a plain audit may need one."""
+"""The audit of records against an intention."""
 
 import math
-import sys
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.core.document import Remark
@@ -16,12 +14,9 @@ from shufflestats.files.contents import usual_order
 from shufflestats.files.records import (
     Records,
     contents_of,
-    is_from_code,
     starting_kinds,
     summary_of,
-    were_picked_with_replacement,
 )
-from shufflestats.stats.tail_bounds import subgaussian_bound
 from shufflestats.stats.two_sample import detectable_difference
 from shufflestats.studies.audit.batteries import hands
 from shufflestats.studies.audit.batteries.battery import Findings, odd_findings
@@ -51,21 +46,17 @@ _REPEATS_CARDS = replace(
     explanation="Some cards come more often in a record than the deck has them.",
     remedy="Check the deck, then that each card is taken out once it is picked.",
 )
-_MAY_BE_WEIGHTED = Diagnosis(UNKNOWN, "A weighted shuffle would give such decks.")
 _BIASED_ORDER = Fault(
     name="biased_order",
     explanation="No bias was found in which cards are picked, but their order is not random.",
     remedy="Shuffle each sample. If its order does not matter, sort it, and it is not tested.",
 )
 # A fault of weights must pass a test of fit at the first level, and all others fail at the second.
-_FITS = 1e-3
+FITS = 1e-3
 _RULED_OUT = 0.01
 # Fair samples keep so many pairs in the order in which they were first seen once in a billion.
 _PAIRS_SEEN_AGAIN = 30
 _PAIRS_READ = 1_000_000
-_STEADY = 1e-3
-_CARDS_FITTED = 200_000
-_PACK = 52
 
 
 def audit_intention(
@@ -88,7 +79,7 @@ def audit_intention(
         # The likeness of one deck to the next is the same whatever the cards are called.
         is_beyond_doubt = both.are_whole and both.are_distinct and battery.likeness in odd
         other = replace(intention, records=intention.from_another_start()) if odd else None
-        if other and not is_beyond_doubt and _fit(records, other, is_ordered, seed) < _FITS:
+        if other and not is_beyond_doubt and fit_pvalue(records, other, is_ordered, seed) < FITS:
             raise ShuffleStatsError(
                 f"{records.source} differs from {intention.label} if both start from {start}, but "
                 "that order is a guess. Give --deck with the true one"
@@ -152,8 +143,8 @@ def _findings(both: TwoSamples, is_ordered: bool, seed: int) -> Findings:
     return of_order | battery.OF_ANY.run(both, rng)
 
 
-def _fit(records: Records, intention: Intention, is_ordered: bool, seed: int) -> float:
-    """Return a p-value for "the records have the law of the reference", or any below `_FITS`."""
+def fit_pvalue(records: Records, intention: Intention, is_ordered: bool, seed: int) -> float:
+    """Return a p-value for "the records have the law of the reference", or any below `FITS`."""
     both = _two_samples(records, intention, is_ordered)
     tests = [*battery.OF_ANY.tests, *battery.OF_ORDER.tests * is_ordered]
     tests = [test for test in tests if test.applies(both)]
@@ -161,7 +152,7 @@ def _fit(records: Records, intention: Intention, is_ordered: bool, seed: int) ->
     pvalue = 1.0
     for test in tests:
         pvalue = min(pvalue, len(tests) * test.run(both, rng).pvalue)
-        if pvalue < _FITS:
+        if pvalue < FITS:
             break
     return pvalue
 
@@ -183,10 +174,7 @@ def _audit_sample(
         elif diagnosis is None:
             fault = _BIASED_ORDER if odd.keys() <= of_order.keys() else UNKNOWN
             diagnosis = Diagnosis(fault, fault.explanation)
-    outcome = replace(
-        picks, findings=findings, diagnosis=diagnosis, could_miss=missable, notes=notes
-    )
-    return with_suggestions(outcome, records, False, seed, is_sample=True)
+    return replace(picks, findings=findings, diagnosis=diagnosis, could_miss=missable, notes=notes)
 
 
 def _are_sorted(rows: Ints, names: list[str]) -> bool:
@@ -215,11 +203,11 @@ def _fault_of(records: Records, intention: Intention, is_ordered: bool, seed: in
 
     def fit(keys: weights.SortKeys) -> float:
         picks = weights.weighted_picks(given, size, trials, stream(seed, Purpose.TRAINING), keys)
-        return _fit(records, replace(intention, reference=kinds[picks]), is_ordered, seed)
+        return fit_pvalue(records, replace(intention, reference=kinds[picks]), is_ordered, seed)
 
     fits = sorted(((fit(keys), fault) for fault, keys in weights.FAULTS), key=lambda pair: -pair[0])
     pvalue, fault = fits[0]
-    if pvalue < _FITS or any(other is not fault and its > _RULED_OUT for its, other in fits):
+    if pvalue < FITS or any(other is not fault and its > _RULED_OUT for its, other in fits):
         return _OTHER_WEIGHTS
     return _OTHER_WEIGHTS if any(fit(keys) > _RULED_OUT for keys in weights.RIVALS) else fault
 
@@ -234,7 +222,7 @@ def _audit_surplus(records: Records, intention: Intention, alpha: float, seed: i
     def fits(chances: Floats) -> bool:
         rng = stream(seed, Purpose.TRAINING)
         picks = rng.choice(kinds, intention.reference.shape, p=chances / chances.sum())
-        return _fit(records, replace(intention, reference=picks), False, seed) >= _FITS
+        return fit_pvalue(records, replace(intention, reference=picks), False, seed) >= FITS
 
     is_replaced = any(
         chances is not None and fits(chances)
@@ -301,73 +289,3 @@ def _highest_share(chance: float, gap: float) -> str:
     """Return "up to 12%": the share that lies a `gap` above a `chance`, in standard deviations."""
     angle = math.asin(math.sqrt(chance)) + gap / 2  # Twice this angle has a steady variance.
     return f"up to {rough(100 * math.sin(angle) ** 2)}%" if angle < math.pi / 2 else "any share"
-
-
-def with_suggestions(
-    outcome: AuditOutcome, records: Records, chained: bool, seed: int, is_sample: bool = False
-) -> AuditOutcome:
-    """Return the outcome of a plain audit, with the options that would say what was intended.
-
-    No fault is named in decks that weights explain as well.
-    """
-    are_hands = records.kind == "hands" and not were_picked_with_replacement(records)
-    are_even = are_hands and np.ptp(records.lengths) == 0
-    is_order_untested = are_even and records.lengths[0] > 1 and not HandSample.of(records).is_deep
-    if is_order_untested and is_from_code(records) and not is_sample:
-        note = "Their order was not tested; --sample tests it."
-        outcome = replace(outcome, notes=[*outcome.notes, note])
-    diagnosis = outcome.diagnosis
-    if diagnosis is None or chained or not (are_even or records.kind == "decks"):
-        return outcome
-    preference = _preference(records)
-    if diagnosis.fault.name != UNKNOWN.name:
-        if not (
-            preference and records.kind == "decks" and _may_be_weighted(records, outcome, seed)
-        ):
-            return outcome
-        diagnosis = _MAY_BE_WEIGHTED
-    remedy = f"{diagnosis.fault.remedy} If a rule is meant, give --like."
-    if preference:
-        remedy = (
-            f"There is a steady preference for {preference}. If that is meant, give --weights or "
-            f"--like. If not, {diagnosis.fault.remedy[0].lower()}{diagnosis.fault.remedy[1:]}"
-        )
-    fault = replace(diagnosis.fault, remedy=remedy)
-    return replace(outcome, diagnosis=diagnosis._replace(fault=fault))
-
-
-def _may_be_weighted(records: Records, outcome: AuditOutcome, seed: int) -> bool:
-    """Tell whether fitted weights explain as much as the oddest test found, and fit the decks."""
-    decks = records.cards[: _CARDS_FITTED // records.cards.shape[1]]
-    if (fit := weights.fitted_weights(decks)) is None:
-        return False
-    fitted, log_ratio = fit
-    # Each free weight gains a half by chance alone.
-    explained = (log_ratio - (len(fitted) - 1) / 2) * len(records) / len(decks)
-    least_pvalue = min(finding.pvalue for finding in outcome.findings.values())
-    found = -math.log(max(least_pvalue, sys.float_info.min))
-    # A pack is seldom weighted, and faults such as too few riffles can look much like weights.
-    is_pack = decks.shape[1] == _PACK or contents_of(records).vocabulary == "playing"
-    if explained < (2 * found if is_pack else found):
-        return False
-    kinds = starting_kinds(records).astype(decks.dtype)
-    rng = stream(seed, Purpose.TRAINING)
-    picks = weights.weighted_picks(fitted[kinds], len(kinds), 2 * len(decks), rng)
-    intention = Intention(None, decks, kinds[picks], are_steps=False, is_sample=False)
-    return _fit(records, intention, True, seed) >= _FITS
-
-
-def _preference(records: Records) -> str | None:
-    """Return "a over b" if some cards surely come earlier, or are picked more, than others."""
-    deck = HandSample.of(records)
-    rows = deck.cards[: _PAIRS_READ // deck.drawn]
-    # Each card scores more the earlier it comes. All of a hand's cards come before the rest.
-    places = np.arange(deck.n)
-    scores = (places < deck.drawn).astype(np.intp) if records.kind == "hands" else deck.n - places
-    totals = np.bincount(rows.ravel(), np.tile(scores[: deck.drawn], len(rows)), len(deck.names))
-    variances = len(rows) * scores.var() * deck.copies * (deck.n - deck.copies) / (deck.n - 1)
-    z_scores = (totals - len(rows) * deck.copies * scores.mean()) / np.sqrt(variances)
-    of_one = subgaussian_bound((z_scores**2).max()) * len(deck.names)
-    of_all = special.chdtrc(len(deck.names) - 1, z_scores**2 @ (1 - deck.copies / deck.n))
-    liked, disliked = (card_words(deck.names[at]) for at in (z_scores.argmax(), z_scores.argmin()))
-    return f"{liked} over {disliked}" if min(of_one, of_all) < _STEADY else None
