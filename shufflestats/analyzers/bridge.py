@@ -23,10 +23,10 @@ from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns
 from shufflestats.features.bridge import (
     BALANCED,
     SHAPE_COUNTS,
-    dealt_lengths,
     high_card_points,
     pattern_law,
     points_law,
+    read_deals,
     suit_pattern,
 )
 from shufflestats.features.feature import Feature
@@ -231,15 +231,17 @@ class Bridge(Analyzer):
     def tally(self, decks: Decks, spec: DeckSpec) -> Ints:
         """Return the histogram of each feature, and then the rows of `tally_shapes`."""
         decks = checked_decks(decks, len(spec))
-        values = [feature.measure(decks) for feature in self._features(spec)]
+        self.check(spec)
         width = len(bridge_patterns())
         hands = np.argsort(_SEAT_OF_EACH_CARD[self.deal], kind="stable").reshape(_SEATS, -1)
-        shapes = deal_shapes.tally_shapes(dealt_lengths(decks, spec.numbers, hands))
-        histograms = [np.bincount(row, minlength=width) for row in values]
-        return np.vstack([*histograms, np.pad(shapes, ((0, 0), (0, width - shapes.shape[1])))])
+        patterns, points, lengths = read_deals(decks, spec.numbers, hands)
+        shapes = deal_shapes.tally_shapes(lengths)
+        histograms = [np.bincount(row, minlength=width) for row in (*patterns, *points)]
+        rest = np.zeros((len(shapes), width - shapes.shape[1]), np.int64)
+        return np.vstack([*histograms, np.hstack([shapes, rest])])
 
     def merge(self, a: Ints, b: Ints) -> Ints:
-        return _with_every_row(a) + _with_every_row(b)
+        return a + b if a.shape == b.shape else _with_every_row(a) + _with_every_row(b)
 
     def result(self, tally: Ints, spec: DeckSpec, rng: np.random.Generator) -> BridgeResult:
         trials = int(tally[0].sum())

@@ -29,6 +29,8 @@ _ARE_OF_ONE_LENGTH = np.equal.outer(_MISSING, _MISSING).astype(np.float64)
 _FAMILIAR_SPLITS = {"2-2": "four", "3-2": "five", "3-3": "six"}
 # With fewer cases on either side than this, their variance between deals is not to be trusted.
 _FEWEST_FOR_A_VARIANCE = 10
+# So many deals of a batch show well enough how far the suits of one deal depend on each other.
+_MOST_SAMPLED = 1_000
 # What makes a 95% margin hold at the level of a verdict, for all the counts at once.
 _WIDER = widened_for(round(len(SHAPE_COUNTS) * 2 * TAIL / ALPHA))
 
@@ -36,18 +38,18 @@ _WIDER = widened_for(round(len(SHAPE_COUNTS) * 2 * TAIL / ALPHA))
 def tally_shapes(lengths: Ints) -> Ints:
     """Return sums that add up over deals, from suit `lengths` by deal, seat and suit.
 
-    The first rows are the histograms of the `SHAPE_COUNTS`. The others have, for each split, the
-    sums behind a ratio's variance: of its `hits` in a deal, and of the `cases` that could give it.
+    The rows are the histograms of the `SHAPE_COUNTS` and of the splits. Then come the sums behind a
+    ratio's variance, in a sample of the deals: of each split's hits, and the cases that could hit.
     """
-    hits = split_counts(lengths).astype(np.float64)
+    rows = [np.bincount(count.read(lengths), minlength=len(SPLITS)) for count in SHAPE_COUNTS]
+    hits = split_counts(lengths[:: 1 + len(lengths) // _MOST_SAMPLED], by_deal=True).astype(float)
     products = hits.T @ hits
     with_cases = products @ _ARE_OF_ONE_LENGTH
-    rows = [np.bincount(count.read(lengths), minlength=len(SPLITS)) for count in SHAPE_COUNTS]
     moments = map(np.diagonal, (products, with_cases, _ARE_OF_ONE_LENGTH @ with_cases))
-    return np.array([*rows, np.ones(len(hits)) @ hits, *moments], dtype=np.int64)
+    return np.array([*rows, split_counts(lengths), hits.sum(axis=0), *moments], dtype=np.int64)
 
 
-TALLY_ROWS = len(SHAPE_COUNTS) + 4
+TALLY_ROWS = len(SHAPE_COUNTS) + 5
 
 
 def shapes_table(tally: Ints, is_biased: bool) -> pd.DataFrame:
@@ -70,22 +72,24 @@ def shapes_table(tally: Ints, is_biased: bool) -> pd.DataFrame:
 
 def splits_table(tally: Ints) -> pd.DataFrame:
     """Return how often each split came, and its share of the suits with so many cards missing."""
-    hits, hits_squared, products, cases_squared = tally[len(SHAPE_COUNTS) :, : len(SPLITS)]
-    cases = hits @ _ARE_OF_ONE_LENGTH
+    observed, hits, hits_squared, products, cases_squared = tally[
+        len(SHAPE_COUNTS) :, : len(SPLITS)
+    ]
+    all_cases, cases = observed @ _ARE_OF_ONE_LENGTH, hits @ _ARE_OF_ONE_LENGTH
     fair = np.array([split_chance(*split) for split in SPLITS])
     with np.errstate(divide="ignore", invalid="ignore"):
-        share = hits / cases
-        variance = (hits_squared - 2 * share * products + share**2 * cases_squared) / cases**2
-        # So many independent cases would vary as much as these dependent ones do.
-        # They are fewest if the cases of one deal always go the same way.
-        fewest = cases**2 / cases_squared
-        effective = np.clip(share * (1 - share) / variance, fewest, cases)
+        share, sampled = observed / all_cases, hits / cases
+        spread = hits_squared - 2 * sampled * products + sampled**2 * cases_squared
+        # The design effect: how many times as much these cases vary as independent ones would.
+        # It is greatest if the cases of one deal always go the same way.
+        greatest = np.fmax(cases_squared / cases, 1)
+        effect = np.clip(spread / (cases * sampled * (1 - sampled)), 1, greatest)
     is_rare = np.minimum(hits, cases - hits) < _FEWEST_FOR_A_VARIANCE
     margin = [
-        share_margin(one, round(trials)) if trials > 0 else math.nan
-        for one, trials in zip(share, np.where(is_rare, fewest, effective), strict=True)
+        share_margin(one, math.ceil(trials)) if trials > 0 else math.nan
+        for one, trials in zip(share, all_cases / np.where(is_rare, greatest, effect), strict=True)
     ]
-    columns = {"missing": _MISSING, "observed": hits, "expected": cases * fair}
+    columns = {"missing": _MISSING, "observed": observed, "expected": all_cases * fair}
     names = pd.Index([f"{longer}-{shorter}" for longer, shorter in SPLITS], name="split")
     return pd.DataFrame(columns | {"share": share, "margin": margin, "fair": fair}, names)
 

@@ -22,6 +22,10 @@ CARD_POINTS = np.tile(np.array([4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3], dtype=np
 # Summed over a hand, these give its lengths in three suits as the digits of one number.
 _BASE = BRIDGE_HAND + 1
 _SUIT_DIGITS = np.repeat(np.array([0, 1, _BASE, _BASE**2], dtype=np.uint16), 13)
+# Summed over a hand, these give its four lengths as bytes, and above them its digits and points.
+_PACKED = np.repeat(256 ** np.arange(4), 13) + [2**32, 2**48] @ np.array(
+    [_SUIT_DIGITS, CARD_POINTS]
+)
 _SEATS = 4
 # How from two to eight cards of a suit can divide between two hands, the most even way first.
 SPLITS = [(m - fewer, fewer) for m in range(2, 9) for fewer in range(m // 2, -1, -1)]
@@ -100,20 +104,14 @@ def seat_points(deals: Ints) -> Ints:
 def suit_lengths(deals: Ints) -> Ints:
     """Return the `lengths` of deals whose four hands of playing cards lie in one row."""
     hands = np.arange(deals.shape[1]).reshape(_SEATS, -1)
-    return dealt_lengths(deals, np.arange(deals.shape[1]), hands)
+    return read_deals(deals, np.arange(deals.shape[1]), hands)[-1]
 
 
-def dealt_lengths(decks: Decks, numbers: Ints, hands: Ints) -> Ints:
-    """Return the `lengths` of the deals from some decks. `hands` has each seat's places."""
-    digits = [hand_totals(decks, _SUIT_DIGITS[numbers], one.astype(np.uint8)) for one in hands]
-    return np.take(_lengths_of_digits(), np.column_stack(digits), axis=0)
-
-
-@cache
-def _lengths_of_digits() -> Ints:
-    """Return the four suit lengths that go with each sum of `_SUIT_DIGITS`."""
-    three_suits = np.array(list(np.ndindex(_BASE, _BASE, _BASE)))
-    return np.column_stack([three_suits, BRIDGE_HAND - three_suits.sum(axis=1)]).astype(np.int8)
+def read_deals(decks: Decks, numbers: Ints, hands: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return patterns and points by seat, and the `lengths`. `hands` has each seat's places."""
+    sums = np.array([hand_totals(decks, _PACKED[numbers], one.astype(np.uint8)) for one in hands])
+    lengths = sums.astype("<u4")[..., None].view(np.int8).swapaxes(0, 1)
+    return _pattern_of_digits().take(sums >> 32 & 0xFFFF), sums >> 48, lengths
 
 
 @dataclass(frozen=True)
@@ -130,7 +128,7 @@ class ShapeCount:
 
     def read(self, lengths: Ints) -> Ints:
         """Return the count in each deal."""
-        north, east, south, west = np.ascontiguousarray(np.moveaxis(lengths, -2, 0))
+        north, east, south, west = np.moveaxis(lengths, -2, 0)
         return self.of_partners(north, south) + self.of_partners(east, west)
 
     def law(self) -> Floats:
@@ -147,18 +145,18 @@ def _suits_with(flags: Flags) -> Ints:
 
 
 def _hands_with_a_void(first: Ints, second: Ints) -> Ints:
-    return np.add(*(_suits_with(hand == 0) > 0 for hand in (first, second)), dtype=np.int64)
+    return np.add(*(_suits_with(hand == 0) > 0 for hand in (first, second)), dtype=np.uint8)
 
 
 def _balanced_hands(first: Ints, second: Ints) -> Ints:
     """Count the hands with no void or singleton, and one doubleton at most."""
     short = (_suits_with(hand < 3) + _suits_with(hand < 2) for hand in (first, second))
-    return np.add(*(one <= 1 for one in short), dtype=np.int64)
+    return np.add(*(one <= 1 for one in short), dtype=np.uint8)
 
 
 def _even_splits(first: Ints, second: Ints) -> Ints:
     """Count the suits of which two hands hold two cards or more, divided as evenly as can be."""
-    return _suits_with((abs(first - second) <= 1) & (first + second >= 2)).astype(np.int64)
+    return _suits_with((abs(first - second) <= 1) & (first + second >= 2))
 
 
 VOIDS = ShapeCount("hands with a void", "void", _hands_with_a_void, rises_when_flat=False)
@@ -167,13 +165,15 @@ EVEN_SPLITS = ShapeCount("even splits", "even split", _even_splits, rises_when_f
 SHAPE_COUNTS = (VOIDS, BALANCED, EVEN_SPLITS)
 
 
-def split_counts(lengths: Ints) -> Ints:
-    """Count in each deal the suits that divide between two partners in each of the `SPLITS`."""
+def split_counts(lengths: Ints, by_deal: bool = False) -> Ints:
+    """Count the suits that divide between two partners in each of the `SPLITS`."""
     cells = len(SPLITS) + 1  # The last takes all other splits.
     cell_of = np.full((_BASE, _BASE), len(SPLITS))
     for cell, (longer, shorter) in enumerate(SPLITS):
         cell_of[longer, shorter] = cell_of[shorter, longer] = cell
     pairs = _BASE * lengths[:, :2].astype(np.uint8) + lengths[:, 2:].astype(np.uint8)
-    splits = cell_of.take(pairs)
-    splits += cells * np.arange(len(lengths))[:, None, None]
+    if not by_deal:
+        times = np.bincount(pairs.ravel("K"), minlength=cell_of.size)
+        return np.bincount(cell_of.ravel(), times)[:-1].astype(np.int64)
+    splits = cell_of.take(pairs) + cells * np.arange(len(lengths))[:, None, None]
     return np.bincount(splits.ravel(), minlength=cells * len(lengths)).reshape(-1, cells)[:, :-1]

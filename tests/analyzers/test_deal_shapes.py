@@ -123,3 +123,13 @@ def test_no_difference_is_stated_of_fair_deals():
     found = bridge("fisher_yates", 500)
     assert "Not shown flatter or wilder than fair" in str(found)
     assert not re.search("fewer|more in", found.explain())
+
+
+def test_a_sample_of_a_long_run_gives_the_margins_of_all_its_deals():
+    lengths = suit_lengths(ss.simulate("riffle", 9_000, start="tricks", rng=1))
+    sampled = deal_shapes.splits_table(deal_shapes.tally_shapes(lengths))
+    whole = deal_shapes.splits_table(sum(map(deal_shapes.tally_shapes, np.split(lengths, 10))))
+    assert sampled["share"].equals(whole["share"])
+    common = whole["observed"] > 1_000
+    # The variance of 900 deals is good to about 5%, and a margin goes by its root.
+    assert sampled["margin"][common].tolist() == pytest.approx(whole["margin"][common], rel=0.1)
