@@ -52,11 +52,12 @@ def audit_best_hand(
     The findings that it returns take the place of those that assumed no such design.
     """
     points = seat_points(held.numbers)
-    is_always_best = (points == points.max(axis=1, keepdims=True)).all(axis=0)
+    shares = (points == points.max(axis=1, keepdims=True)).mean(axis=0)
+    *_, runner_up, seat = shares.argsort().tolist()
     design = findings[deals.best_hand]
-    if not is_always_best.any() or design.pvalue > alpha / len(findings):
+    # A new deck that is only cut gives every seat 10 points, and so no seat the best hand.
+    if shares[seat] < 1 or shares[runner_up] > 0.5 or design.pvalue > alpha / len(findings):
         return None
-    seat = int(is_always_best.argmax())
     rest = left_to_chance(held.numbers, seat, rng)
     pvalue = pvalue_text(family_pvalue([finding.pvalue for finding in rest.values()]))
     explanation = BEST_HAND.explanation.replace("One seat", SEATS[seat])

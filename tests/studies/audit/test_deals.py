@@ -90,6 +90,14 @@ def test_a_seat_that_is_only_often_best_is_not_named():
     assert found.table["finding"]["best hand"].startswith("South has the most points")
 
 
+def test_seats_that_always_tie_have_no_best_hand():
+    only_cut = np.array([np.roll(np.arange(52), cut) for cut in range(30)])
+    assert set(POINTS[only_cut.reshape(-1, 13)].sum(axis=1)) == {10}
+    found = audit(only_cut)
+    assert found.verdict == "biased"
+    assert found.diagnosis != "best_hand"
+
+
 def test_deals_that_all_have_a_tie_are_tested_for_all_but_points():
     hands = designed(kept_if_best, 200, np.random.default_rng(1))
     points = POINTS[hands].sum(axis=2)
