@@ -144,9 +144,9 @@ class BridgePresenter(AnalyzerPresenter[BridgeResult], of=BridgeResult):
         text = deal_shapes.flatness_text(self.result.per_deal, self.result.pvalue <= ALPHA)
         deals = self.result.per_deal["deals"]
         if deals.min() < deals.max():
+            later = f", so those are of the last {counted(int(deals.min()), 'deal')}"
             text += (
-                " The checkpoint held no splits or balanced hands, so those are of the last "
-                f"{counted(int(deals.min()), 'deal')}."
+                f" The checkpoint held no splits or balanced hands{later if deals.min() else ''}."
             )
         return text
 

@@ -124,8 +124,8 @@ def flatness_text(shapes: pd.DataFrame, is_biased: bool) -> str:
         if math.isnan(most):
             return "These are too few boards to say how flat they are."
         limit = f"one in about {_boards(1 / most)} boards" if most < 0.5 else f"{most:.1f} a board"
-        lead = "Any" if is_biased else "Not shown flatter or wilder than fair: any"
-        return f"{lead} gap in voids is under {limit}."
+        lead = "Voids" if is_biased else "Not shown flatter or wilder than fair, though voids"
+        return f"{lead} could be off by as much as {limit}."
     ways = {(gaps[count.label] > 0) == count.rises_when_flat for count in shown}
     lead = "Unlike fair deals" if len(ways) > 1 else "Wilder than fair"
     clauses = [_gap_text(one.noun, gaps[one.label], shapes["margin"][one.label]) for one in shown]

@@ -10,6 +10,7 @@ from scipy import stats
 
 import shufflestats as ss
 from shufflestats.analyzers import deal_shapes
+from shufflestats.analyzers.bridge import Bridge
 from shufflestats.features.bridge import SHAPE_COUNTS, suit_lengths
 from shufflestats.stats.multinomial import histogram_pvalues
 from tests.helpers import FALSE_ALARM
@@ -98,7 +99,7 @@ def test_suits_that_always_split_alike_count_as_one():
             "Flatter than fair: one void fewer in about 80 boards (67 to 100).",
         ),
         (1.0, 0.25, True, "Wilder than fair: 18 to 30 more voids in 24 boards."),
-        (-0.02, 0.03, False, "any gap in voids is under one in about 20 boards."),
+        (-0.02, 0.03, False, "though voids could be off by as much as one in about 20 boards."),
     ],
 )
 def test_a_gap_is_said_in_boards(gap, margin, differs, expected):
@@ -117,6 +118,15 @@ def test_three_riffles_of_the_last_tricks_give_a_void_fewer_in_about_80_boards()
     )
     assert 55 < int(boards[1]) < 150
     assert found.per_deal["differs"].all()
+
+
+def test_a_finished_checkpoint_without_splits_still_gives_its_voids():
+    spec, analyzer = ss.DeckSpec.parse(52), Bridge()
+    tally = analyzer.tally(ss.simulate("riffle", 100, rng=1), spec)
+    old, new = (analyzer.result(one, spec, np.random.default_rng(1)) for one in (tally[:9], tally))
+    assert old.headline.value == new.headline.value
+    assert "held no splits or balanced hands." in " ".join(str(old).split())
+    assert "nan" not in old.explain()
 
 
 def test_no_difference_is_stated_of_fair_deals():

@@ -156,6 +156,15 @@ def test_a_bias_besides_the_best_hand_is_told():
     assert "nothing to mend" not in words(found)
 
 
+def test_a_match_of_sixteen_boards_gets_its_share_of_balanced_hands():
+    hands = fair(16, np.random.default_rng(1))
+    shapes = np.sort(lengths(hands)).reshape(-1, 4).tolist()
+    share = np.mean([shape in ([3, 3, 3, 4], [2, 3, 4, 4], [2, 3, 3, 5]) for shape in shapes])
+    found = audit(hands)
+    assert f"how flat they are. Balanced hands: {share:.1%} (fair 47.6%), which may" in words(found)
+    assert "nan" not in found.explain()
+
+
 def test_deals_that_are_called_flat_are_not_also_said_to_show_no_flatness():
     found = ss.audit(flat_deals(300), rng=1)
     assert found.diagnosis == "flat_deals"
@@ -177,5 +186,6 @@ def test_fair_deals_are_seldom_said_to_differ_or_to_have_a_best_hand():
 @pytest.mark.parametrize("year", [1955, 1991])
 def test_championship_deals_show_no_difference(year, real_data):
     found = ss.audit(real_data / f"bermuda_bowl_{year}.pbn", rng=1)
-    assert "Not shown flatter or wilder than fair: any gap in voids is under one in" in words(found)
+    assert "Not shown flatter or wilder than fair, though voids could be off" in words(found)
+    assert "(fair 47.6%), which may be chance" in words(found)
     assert "five missing cards split 3-2" in " ".join(found.explain().split())

@@ -122,18 +122,21 @@ def shape_notes(deals: HandSample, findings: Findings, alpha: float) -> list[str
     is_biased = bool(odd_findings(findings, alpha).keys() - {best_hand})
     tally = deal_shapes.tally_shapes(suit_lengths(deals.numbers))
     shapes = deal_shapes.shapes_table(tally, is_biased)
-    if not (session := deal_shapes.session_text(shapes)):
-        return []
     shares = deal_shapes.familiar_shares(shapes, deal_shapes.splits_table(tally))
     figures = {
-        str(name): f"{share:.1%} ± {margin:.1%} (fair {fair:.1%})"
+        str(name): f"{share:.1%}{f' ± {margin:.1%}' if margin > 0 else ''} (fair {fair:.1%})"
         for name, share, margin, fair in shares.itertuples()
     }
     in_full = listing([f"{name} {figure}" for name, figure in figures.items()])
-    flatness = deal_shapes.flatness_text(shapes, is_biased)
+    flatness, session = (
+        deal_shapes.flatness_text(shapes, is_biased),
+        deal_shapes.session_text(shapes),
+    )
+    # Of so many figures, one often lies outside its 95% margin.
+    doubt = "" if is_biased else ", which may be chance"
     return [
-        Upshot(f"{flatness} Balanced hands: {figures[BALANCED.label]}."),
-        Remark(f"{session} As shares: {in_full}. Margins and ranges are 95%."),
+        Upshot(f"{flatness} Balanced hands: {figures[BALANCED.label]}{doubt}."),
+        Remark(f"{session} As shares: {in_full}. Margins and ranges are 95%.".strip()),
     ]
 
 
