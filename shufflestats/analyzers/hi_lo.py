@@ -38,7 +38,7 @@ _FEWEST_OLD_SHOES = 100
 _MOST_OLD_SHOES = 20_000
 # How many standard errors the test reliably finds, with room for its few groups.
 _DETECTABLE_Z = 5
-UNWATCHED = "Watching the cuts could gain more."
+UNWATCHED = "A random cut blinds this tracker, but not one who watches it."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -136,6 +136,7 @@ class HiLo(Analyzer):
 
     reads_order = True
     _sees_only_kinds = True
+    _can_pass = False  # It gains nothing from a shoe that is in order but for one random cut.
     segment: int = 26
 
     def __post_init__(self) -> None:
@@ -178,6 +179,8 @@ class HiLo(Analyzer):
             pvalue, note = exchangeable_pvalue(by_shift, rng), TOO_FEW_TRIALS
         if len(measured) == _GROUPS:
             gain = self._detectable_gain(tags, int(learnt.sum()) // len(spec))
+            # Shoes whose cards move in blocks vary far more than fair ones.
+            gain = max(gain, _DETECTABLE_Z * float(table["margin"][1]) / 2)
             note = f"A gain in true count below about {gain:.2g} could have been missed."
         mean, margin = float(table["value"][1]), float(table["margin"][1])
         meaning = f"true count of the {counted(self.segment, 'card')} that a tracker picks"

@@ -95,6 +95,13 @@ def test_the_gain_that_could_be_missed_is_found(deck, segment):
     assert found >= stats.binom.ppf(FALSE_ALARM, 60, POWER)
 
 
+def test_a_last_cut_that_blinds_the_tracker_passes_no_routine():
+    found = ss.analyze("marry, cut(any)", 400, deck="6x52", analyzers="hi_lo", rng=1)
+    assert found.verdict == "no_verdict"
+    missed = float(re.search(r"about ([\d.]+)", found.hi_lo.note)[1])
+    assert missed > 2 * found.hi_lo.headline.margin
+
+
 def test_one_seed_gives_one_result_on_any_number_of_workers():
     one, three = (hi_lo("plug", 5_000, workers=workers).to_dict() for workers in (1, 3))
     assert one == three
@@ -137,7 +144,7 @@ def test_every_answer_for_blackjack_leads_with_it():
     advice = ss.advise(**run, seconds=10)
     for result in (comparison, curve, advice):
         _, after_the_verdict = re.split(r"(?<=\.)\n", str(result), maxsplit=1)
-        assert after_the_verdict.startswith("Hi-Lo tracking finds a true count of +")
+        assert after_the_verdict.startswith("Hi-Lo tracking, blind to cuts, finds a true count of +")
     assert next(iter(comparison.analyses["marry"])) == "hi_lo"
     assert f"{curve.hi_lo['marry'].mean:+.2f} ± " in words(curve)
     assert list(advice.hi_lo) == [advice.routine]
@@ -149,5 +156,6 @@ def test_gaining_nothing_does_not_make_a_routine_enough():
     (tracked,) = found.hi_lo.values()
     assert abs(tracked.mean) < Z * tracked.headline.margin / 2
     assert found.verdict == "not enough"
-    assert "without watching cuts" in words(found)
+    assert not re.search(r"[a-z]\.\.", found.explain())
+    assert "blind to cuts" in words(found)
     assert not ss.distance("cut", game="blackjack", deck=12, precision=0.3, rng=1).hi_lo

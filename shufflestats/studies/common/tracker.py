@@ -18,6 +18,7 @@ from shufflestats.studies.common.battery import Battery
 from shufflestats.studies.common.setting import Setting
 
 _SHOES = 4_000
+_MOST_NAMED = 3
 
 
 def tracked(setting: Setting, routines: Iterable[Shuffle], run: Runner) -> dict[str, HiLoResult]:
@@ -40,7 +41,7 @@ def tracked(setting: Setting, routines: Iterable[Shuffle], run: Runner) -> dict[
 
 
 def led_by_tracker(document: Document, results: Mapping[str, HiLoResult]) -> Document:
-    """Put under the verdict what the best and worst of some routines are worth to a tracker."""
+    """Put under the verdict what some routines are worth to a tracker: of many, the extremes."""
     figures = {name: one.headline for name, one in results.items()}
     known = [name for name, one in figures.items() if not math.isnan(one.margin)]
     if not known:
@@ -48,17 +49,17 @@ def led_by_tracker(document: Document, results: Mapping[str, HiLoResult]) -> Doc
     known.sort(key=lambda name: -figures[name].value)
     clauses = [
         f"{figures[name].value:+z.2f} ± {figures[name].written_margin} after {name}"
-        for name in dict.fromkeys([known[0], known[-1]])
+        for name in (known if len(known) <= _MOST_NAMED else [known[0], known[-1]])
     ]
     first = results[known[0]]
     line = (
-        f"Hi-Lo tracking finds a true count of {', and '.join(clauses)} "
-        f"(fair: {first.fair_mean:.2g}), without watching cuts."
+        f"Hi-Lo tracking, blind to cuts, finds a true count of {'; '.join(clauses)} "
+        f"(fair: {first.fair_mean:.2g})."
     )
     gloss = Term(
         "Hi-Lo tracking",
         f"counting every {first.segment} cards of the old shoe, and picking the {first.segment} of "
-        f"the new one that should be richest. Its margins are 95%. {UNWATCHED}",
+        f"the new one that should be richest. Its margins are 95%. {UNWATCHED[:-1]}",
         (terms.TRUE_COUNT,),
     )
     answer = replace(document.answer, lines=[line, *document.answer.lines])
