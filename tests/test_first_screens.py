@@ -41,6 +41,10 @@ RESULTS = {
     "flat deals": lambda: ss.analyze("cut", start="tricks", analyzers="bridge", **FEW),
     "hi_lo": lambda: ss.analyze("marry", deck="6x52", analyzers="hi_lo", **FEW),
     "distance for blackjack": lambda: ss.distance("marry", game="blackjack", precision=0.3, rng=1),
+    "advise for blackjack": lambda: ss.advise("blackjack(3)", seconds=60, **FEW),
+    "improve for blackjack": lambda: ss.advise(
+        "blackjack(3)", improve="plug, marry*2", within=0.1, trials=2_000, rng=1
+    ),
     "best hand": lambda: ss.audit(CASES / "robot_best_hand.lin", rng=1),
     "one analyzer": lambda: ss.analyze("riffle*4", **FEW).poker,
     "biased decks": lambda: ss.audit(ss.simulate("comparator_sort", 300, rng=1), rng=1),

@@ -144,7 +144,9 @@ def test_every_answer_for_blackjack_leads_with_it():
     advice = ss.advise(**run, seconds=10)
     for result in (comparison, curve, advice):
         _, after_the_verdict = re.split(r"(?<=\.)\n", str(result), maxsplit=1)
-        assert after_the_verdict.startswith("Hi-Lo tracking, blind to cuts, finds a true count of +")
+        assert after_the_verdict.startswith(
+            "Hi-Lo tracking, blind to cuts, finds a true count of +"
+        )
     assert next(iter(comparison.analyses["marry"])) == "hi_lo"
     assert f"{curve.hi_lo['marry'].mean:+.2f} ± " in words(curve)
     assert list(advice.hi_lo) == [advice.routine]

@@ -79,9 +79,10 @@ def test_no_routine_takes_more_cards_than_a_player_holds(game, cards, hold):
         assert most_held(ss.parse(routine), cards) <= advice.hold
     whole_deck_moves = {"riffle", "mash", "overhand"}
     assert whole_deck_moves.isdisjoint(steps_in(advice.routine))
-    assert f"No move shuffles more than {advice.hold} cards at once" in words(advice)
-    assert words(advice).count("stepladder: cut") <= 1
-    assert words(advice).count("marry: cut") <= 1
+    said = words(advice.explain() if advice.hi_lo else advice)
+    assert f"No move shuffles more than {advice.hold} cards at once" in said
+    assert said.count("stepladder: cut") <= 1
+    assert said.count("marry: cut") <= 1
 
 
 @pytest.mark.parametrize(

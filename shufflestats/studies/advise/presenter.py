@@ -93,7 +93,12 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         advice, ranking = self.result, self._ranking
         criterion, advised = ranking.criterion, ranking.assessments[0]
         exhibits = self.exhibits(f"advice {advice.game}")
+        moves, hands = list(map(str, _moves_explained(advice))), self._for_whose_hands()
+        displaced = []
+        if advice.hi_lo:  # A dealer knows a shoe's moves, so the tracker's gain takes their room.
+            displaced, moves, hands = [*moves, *hands], [], []
         notes = [
+            *displaced,
             standard_text(criterion),
             _SEARCH_NOTE,
             *([_REAL_HANDS] if advice._is_for_real_hands else []),
@@ -108,7 +113,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             start_glosses(advice),
         ]
         verdict, *lines = self._advice() if advice.is_enough else self._failure()
-        lines += [self._by_the_other_standard(), *map(str, _moves_explained(advice))]
+        lines += [self._by_the_other_standard(), *moves]
         shown_in_play = [advice._change.in_use] if advice._change and advice.is_enough else []
         document = Document(
             Answer(verdict, lines, TONES[advised.verdict]),
@@ -116,7 +121,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
             [
                 cards_text(advice),
                 scale_text(criterion, ranking.assessments),
-                *self._for_whose_hands(),
+                *hands,
                 *assumptions(
                     [advice], True, [] if advice._is_for_real_hands else [advice._shuffle]
                 ),
@@ -171,7 +176,7 @@ class AdvicePresenter(Presenter[Advice], of=Advice):
         cost = f"for {in_seconds(more)} more" if change.added else "in the same time"
         why = f": {flaw_text(in_use)}" if in_use.is_too_little else ""
         return (
-            f"That {', and '.join(edits)}, {cost}. "
+            f"{'The advice' if advice.hi_lo else 'That'} {', and '.join(edits)}, {cost}. "
             f"As it is, {advice.improve} is {in_use.verdict}{why}."
         )
 
