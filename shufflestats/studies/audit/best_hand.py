@@ -13,7 +13,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.exact.games import BRIDGE_HAND, deal_points_law, wildness
-from shufflestats.features.bridge import CARD_POINTS, seat_points, suit_lengths
+from shufflestats.features.bridge import CARD_POINTS, EVEN_SPLITS, seat_points, suit_lengths
 from shufflestats.stats.exchangeable import exchangeable_pvalue
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.stats.pvalues import pvalue_text
@@ -98,10 +98,7 @@ def left_to_chance(numbers: Ints, seat: int, rng: np.random.Generator) -> Findin
         deals.suit_patterns: combined(patterns),
         deals.points: _points_finding(seat_points(numbers), seat, rng),
         deals.wildness: against_redeals(deals.wildness.label, by_seat.sum(axis=-1)),
-        **{
-            test: against_redeals(f"{count.label} in a deal", count.read(lengths))
-            for count, test in deals.SHAPE_TESTS.items()
-        },
+        deals.suit_splits: against_redeals("even splits in a deal", EVEN_SPLITS.read(lengths)),
     }
 
 

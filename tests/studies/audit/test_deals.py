@@ -133,7 +133,7 @@ CONTROLS = {
     deals.suit_patterns: lambda hands: lengths(hands)[:, SOUTH].min(axis=1) >= 2,
     deals.points: lambda hands: POINTS[hands[:, 0]].sum(axis=1) >= 9,
     **dict.fromkeys(
-        [deals.wildness, *deals.SHAPE_TESTS.values()],
+        [deals.wildness, deals.suit_splits],
         lambda hands: lengths(hands).min(axis=(1, 2)) >= 2,
     ),
 }
@@ -178,7 +178,7 @@ def test_fair_deals_are_seldom_said_to_differ_or_to_have_a_best_hand():
     audits = [audit(fair(24, rng)) for _ in range(runs)]
     claims = sum("Not shown flatter" not in words(one) for one in audits)
     assert claims <= stats.binom.isf(FALSE_ALARM, runs, 0.01)
-    for label in ("voids", "balanced hands", "suit splits", "best hand"):
+    for label in ("suit splits", "best hand"):
         assert_calibrated([one.table["pvalue"][label] for one in audits])
 
 

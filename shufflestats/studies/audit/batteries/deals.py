@@ -1,7 +1,5 @@
 """The tests of bridge deals. A deal's four hands depend on each other, so it is one trial."""
 
-from functools import partial
-
 import numpy as np
 
 from shufflestats.analyzers import deal_shapes
@@ -13,8 +11,6 @@ from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, deal_points_l
 from shufflestats.features.bridge import (
     BALANCED,
     EVEN_SPLITS,
-    VOIDS,
-    ShapeCount,
     high_card_points,
     seat_points,
     suit_lengths,
@@ -23,7 +19,6 @@ from shufflestats.features.bridge import (
 from shufflestats.features.holdings import DEAL_WILDNESS
 from shufflestats.studies.audit.batteries.battery import (
     AuditBattery,
-    AuditTest,
     Findings,
     odd_findings,
 )
@@ -85,21 +80,12 @@ def wildness(deals: HandSample, rng: np.random.Generator) -> Finding:
     return feature_finding(DEAL_WILDNESS, deals.numbers, deals.n, rng)
 
 
-def _shape_finding(count: ShapeCount, deals: HandSample, rng: np.random.Generator) -> Finding:
-    counts = np.bincount(count.read(suit_lengths(deals.numbers)))
-    return histogram_finding(f"{count.label} in a deal", counts, count.law(), rng)
-
-
-SHAPE_TESTS = {
-    count: BATTERY.add(
-        AuditTest(label.replace(" ", "_"), label, meaning, partial(_shape_finding, count))
-    )
-    for count, label, meaning in (
-        (VOIDS, "voids", "how many of a deal's hands lack a suit"),
-        (BALANCED, "balanced hands", "how many hands are 4-3-3-3, 4-4-3-2 or 5-3-3-2"),
-        (EVEN_SPLITS, "suit splits", "how often the opponents' cards of a suit divide evenly"),
-    )
-}
+# Voids and balanced hands get no test here. Wildness sees them sooner, and each test costs power.
+@BATTERY.test("suit_splits", "suit splits", "how often the opponents' cards divide evenly")
+def suit_splits(deals: HandSample, rng: np.random.Generator) -> Finding:
+    """Test how many suits of a deal divide as evenly as they can."""
+    counts = np.bincount(EVEN_SPLITS.read(suit_lengths(deals.numbers)))
+    return histogram_finding(f"{EVEN_SPLITS.label} in a deal", counts, EVEN_SPLITS.law(), rng)
 
 
 @BATTERY.test("best_hand", "best hand", "how often each seat has the most points")
