@@ -23,9 +23,8 @@ CARD_POINTS = np.tile(np.array([4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3], dtype=np
 _BASE = BRIDGE_HAND + 1
 _SUIT_DIGITS = np.repeat(np.array([0, 1, _BASE, _BASE**2], dtype=np.uint16), 13)
 # Summed over a hand, these give its four lengths as bytes, and above them its digits and points.
-_PACKED = np.repeat(256 ** np.arange(4), 13) + [2**32, 2**48] @ np.array(
-    [_SUIT_DIGITS, CARD_POINTS]
-)
+_PACKED = np.repeat(256 ** np.arange(4), 13) + _SUIT_DIGITS * np.int64(2**32)
+_PACKED += CARD_POINTS * np.int64(2**48)
 _SEATS = 4
 # How from two to eight cards of a suit can divide between two hands, the most even way first.
 SPLITS = [(m - fewer, fewer) for m in range(2, 9) for fewer in range(m // 2, -1, -1)]
