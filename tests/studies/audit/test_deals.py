@@ -171,6 +171,20 @@ def test_deals_that_are_called_flat_are_not_also_said_to_show_no_flatness():
     assert "Not shown flatter" not in words(found)
 
 
+def test_deals_that_are_flat_only_in_their_voids_are_named():
+    hands = fair(200, np.random.default_rng(1))
+    found = audit(hands[lengths(hands).min(axis=(1, 2)) > 0][:100])
+    assert "Flatter than fair" in words(found)
+    assert not found.table["odd"]["wildness of deals"]
+    assert found.diagnosis == "flat_deals"
+
+
+def test_deals_that_are_wild_or_flat_at_one_seat_are_not_named_flat():
+    hands = fair(1_500, np.random.default_rng(1))
+    assert audit(hands[lengths(hands).min(axis=(1, 2)) == 0]).diagnosis == "unknown"
+    assert audit(hands[lengths(hands)[:, SOUTH].min(axis=1) > 0]).diagnosis == "unknown"
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("early_stopping")
 def test_fair_deals_are_seldom_said_to_differ_or_to_have_a_best_hand():

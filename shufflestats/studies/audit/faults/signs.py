@@ -7,9 +7,11 @@ from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.exact.games import BRIDGE_HAND
+from shufflestats.features.bridge import VOIDS
 from shufflestats.features.draws import LOOPS
 from shufflestats.features.order import RISING_SEQUENCES, VALLEYS
 from shufflestats.stats.collisions import collision_pvalue
+from shufflestats.stats.intervals import mean_and_variance
 from shufflestats.stats.multiplicity import family_pvalue
 from shufflestats.studies.audit.batteries import deals, decks, hands, opening, order, unequal_hands
 from shufflestats.studies.audit.cases import DeckCase, HandCase, likeness_effects
@@ -22,6 +24,8 @@ from shufflestats.studies.audit.samples.repeats import is_unlikely_to_repeat
 
 _LEVEL = 1e-4
 _STRIKING_Z = 3
+# A count can be odd in its spread alone, and then its mean points neither way.
+_SHIFTED_Z = 2
 # Any order is a cut of itself, and Sattolo's algorithm on three cards gives two cuts.
 _FEWEST_CUTS = 3
 _FEWEST_CARDS_FOR_STRIDES = 5
@@ -105,7 +109,7 @@ def only_hands_repeat(case: HandCase) -> bool:
 
 
 def has_structure(case: DeckCase) -> bool:
-    """Tell whether every deck has some structure, and not just from following the one before."""
+    """Tell whether the decks have some structure, and not just from following the one before."""
     return bool(case.structure) and case.likeness <= 0 and not draws_move_in_step(case)
 
 
@@ -176,18 +180,33 @@ def _divergence_of_spread(finding: Finding) -> float:
 
 def deals_are_flat(case: HandCase) -> bool:
     """Tell whether the suits are spread too evenly, in all four seats alike."""
-    if deals.wildness not in case.odd:
-        return False
-    moments = case.odd[deals.wildness].moments
-    if moments is None or moments.mean >= moments.fair_mean:
+    rises_when_flat = {test: count.rises_when_flat for count, test in deals.SHAPE_TESTS.items()}
+    are_flatter = set()
+    for test, rises in (rises_when_flat | {deals.wildness: False}).items():
+        if test in case.odd and (moments := case.odd[test].moments):
+            gap = moments.mean - moments.fair_mean
+            if abs(gap) > _SHIFTED_Z * math.sqrt(moments.fair_variance / case.kept.trials):
+                are_flatter.add((gap > 0) == rises)
+    if are_flatter != {True}:
         return False
     # Shuffling treats the seats alike. A dealer that gives one of them a set shape does not.
     suits = case.kept.numbers.reshape(case.kept.trials, len(SEATS), BRIDGE_HAND) // BRIDGE_HAND
     lengths = (suits[..., None] == np.arange(_SUITS)).sum(axis=2)
     spreads = lengths.var(axis=2)
     shortfalls = _FAIR_SUIT_VARIANCE - spreads.mean(axis=0)
-    errors = spreads.std(axis=0) / math.sqrt(case.kept.trials)
-    return bool((abs(shortfalls - shortfalls.mean()) < shortfalls.mean() / 4 + 3 * errors).all())
+    # By least squares, one flat seat must fit worse than four.
+    if shortfalls.max() >= shortfalls.sum() / math.sqrt(len(SEATS)):
+        return False
+    fair_voids = mean_and_variance(VOIDS.law())[0] / len(SEATS)
+    voids = lengths.min(axis=2) == 0
+    return _seats_agree(spreads - _FAIR_SUIT_VARIANCE) and _seats_agree(voids - fair_voids)
+
+
+def _seats_agree(gaps: Floats) -> bool:
+    """Tell whether the seats, a column each, have about the same mean gap from a fair deal."""
+    error = gaps.std() / math.sqrt(len(gaps))
+    tolerance = abs(gaps.mean()) / 4 + _STRIKING_Z * error
+    return bool((abs(gaps.mean(axis=0) - gaps.mean()) <= tolerance).all())
 
 
 def has_one_parity(case: DeckCase) -> bool:
