@@ -250,6 +250,22 @@ def test_deals_in_which_one_seat_is_given_a_flat_hand_are_not_flat_deals():
     assert found.diagnosis == "unknown"
 
 
+@SLOW
+@pytest.mark.parametrize(
+    ("heaviest", "trials", "n"), [(3, 20, 52), (1.5, 300, 20), (3, 50, 20), (10, 20, 52)]
+)
+def test_a_weighted_shuffle_gets_no_name(heaviest, trials, n):
+    rng = np.random.default_rng(1)
+    rising = np.linspace(1, heaviest, n)
+    names = [
+        audit(np.argsort(rng.exponential(size=(trials, n)) / weights), deck=n).diagnosis
+        for _ in range(5)
+        for weights in (rising, rising[::-1], rng.permutation(rising))
+    ]
+    assert "unknown" in names
+    assert sum(name not in (None, "unknown") for name in names) <= 1
+
+
 def test_a_deal_written_twice_leaves_flat_deals_flat():
     deals = flat_deals(300)
     deals.write(deals.readline() + deals.getvalue())

@@ -16,7 +16,7 @@ import numpy as np
 from scipy import special
 
 from shufflestats.core.arrays import Floats, Ints
-from shufflestats.engine.batch import Decks
+from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.studies.audit.faults import fault as faults
 from shufflestats.studies.audit.faults.fault import Fault
 from shufflestats.studies.audit.faults.forms import FAULT_OF_FLAW, NAMELESS, SIMULATORS
@@ -47,6 +47,7 @@ _FEWEST_FOR_CLEAR_SIGNATURES = 16
 # More real cards than this would add little but time, beside the noise of the simulations.
 _MOST_CARDS_READ = 10_000_000
 _MOST_DECKS_READ = 200_000
+_MOST_CARDS_FOR_WEIGHTS = 2_000_000
 # A difference of deviances counts from here: a likelihood ratio of about 250.
 _CLEAR_MARGIN = 11
 # Of many forms, one may fit a small deck by luck. So it must be 20 times likelier than a vague one.
@@ -208,6 +209,9 @@ def nearest_fault(
     n = len(kinds)
     if n < _FEWEST_CARDS:
         return None
+    of_weights = _evidence_of_weights(decks[: _MOST_CARDS_FOR_WEIGHTS // n])
+    if flaw_fit and 2 * (flaw_fit.log_evidence - of_weights * len(decks)) < _MARGIN_OVER_VAGUE:
+        flaw_fit = None
     if n > MOST_CHOICES:
         return None if flaw_fit is None else FAULT_OF_FLAW[flaw_fit.flaw]
 
@@ -243,6 +247,8 @@ def nearest_fault(
             return None
     winner = _winner(fits, must_lead=is_small or is_blurred)
     if winner is None or (is_small and not _beats_vague(winner)):
+        return None
+    if _gain(winner) - 2 * of_weights / winner.noise < _MARGIN_OVER_VAGUE:
         return None
     if not _beats_sparse(winner, library.whitening.loadings):
         return None
@@ -314,7 +320,33 @@ def _leads(fit: FaultFit, rivals: Sequence[FaultFit], margin: float) -> bool:
 
 def _beats_fair(fit: FaultFit) -> bool:
     """Tell whether a fault fits the summary statistics clearly better than a fair shuffle does."""
-    return fit.observed.signal / fit.noise - fit.chi_square > _CLEAR_MARGIN
+    return _gain(fit) > _CLEAR_MARGIN
+
+
+def _gain(fit: FaultFit) -> float:
+    """Return twice the log of how much likelier than a fair shuffle a fault makes the means."""
+    return fit.observed.signal / fit.noise - fit.chi_square
+
+
+def _evidence_of_weights(decks: Decks) -> float:
+    """Return the log of how much likelier than fair a weighted shuffle makes each deck, or 0.
+
+    The log weights of this Plackett-Luce law are fitted, as a slope along the starting order and
+    then card by card. Each fit is charged for its parameters, as in `_beats_vague`.
+    """
+    trials, n = decks.shape
+    left = np.arange(n, 0, -1)
+    # The mean of these log-rank scores is one step of Fisher scoring from equal weights.
+    scores = (1 - np.cumsum(1 / left))[card_positions(decks)].mean(axis=0)
+    slope = np.linspace(-1, 1, n)
+    evidence = [0.0]
+    for log_weights, freedom in ((slope * (slope @ scores) / (slope @ slope), 1), (scores, n - 1)):
+        weights = np.exp(log_weights)[decks]
+        totals_left = weights[:, ::-1].cumsum(axis=1)[:, ::-1]
+        gain = np.log(weights * left / totals_left).sum()
+        if 2 * gain > freedom:
+            evidence.append(gain - freedom * (1 + math.log(2 * gain / freedom)) / 2)
+    return float(max(evidence) / trials)
 
 
 def _beats_sparse(fit: FaultFit, loadings: Floats) -> bool:
