@@ -135,8 +135,10 @@ class DeckCase:
 
     @cached_property
     def structure(self) -> list[Structure]:
-        """What holds in every deck beyond chance. A single riffle always has much of the kind."""
-        return [] if self.are_riffles else structure_in(self.recorded_decks, self.starting_kinds)
+        """What holds in nearly every deck, beyond chance. A single riffle always has much."""
+        if self.are_riffles:
+            return []
+        return structure_in(self.recorded_decks, self.starting_kinds, self.recorded.repeats)
 
     @cached_property
     def has_one_step(self) -> bool:

@@ -30,7 +30,9 @@ def with_first(card, trials, n=52, seed=1):
 
 
 def told(decks):
-    return " ".join(one.words for one in structure_in(decks, np.arange(decks.shape[1])))
+    repeats = np.ones(len(decks), dtype=bool)
+    repeats[np.unique(decks, axis=0, return_index=True)[1]] = False
+    return " ".join(one.words for one in structure_in(decks, np.arange(decks.shape[1]), repeats))
 
 
 @pytest.mark.parametrize("trials", [3, 20, pytest.param(300, marks=SLOW)])
@@ -103,7 +105,58 @@ def test_scattered_batches_and_groups_that_move_are_told():
 def test_the_last_of_many_decks_can_break_a_structure():
     decks = in_batches(13, 500)
     decks[-1, [12, 13]] = decks[-1, [13, 12]]
+    assert told(decks).startswith("Apart from deck 500, cards move only within 4 batches")
+    decks[-99:-1, [12, 13]] = decks[-99:-1, [13, 12]]
     assert told(decks).endswith("3 batches that never mix; the first is positions 1 to 26.")
+
+
+@pytest.mark.parametrize(
+    ("strays", "which"), [([0], "deck 1"), ([14], "deck 15"), ([3, 12], "2 of the 20 decks")]
+)
+def test_stray_decks_hide_no_structure(strays, which):
+    decks = in_batches(8, 20)
+    decks[strays] = noise(len(strays), 52, seed=2).argsort()
+    found = audit(decks, deck=52)
+    assert found.diagnosis == "unknown"
+    assert f"Apart from {which}, cards move only within 7 batches" in found.explanation
+
+
+def test_copies_are_no_evidence_of_structure():
+    # A third of all fair decks leave no card in place, and two often agree at some position.
+    assert not any(told(noise(2, 52, seed).argsort().repeat(10, axis=0)) for seed in range(10))
+    assert "2 batches" in told(in_batches(2, 50, 4))  # Here there are only four orders to give.
+
+
+def buffered(size, trials, n, seed):
+    """Stream the cards through a shuffle buffer, as a data loader does."""
+    rng, decks = np.random.default_rng(seed), []
+    for _ in range(trials):
+        buffer, deck = list(range(size)), []
+        for card in range(size, n):
+            deck.append(buffer.pop(rng.integers(size)))
+            buffer.append(card)
+        decks.append([*deck, *rng.permutation(buffer)])
+    return np.array(decks)
+
+
+@SLOW
+@pytest.mark.parametrize(("size", "n"), [(5, 52), (12, 30), (16, 52), (32, 100)])
+def test_a_shuffle_buffer_is_no_modulo_bias_or_overhand_shuffle(size, n):
+    for seed in range(4):
+        found = audit(buffered(size, 20, n, seed), deck=n)
+        assert found.diagnosis == "unknown"
+        assert f"No card ever moves up more than {size - 1} places." in found.explanation
+
+
+def test_a_limit_downward_is_told_and_a_mere_farthest_move_is_not():
+    assert told(51 - buffered(5, 20, 52, 1)[:, ::-1]).endswith("down more than 4 places.")
+    assert not told(ss.simulate("overhand*2", 100, rng=1))
+
+
+@SLOW
+def test_a_byte_modulo_more_than_256_cards_is_no_buffer():
+    decks = ss.simulate("modulo_bias", 50, deck=312, rng=1)
+    assert audit(decks, deck=312).diagnosis == "modulo_bias"
 
 
 @pytest.mark.parametrize("shape", ["table", "orders"])

@@ -228,6 +228,10 @@ def best_flaw_fit(draws: DrawTally) -> FlawFit | None:
     # So few values make a shuffle that only stirs neighbours, which many other bugs do too.
     if 0 < best.form.limit < min(draws.cells.most, _FEWEST_VALUES):
         return None
+    # A shuffle buffer cannot reach past its size either, but is fair among fewer cards than that.
+    is_in_reach = draws.cells.choices <= best.form.limit
+    if best.form.limit and best.log_ratios @ (best.counts * is_in_reach) <= 0:
+        return None
     return best
 
 

@@ -10,7 +10,7 @@ from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from shufflestats.core.arrays import Flags, Ints
-from shufflestats.core.layout import listing
+from shufflestats.core.layout import capitalized, counted, listing
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.stats.binomial import binomial_pvalues
 from shufflestats.studies.audit.findings import rough
@@ -20,8 +20,15 @@ _LEVEL = 1e-4
 # In a random order, about 63% of the differences between neighbours are different ones.
 _FEW_DIFFERENCES = 0.4
 _MOST_LISTED = 4
+_FEWEST_AT_A_LIMIT = 5
 # Structure is proposed from so many decks at a time, and then checked in all.
 _DECKS_AT_ONCE = 20
+# This share of the decks may be strays, which break the structure of the rest.
+_MOST_STRAYS = 0.1
+# Of so many handfuls of decks, picked at random, one is nearly sure to hold no stray.
+_HANDFULS = 12
+_HANDFUL = 8
+_MOST_DECKS_SCREENED = 200
 # The search for groups that stay together takes time as the square of this.
 _MOST_CARDS_FOR_GROUPS = 1_000
 # The true fault shows less structure in all of so many samples at most 1 time in 51.
@@ -94,8 +101,17 @@ class _Pattern(NamedTuple):
     log_chance: float
     log_choices: float
 
-    def is_beyond_chance(self, trials: int) -> bool:
-        return self.log_choices + trials * self.log_chance < math.log(_LEVEL)
+    def is_beyond_chance(self, keep: Flags, repeats: Flags, n: int) -> bool:
+        """Tell whether fair decks of `n` would hardly ever `keep` to such a pattern so often."""
+        strays = np.count_nonzero(~keep)
+        trials = int((keep & ~repeats).sum())
+        if strays and trials < 2:  # One order that is very common is told as a repeat.
+            return False
+        # Copies are no new evidence, unless the pattern leaves so few orders that they must come.
+        if math.log(2 * max(trials, 1)) >= math.lgamma(n + 1) + self.log_chance:
+            trials = int(keep.sum())
+        log_choices = self.log_choices + _log_multinomial(np.array([trials, strays]))
+        return bool(log_choices + trials * self.log_chance < math.log(_LEVEL))
 
 
 # Gives the pattern of one sort that all of some decks keep to, if there is one.
@@ -103,43 +119,74 @@ _Search: TypeAlias = Callable[[Decks], _Pattern | None]
 
 
 class Structure(NamedTuple):
-    """A `pattern` that a `search` found in every one of so many `trials`, beyond chance."""
+    """A `pattern` that a `search` found, and whether each deck does `keep` to it."""
 
     pattern: _Pattern
     search: _Search
-    trials: int
+    keep: Flags
 
     @property
     def words(self) -> str:
-        return self.pattern.words
+        strays = np.flatnonzero(~self.keep) + 1
+        if not len(strays):
+            return f"{capitalized(self.pattern.words)}."
+        which = f"{len(strays):,} of the {len(self.keep):,} decks"
+        if len(strays) == 1:
+            which = f"deck {strays[0]:,}"
+        return f"Apart from {which}, {self.pattern.words}."
 
     def comes_in(self, simulated: Decks) -> bool:
         """Tell whether samples of as many `simulated` decks ever have as much of this structure.
 
         A few swaps leave some card unmoved in 20 decks, but no shuffle by hand keeps ten batches.
         """
-        samples = max(min(len(simulated) // self.trials, _SAMPLES_OF_A_FAULT), 1)
-        parts = np.split(simulated[: samples * self.trials], samples)
-        found = (_in_every_deck(self.search, part) for part in parts)
-        return any(one and one.log_chance <= self.pattern.log_chance + 1e-9 for one in found)
+        trials = len(self.keep)
+        samples = max(min(len(simulated) // trials, _SAMPLES_OF_A_FAULT), 1)
+        parts = np.split(simulated[: samples * trials], samples)
+        found = (one.pattern for part in parts for one in _in_most_decks(self.search, part))
+        return any(one.log_chance <= self.pattern.log_chance + 1e-9 for one in found)
 
 
-def structure_in(decks: Decks, kinds: Ints) -> list[Structure]:
-    """Return what holds in every deck, where fair decks would hardly ever have the like.
+def structure_in(decks: Decks, kinds: Ints, repeats: Flags) -> list[Structure]:
+    """Return what holds in every deck but a few, where fair decks would hardly ever have the like.
 
-    `kinds` is the kind of each card in the starting order.
+    `kinds` is the kind of each card in the starting order, and `repeats` flags each deck that
+    came before.
     """
 
     def strongest(*searches: _Search) -> list[Structure]:
         found = [
-            Structure(pattern, search, len(decks))
+            one
             for search in searches
-            if (pattern := _in_every_deck(search, decks)) and pattern.is_beyond_chance(len(decks))
+            for one in _in_most_decks(search, decks)
+            if one.pattern.is_beyond_chance(one.keep, repeats, len(kinds))
         ]
-        return sorted(found, key=lambda one: one.pattern.log_chance)[:1]
+        return sorted(found, key=lambda one: int(one.keep.sum()) * one.pattern.log_chance)[:1]
 
-    # The first three would often say one thing in different words.
-    return strongest(_blocks, partial(_borders, kinds), _groups) + strongest(_derangement)
+    # These would often say one thing in different words.
+    alike = _blocks, partial(_borders, kinds), _groups, partial(_reach, 1), partial(_reach, -1)
+    return strongest(*alike) + strongest(_derangement)
+
+
+def _in_most_decks(search: _Search, decks: Decks) -> Iterator[Structure]:
+    """Yield the pattern that all decks keep to, and then any stricter one that few break."""
+    trials = len(decks)
+    strictest = 0.0
+    if pattern := _in_every_deck(search, decks):
+        strictest = pattern.log_chance
+        yield Structure(pattern, search, np.ones(trials, dtype=np.bool_))
+    most_strays = round(_MOST_STRAYS * trials)
+    rng = np.random.default_rng(0)
+    screened = decks[rng.choice(trials, min(trials, _MOST_DECKS_SCREENED), replace=False)]
+    for _ in range(_HANDFULS if most_strays else 0):
+        pattern = search(rng.permutation(screened)[: min(_HANDFUL, trials // 2)])
+        if not pattern or pattern.log_chance >= strictest:
+            continue
+        if pattern.keeps(screened).mean() < 1 - 2 * _MOST_STRAYS:  # This only saves time.
+            continue
+        if np.count_nonzero(~(keep := pattern.keeps(decks))) <= most_strays:
+            strictest = pattern.log_chance
+            yield Structure(pattern, search, keep)
 
 
 def _in_every_deck(search: _Search, decks: Decks) -> _Pattern | None:
@@ -212,14 +259,31 @@ def _groups(decks: Decks) -> _Pattern | None:
         return np.asarray(np.count_nonzero(np.diff(of_card[decks]), axis=1) == len(sizes) - 1)
 
     groups = np.count_nonzero(sizes > 1)
-    words = f"The same {sizes.max():,} cards always lie together."
+    words = f"the same {sizes.max():,} cards always lie together"
     if groups > 1:
-        words = f"{groups:,} groups of up to {sizes.max():,} cards always lie together."
+        words = f"{groups:,} groups of up to {sizes.max():,} cards always lie together"
     log_chance = math.lgamma(len(sizes) + 1) - _log_multinomial(sizes)
     # The first deck keeps to its own stretches for certain.
     return _Pattern(
         words, keeps, log_chance, math.log(math.comb(n - 1, len(sizes) - 1)) - log_chance
     )
+
+
+def _reach(way: int, decks: Decks) -> _Pattern | None:
+    """Find a limit to how far cards move up (`way` is 1) or down (-1), as a shuffle buffer sets."""
+    trials, n = decks.shape
+
+    def farthest(decks: Decks) -> Ints:
+        return np.asarray((way * (decks - np.arange(n, dtype=np.int32))).max(axis=1))
+
+    moves = farthest(decks)
+    limit = int(moves.max())
+    # Any weak shuffle has a farthest move. It is a limit only if many decks reach it.
+    if limit == n - 1 or (moves == limit).sum() < max(_FEWEST_AT_A_LIMIT, trials / 4):
+        return None
+    words = f"no card ever moves {'up' if way > 0 else 'down'} more than {counted(limit, 'place')}"
+    log_chance = float(np.log((limit + 1) / np.arange(limit + 1, n + 1)).sum())
+    return _Pattern(words, lambda decks: farthest(decks) <= limit, log_chance, math.log(2 * n))
 
 
 def _derangement(decks: Decks) -> _Pattern | None:
@@ -229,7 +293,7 @@ def _derangement(decks: Decks) -> _Pattern | None:
         return np.asarray((decks != np.arange(n)).all(axis=1))
 
     chance = sum((-1) ** k / math.factorial(k) for k in range(min(n, 20) + 1))
-    words = "No card is ever left in its own place."
+    words = "no card is ever left in its own place"
     return _Pattern(words, keeps, math.log(chance), 0) if keeps(decks).all() else None
 
 
@@ -240,7 +304,7 @@ def blocks_in_table(table: Ints) -> str:
     log_ways = _log_multinomial(np.bincount(of_line))
     if (2 - int(table[0].sum())) * log_ways >= math.log(_LEVEL):
         return ""
-    return _batches_in_words(of_line, are_positions=False)
+    return f"{capitalized(_batches_in_words(of_line, are_positions=False))}."
 
 
 def _components(cards: Ints, places: Ints, n: int) -> tuple[Ints, Ints]:
@@ -260,15 +324,15 @@ def _log_multinomial(sizes: Ints) -> float:
 def _batches_in_words(batches: Ints, are_positions: bool = True) -> str:
     """Describe the batch of each position, or of each line of a table that may be either."""
     sizes = np.bincount(batches)[batches]
-    sentences = []
+    clauses = []
     if pinned := np.count_nonzero(sizes == 1):
         where = _positions(sizes == 1) if are_positions else f"{pinned:,} of the positions"
-        sentences.append(f"The same card always lies at {where}.")
+        clauses.append(f"the same card always lies at {where}")
     moving = batches[sizes > 1]
     if (count := len(set(moving.tolist()))) > 1:
         first = f"; the first is {_positions(batches == moving[0])}" if are_positions else ""
-        sentences.append(f"Cards move only within {count:,} batches that never mix{first}.")
-    return " ".join(sentences)
+        clauses.append(f"cards move only within {count:,} batches that never mix{first}")
+    return ", and ".join(clauses)
 
 
 def _positions(are_meant: Flags) -> str:
