@@ -153,7 +153,7 @@ def _audit(
         if records.kind == "decks" and not chained:
             alerts += value_alerts(records, seed, workers)
     if intention is None or intention.label is None:
-        outcome = with_suggestions(outcome, records, chained, seed, intention is not None)
+        outcome = with_suggestions(outcome, records, chained, intention is not None)
     outcome = with_restart(outcome, records, request.seeded, alpha)
     return _verdict(outcome, records, alerts, alpha, seed)
 

@@ -10,15 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from scipy import optimize, stats
+from scipy import stats
 
 import shufflestats as ss
 from benchmarks import intentions
 from benchmarks.intentions import ONE_TO_TEN, drawn_again, picked_in_turn, smoothed_hands
 from shufflestats.cli.main import main
-from shufflestats.studies.audit.diagnosis import Diagnosis
-from shufflestats.studies.audit.intended.weights import fitted_weights, weighted_picks
-from shufflestats.studies.audit.restarts import FIXED_SEED
+from shufflestats.studies.audit.intended.weights import weighted_picks
 
 SONGS = {"hit": 5, "new": 2, "old": 1, "rare": 0.1}
 
@@ -110,27 +108,10 @@ def test_a_weighted_function_passes_with_its_weights_and_is_told_of_them_without
 @pytest.mark.parametrize(
     "weights", [[2] * 10 + [1] * 10, [0.2] + [1] * 11], ids=["two levels", "one light card"]
 )
-def test_a_weighted_shuffle_is_given_no_fault_of_a_fair_one(weights, monkeypatch):
-    named = Diagnosis(FIXED_SEED, "")  # Whatever name the diagnosis may hit on.
-    monkeypatch.setattr("shufflestats.studies.audit.procedures.diagnose", lambda _: named)
+def test_a_weighted_shuffle_is_given_no_fault_of_a_fair_one(weights):
     plain = audit(picked_in_turn(weights, len(weights), 60, rng()))
     assert plain.diagnosis == "unknown"
     assert "--weights" in plain.remedy
-
-
-def test_fitted_weights_maximize_the_likelihood():
-    decks = picked_in_turn([1, 2, 7], 3, 50, rng())
-
-    def loss(logs):
-        chances = np.exp([0, *logs])[decks]
-        firsts = chances[:, 0] / chances.sum(axis=1)
-        return -np.log(6 * firsts * chances[:, 1] / chances[:, 1:].sum(axis=1)).sum()
-
-    best = optimize.minimize(loss, [0, 0])
-    weights, log_ratio = fitted_weights(decks)
-    assert np.log(weights[1:] / weights[0]) == pytest.approx(best.x, abs=1e-3)
-    assert log_ratio == pytest.approx(-best.fun)
-    assert fitted_weights(np.array([[0, 1, 2], [0, 2, 1]])) is None
 
 
 @pytest.mark.parametrize("keys", [("101", "007", "5"), (-1, 0, 1), (("a", 1), ("b", 2), ("c", 1))])

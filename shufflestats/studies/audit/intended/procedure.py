@@ -52,7 +52,7 @@ _BIASED_ORDER = Fault(
     remedy="Shuffle each sample. If its order does not matter, sort it, and it is not tested.",
 )
 # A fault of weights must pass a test of fit at the first level, and all others fail at the second.
-FITS = 1e-3
+_FITS = 1e-3
 _RULED_OUT = 0.01
 # Fair samples keep so many pairs in the order in which they were first seen once in a billion.
 _PAIRS_SEEN_AGAIN = 30
@@ -79,7 +79,7 @@ def audit_intention(
         # The likeness of one deck to the next is the same whatever the cards are called.
         is_beyond_doubt = both.are_whole and both.are_distinct and battery.likeness in odd
         other = replace(intention, records=intention.from_another_start()) if odd else None
-        if other and not is_beyond_doubt and fit_pvalue(records, other, is_ordered, seed) < FITS:
+        if other and not is_beyond_doubt and _fit(records, other, is_ordered, seed) < _FITS:
             raise ShuffleStatsError(
                 f"{records.source} differs from {intention.label} if both start from {start}, but "
                 "that order is a guess. Give --deck with the true one"
@@ -143,8 +143,8 @@ def _findings(both: TwoSamples, is_ordered: bool, seed: int) -> Findings:
     return of_order | battery.OF_ANY.run(both, rng)
 
 
-def fit_pvalue(records: Records, intention: Intention, is_ordered: bool, seed: int) -> float:
-    """Return a p-value for "the records have the law of the reference", or any below `FITS`."""
+def _fit(records: Records, intention: Intention, is_ordered: bool, seed: int) -> float:
+    """Return a p-value for "the records have the law of the reference", or any below `_FITS`."""
     both = _two_samples(records, intention, is_ordered)
     tests = [*battery.OF_ANY.tests, *battery.OF_ORDER.tests * is_ordered]
     tests = [test for test in tests if test.applies(both)]
@@ -152,7 +152,7 @@ def fit_pvalue(records: Records, intention: Intention, is_ordered: bool, seed: i
     pvalue = 1.0
     for test in tests:
         pvalue = min(pvalue, len(tests) * test.run(both, rng).pvalue)
-        if pvalue < FITS:
+        if pvalue < _FITS:
             break
     return pvalue
 
@@ -203,11 +203,11 @@ def _fault_of(records: Records, intention: Intention, is_ordered: bool, seed: in
 
     def fit(keys: weights.SortKeys) -> float:
         picks = weights.weighted_picks(given, size, trials, stream(seed, Purpose.TRAINING), keys)
-        return fit_pvalue(records, replace(intention, reference=kinds[picks]), is_ordered, seed)
+        return _fit(records, replace(intention, reference=kinds[picks]), is_ordered, seed)
 
     fits = sorted(((fit(keys), fault) for fault, keys in weights.FAULTS), key=lambda pair: -pair[0])
     pvalue, fault = fits[0]
-    if pvalue < FITS or any(other is not fault and its > _RULED_OUT for its, other in fits):
+    if pvalue < _FITS or any(other is not fault and its > _RULED_OUT for its, other in fits):
         return _OTHER_WEIGHTS
     return _OTHER_WEIGHTS if any(fit(keys) > _RULED_OUT for keys in weights.RIVALS) else fault
 
@@ -222,7 +222,7 @@ def _audit_surplus(records: Records, intention: Intention, alpha: float, seed: i
     def fits(chances: Floats) -> bool:
         rng = stream(seed, Purpose.TRAINING)
         picks = rng.choice(kinds, intention.reference.shape, p=chances / chances.sum())
-        return fit_pvalue(records, replace(intention, reference=picks), False, seed) >= FITS
+        return _fit(records, replace(intention, reference=picks), False, seed) >= _FITS
 
     is_replaced = any(
         chances is not None and fits(chances)

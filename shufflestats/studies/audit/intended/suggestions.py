@@ -1,44 +1,30 @@
 """The hint that a shuffler which failed a plain audit may never have been meant to be fair."""
 
-import math
-import sys
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
-from shufflestats.engine.streams import Purpose, stream
 from shufflestats.files.records import (
     Records,
-    contents_of,
     is_from_code,
-    starting_kinds,
     were_picked_with_replacement,
 )
 from shufflestats.stats.tail_bounds import subgaussian_bound
-from shufflestats.studies.audit.diagnosis import UNKNOWN, Diagnosis
+from shufflestats.studies.audit.diagnosis import UNKNOWN
 from shufflestats.studies.audit.findings import card_words
-from shufflestats.studies.audit.intended import weights
-from shufflestats.studies.audit.intended.intention import Intention
-from shufflestats.studies.audit.intended.procedure import FITS, fit_pvalue
 from shufflestats.studies.audit.procedures import AuditOutcome
 from shufflestats.studies.audit.samples.hands import HandSample
 
-_MAY_BE_WEIGHTED = Diagnosis(UNKNOWN, "A weighted shuffle would give such decks.")
 # A preference for some cards is steady if fair records would show it less often than this.
 _STEADY = 1e-3
 _CARDS_READ = 1_000_000
-_CARDS_FITTED = 200_000
-_PACK = 52
 
 
 def with_suggestions(
-    outcome: AuditOutcome, records: Records, chained: bool, seed: int, is_sample: bool
+    outcome: AuditOutcome, records: Records, chained: bool, is_sample: bool
 ) -> AuditOutcome:
-    """Return the outcome of a plain audit, with the options that would say what was intended.
-
-    No fault is named in decks that weights explain as well.
-    """
+    """Return the outcome of a plain audit, with the options that would say what was intended."""
     are_hands = records.kind == "hands" and not were_picked_with_replacement(records)
     are_even = are_hands and np.ptp(records.lengths) == 0
     is_order_untested = are_even and records.lengths[0] > 1 and not HandSample.of(records).is_deep
@@ -46,44 +32,18 @@ def with_suggestions(
         note = "Their order was not tested; --sample tests it."
         outcome = replace(outcome, notes=[*outcome.notes, note])
     diagnosis = outcome.diagnosis
-    if diagnosis is None or chained or not (are_even or records.kind == "decks"):
+    if diagnosis is None or diagnosis.fault.name != UNKNOWN.name:
         return outcome
-    preference = _preference(records)
-    if diagnosis.fault.name != UNKNOWN.name:
-        if not (
-            preference and records.kind == "decks" and _may_be_weighted(records, outcome, seed)
-        ):
-            return outcome
-        diagnosis = _MAY_BE_WEIGHTED
+    if chained or not (are_even or records.kind == "decks"):
+        return outcome
     remedy = f"{diagnosis.fault.remedy} If a rule is meant, give --like."
-    if preference:
+    if preference := _preference(records):
         remedy = (
             f"There is a steady preference for {preference}. If that is meant, give --weights or "
             f"--like. If not, {diagnosis.fault.remedy[0].lower()}{diagnosis.fault.remedy[1:]}"
         )
     fault = replace(diagnosis.fault, remedy=remedy)
     return replace(outcome, diagnosis=diagnosis._replace(fault=fault))
-
-
-def _may_be_weighted(records: Records, outcome: AuditOutcome, seed: int) -> bool:
-    """Tell whether fitted weights explain as much as the oddest test found, and fit the decks."""
-    decks = records.cards[: _CARDS_FITTED // records.cards.shape[1]]
-    if (fit := weights.fitted_weights(decks)) is None:
-        return False
-    fitted, log_ratio = fit
-    # Each free weight gains a half by chance alone.
-    explained = (log_ratio - (len(fitted) - 1) / 2) * len(records) / len(decks)
-    least_pvalue = min(finding.pvalue for finding in outcome.findings.values())
-    found = -math.log(max(least_pvalue, sys.float_info.min))
-    # A pack is seldom weighted, and faults such as too few riffles can look much like weights.
-    is_pack = decks.shape[1] == _PACK or contents_of(records).vocabulary == "playing"
-    if explained < (2 * found if is_pack else found):
-        return False
-    kinds = starting_kinds(records).astype(decks.dtype)
-    rng = stream(seed, Purpose.TRAINING)
-    picks = weights.weighted_picks(fitted[kinds], len(kinds), 2 * len(decks), rng)
-    intention = Intention(None, decks, kinds[picks], are_steps=False, is_sample=False)
-    return fit_pvalue(records, intention, True, seed) >= FITS
 
 
 def _preference(records: Records) -> str | None:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from shufflestats.core.arrays import Floats, Ints
 from shufflestats.engine.batch import index_dtype
@@ -17,7 +16,6 @@ from shufflestats.studies.audit.faults.fault import Fault
 # From the log of each card's weight and independent exponential draws, keys to sort upward by.
 SortKeys: TypeAlias = Callable[[Floats, Floats], Floats]
 
-_FITTING_STEPS = 100
 _REMEDY = "Sort by random() ** (1 / weight), largest first."
 WEIGHTS_IGNORED = Fault(
     name="weights_ignored",
@@ -70,22 +68,3 @@ def weighted_picks(
         in_order = np.take_along_axis(sort_keys, firsts, axis=1).argsort(axis=1)
         rows[:] = np.take_along_axis(firsts, in_order, axis=1)
     return picks
-
-
-def fitted_weights(decks: Ints) -> tuple[Floats, float] | None:
-    """Return the likeliest weight of each kind of card, and their log likelihood ratio to fair.
-
-    This is Hunter's MM algorithm. Returns None if some cards always come before all the others,
-    since no weights are then the likeliest.
-    """
-    picks = np.bincount(decks.ravel())
-    pairs = decks[:, :-1].ravel(), decks[:, 1:].ravel()
-    follows = sparse.coo_array((np.ones(len(pairs[0])), pairs), shape=(len(picks), len(picks)))
-    if sparse.csgraph.connected_components(follows, connection="strong")[0] > 1:
-        return None
-    weights = np.ones(len(picks))
-    for _ in range(_FITTING_STEPS):
-        weight_left = weights[decks][:, ::-1].cumsum(axis=1)[:, ::-1]
-        weights = picks / np.bincount(decks.ravel(), (1 / weight_left).cumsum(axis=1).ravel())
-    mean_left = weights[decks][:, ::-1].cumsum(axis=1) / np.arange(1, decks.shape[1] + 1)
-    return weights, float(picks @ np.log(weights) - np.log(mean_left).sum())
