@@ -6,7 +6,7 @@ import numpy as np
 
 from shufflestats.core.arrays import Ints
 from shufflestats.distance.goal import independent_run
-from shufflestats.distance.interval import Interval
+from shufflestats.distance.interval import UNKNOWN, Interval
 from shufflestats.distance.readings import ReadingBound, ReadingSet
 from shufflestats.distance.witness_bound import (
     MOST_CARDS_IN_A_SIDE_RUN,
@@ -68,13 +68,13 @@ class Watcher:
         """Return an interval that misses the distance at most `alpha` of the time."""
         source = self._source(self.witnesses.runner)
         training_source = self._source(self.witnesses.training_runner)
-        # A discriminant would learn a replay's few passes by heart, and call that a bias.
-        may_learn = not replays_in(self.sampler.written)
         observed = self.witnesses.observe(
-            source, training_source, self._share_of(alpha), self._further, self._label, may_learn
+            source, training_source, self._share_of(alpha), self._further, self._label
         )
         self.tallies = observed.tallies
         self.training_readings = observed.readings
+        if replays_in(self.sampler.written):
+            return UNKNOWN  # What sets its few passes apart need not be true of the shuffler.
         seen = observed.interval
         if self.whole_order is not None:
             source = self._source(self.whole_order.runner)
@@ -86,6 +86,8 @@ class Watcher:
 
     def resolution(self, alpha: float) -> float:
         """Return about the smallest distance that `watch` reliably shows to be above 0."""
+        if replays_in(self.sampler.written):
+            return 1.0
         return min(bound.resolution(self._share_of(alpha)) for bound in self._bounds())
 
     def _bounds(self) -> list[WitnessBound | ReadingBound]:
@@ -127,8 +129,6 @@ class RepeatWatcher(Watcher):
 
 def whole_order_of(sampler: Sampler) -> ReadingSet | None:
     """Return the reading of the deck's whole order, if it has few enough orders to count each."""
-    if replays_in(sampler.written):  # The shuffler has more orders than were recorded.
-        return None
     # Pooled over different starts, arrangements would look fairer than from any one of them.
     arrangement = None if sampler.kinds_vary else whole_arrangement(sampler.spec_at_start)
     return None if arrangement is None else ReadingSet([arrangement], sampler.n)

@@ -146,20 +146,17 @@ class WitnessBound:
         alpha: float,
         further: Tallies | None = None,
         label: str | None = None,
-        may_learn: bool = True,
     ) -> Observation:
         """Pick events on some decks, measure them on others, and bound the distance.
 
         The bound exceeds the true distance at most `alpha` of the time. With a `label`, a long
-        run shows a progress bar. Unless it `may_learn`, only the named witnesses count.
+        run shows a progress bar.
         """
         training = self._readings(training_source, self.training_runner)
         events = self._events(training)
         task = _Measurement(source, self._witnesses, events, further)
         in_any_order = further is None or further.is_counts
         hits, tallies = self.runner.total(task, task.merge, self._n, label, in_any_order)
-        if not may_learn:
-            hits[-1] = 0
         return Observation(self._bound(events, hits, alpha), tallies, training)
 
     def resolution(self, alpha: float) -> float:

@@ -95,8 +95,8 @@ class Replay(Model):
     def _caveat(self) -> str:
         start = f", read from the order {self._order!r}," if self._order else ""
         return (
-            f"A replay of {counted(len(self.passes), 'pass')}{start} tends to overstate the bias; "
-            "`fit` gives a range."
+            f"A replay of {counted(len(self.passes), 'pass')}{start} is judged by games and "
+            "readings only, and tends to overstate the bias; `fit` gives a range."
         )
 
 

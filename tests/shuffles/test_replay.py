@@ -1,8 +1,10 @@
 import math
+import multiprocessing
 import pickle
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
@@ -33,14 +35,27 @@ def test_it_declares_no_chances_and_no_entropy():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("cards", [6, 52])
-def test_no_bound_takes_a_replay_to_have_only_its_records_for_outcomes(cards):
-    # 100 outcomes would put it 0.86 from fair on 6 cards, and 1 on 52. A reading of 100 fair
-    # decks is off by over 0.3 with a chance of about 1e-6 (Kuiper's statistic).
+def test_a_replay_of_a_fair_shuffler_is_never_shown_to_be_unfair_for_the_whole_deck(cards):
     replay = ss.Replay(ss.simulate("fisher_yates", 100, deck=cards, rng=1))
     found = ss.distance(replay, deck=cards, rng=1)
-    assert (found.lower < 0.3, found.upper) == (True, 1)
-    assert "A replay of 100 passes tends to overstate" in words(found)
-    assert ss.mixing(replay, 2, deck=cards, trials=2000, rng=1).table["lower"].max() < 0.3
+    assert (found.lower, found.upper) == (0, 1)
+    assert "a replay cannot tell how far the whole deck" in words(found)
+    assert "A replay of 100 passes is judged by games" in words(found)
+    mixed = ss.mixing(replay, 2, deck=cards, trials=2000, rng=1)
+    assert mixed.table["lower"].max() == 0
+    assert "classic mark" not in mixed.answer()
+    assert ss.compare([replay], 500, deck=cards, rng=1).table["distance"].item() == 0
+
+
+@pytest.mark.slow
+def test_other_processes_replay_without_the_file(tmp_path):
+    save(tmp_path / "a.csv", PASSES)
+    routine = ss.Replay(tmp_path / "a.csv") * 2 >> ss.Replay(PASSES[1:])
+    (tmp_path / "a.csv").unlink()
+    options = {"deck": 12, "analyzers": "rising", "rng": 1}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        there = ss.analyze(routine, 500, executor=pool, **options)
+    assert there.to_dict() == ss.analyze(routine, 500, **options).to_dict()
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from shufflestats.distance.assessment import CLASSIC_MARK, Verdict
 from shufflestats.distance.interval import NO_WITNESS, Witness
 from shufflestats.distance.ranking import Ranking
 from shufflestats.result import Presenter
+from shufflestats.shuffles.replay import replays_in
 from shufflestats.shuffles.vetting import fixed_order
 from shufflestats.stats.estimate import rounded_down
 from shufflestats.stats.power import ALPHA
@@ -171,6 +172,9 @@ def _answer(distance: Distance) -> Answer:
     """Return a routine's distance and verdict, what gives it away, and what to try next."""
     criterion, found = distance._criterion, distance._assessment
     lead = lead_text(distance, criterion)
+    if criterion.is_whole_deck and found.upper == 1 and replays_in(distance._shuffle):
+        verdict = f"{lead}, a replay cannot tell how far the whole deck is from fair."
+        return Answer(verdict, ["Try --game=any, or name your game."], TONES[found.verdict])
     verdict = f"{lead}, {_summary(distance)} That is {verdict_text(criterion, found.verdict)}."
     lines = []
     if found.checks and not found.is_enough:

@@ -13,6 +13,7 @@ from shufflestats.distance.assessment import CLASSIC_MARK, SHARP, Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.shuffles import Riffle
 from shufflestats.shuffles.base import Chain, Repeat
+from shufflestats.shuffles.replay import replays_in
 from shufflestats.stats.power import ALPHA
 from shufflestats.studies.common.assessment_wording import (
     MEMORY,
@@ -87,7 +88,7 @@ def _tells_of_the_mark(mixing: Mixing) -> bool:
     """Tell whether the classic mark is worth a word: no threshold was given, and repeats matter."""
     curve = mixing._curve
     is_in_reach = curve.criterion.is_classic_mark and not mixing._is_hopeless
-    return is_in_reach and curve.judged_for_enough.enough != 0
+    return is_in_reach and curve.judged_for_enough.enough != 0 and not replays_in(mixing._step)
 
 
 def amount(mixing: Mixing, times: int) -> str:
