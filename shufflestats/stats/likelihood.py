@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from scipy import optimize, special
 
 from shufflestats.core.arrays import Floats
@@ -62,23 +63,29 @@ class Likelihood:
         return found.x, -float(found.fun)
 
     def posterior_draws(
-        self, priors: list[tuple[float, float]], count: int, rng: np.random.Generator
+        self, pooled: "Likelihood", priors: list[tuple[float, float]], count: int, rng: Generator
     ) -> Floats:
-        """Draw parameters by Laplace's approximation, given normal priors' means and deviations."""
-        means, deviations = np.array(priors).T
+        """Draw parameters by Laplace's approximation, given normal priors' means and deviations.
 
+        The means first move to the posterior mode of the `pooled` records, as in empirical Bayes.
+        """
+        means, deviations = np.array(priors).T
+        means, _ = pooled._posterior(means, deviations).mle()
+        posterior = self._posterior(means, deviations)
+        mode, _ = posterior.mle()
+        nearby = [posterior.function(mode + step)[1] for step in _HESSIAN_STEP * np.eye(len(mode))]
+        hessian = (np.array(nearby) - posterior.function(mode)[1]) / _HESSIAN_STEP
+        covariance = np.linalg.inv(-(hessian + hessian.T) / 2)
+        draws = rng.multivariate_normal(mode, covariance, count, check_valid="ignore")
+        return np.asarray(np.clip(draws, *np.array(self.bounds).T))
+
+    def _posterior(self, means: Floats, deviations: Floats) -> "Likelihood":
         def log_posterior(parameters: Floats) -> tuple[float, Floats]:
             value, gradient = self.function(parameters)
             scores = (parameters - means) / deviations
             return value - float(scores @ scores) / 2, gradient - scores / deviations
 
-        mode, _ = Likelihood(log_posterior, means, self.bounds).mle()
-        steps = _HESSIAN_STEP * np.eye(len(mode))
-        changes = [log_posterior(mode + step)[1] - log_posterior(mode)[1] for step in steps]
-        hessian = np.array(changes) / _HESSIAN_STEP
-        covariance = np.linalg.inv(-(hessian + hessian.T) / 2)
-        draws = rng.multivariate_normal(mode, covariance, count, check_valid="ignore")
-        return np.asarray(np.clip(draws, *np.array(self.bounds).T))
+        return Likelihood(log_posterior, means, self.bounds)
 
     def profile_intervals(self, drop: float = DROP) -> Floats:
         """Return each parameter's estimate and 95% profile interval, which may end at a bound."""

@@ -8,7 +8,7 @@ import pytest
 
 import shufflestats as ss
 from shufflestats.games.presets import AnyGame
-from shufflestats.studies.fit.pair_chain import passes_needed, worst_pair_distances
+from shufflestats.studies.fit.pair_chain import passes_needed, worst_pair_band, worst_pair_distances
 from tests.helpers import words
 
 BINS = "pile(8, deal=random)"
@@ -61,12 +61,22 @@ def test_it_says_how_many_passes_are_enough_with_a_range():
     few, many = (ss.fit(ss.simulate(BINS, records, rng=1), rng=1) for records in (20, 400))
     assert few.enough in (3, 4)  # The machine itself needs 2, and few records err on the high side.
     low, high = few.enough_range
-    assert low <= few.enough < high
+    assert low <= 2 < few.enough < high
     assert many.enough_range[1] < high
     assert f"do {few.enough} passes" in words(few)
-    assert f"With 20 records, the range is {low} to {high}." in words(few)
+    assert f"with 20, what the shuffler itself needs is in the range {low} to {high}." in words(few)
     assert json.loads(json.dumps(few.to_dict(), allow_nan=False))["enough"] == few.enough
     assert str(pickle.loads(pickle.dumps(few))) == str(few)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("machine", ["fisher_yates", BINS, "riffle"])
+def test_the_range_holds_what_the_machine_needs(machine):
+    truth = ss.mixing(machine, deck=16, game="any", rng=1).enough()
+    rng = np.random.default_rng(1)
+    bands = (worst_pair_band(ss.simulate(machine, 20, deck=16, rng=rng), rng) for _ in range(30))
+    low, _, high = np.transpose([list(map(passes_needed, band)) for band in bands])
+    assert ((low <= truth) & (truth <= high)).sum() >= 20  # At 9 in 10, fewer has chance 1e-4.
 
 
 @pytest.mark.slow

@@ -28,8 +28,8 @@ class Family(Protocol):
     def intervals(self, batches: Batches) -> dict[str, tuple[float, float, float]]:
         """Return each parameter's estimate and 95% interval."""
 
-    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
-        """Draw models that could have made the decks. They vary widely if the decks are few."""
+    def plausible(self, batches: Batches, pooled: Decks, rng: np.random.Generator) -> list[Shuffle]:
+        """Draw `REFITS` models that could have made the decks, given those of a `pooled` class."""
 
     def figures(self, batches: Batches) -> dict[str, float]:
         """Return some plain figures by which to check the fit."""

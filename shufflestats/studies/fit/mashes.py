@@ -15,6 +15,7 @@ from shufflestats.shuffles.logspace import log_sum
 from shufflestats.shuffles.runs import Runs
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.likelihood import Likelihood, small_sample_drop
+from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.likelihood import (
     LEAST_SPREAD,
     Batches,
@@ -145,9 +146,10 @@ class Mashes:
         rows[2, 1:] = min(rows[2, 1], low), max(rows[2, 2], high)
         return dict(zip(_NAMES, map(tuple, rows), strict=True))
 
-    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+    def plausible(self, batches: Batches, pooled: Decks, rng: np.random.Generator) -> list[Shuffle]:
         n = batches[0].shape[1]
-        draws = self._likelihood(batches).posterior_draws(cut_prior(n) + _PRIOR, count, rng)
+        own, of_all = self._likelihood(batches), self._likelihood([pooled])
+        draws = own.posterior_draws(of_all, cut_prior(n) + _PRIOR, REFITS, rng)
         return [HumanMash(*_options(parameters, n)) for parameters in draws]
 
     def figures(self, batches: Batches) -> dict[str, float]:

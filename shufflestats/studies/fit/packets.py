@@ -12,6 +12,7 @@ from shufflestats.shuffles import Overhand, Shuffle
 from shufflestats.shuffles.packets import size_range
 from shufflestats.stats.intervals import share_interval
 from shufflestats.stats.likelihood import DROP
+from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.likelihood import Batches, log_prob, significant
 from shufflestats.studies.fit.steps import packet_starts
 
@@ -71,14 +72,14 @@ class Overhands:
             "thickest packet": (high, highs[0], highs[-1]),
         }
 
-    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+    def plausible(self, batches: Batches, pooled: Decks, rng: np.random.Generator) -> list[Shuffle]:
         (decks,) = batches
         ends = self.intervals(batches)
         if "p" in ends:
             partings = int(packet_starts(decks).sum())
-            chances = rng.beta(partings + 0.5, decks[:, 1:].size - partings + 0.5, count)
+            chances = rng.beta(partings + 0.5, decks[:, 1:].size - partings + 0.5, REFITS)
             return [Overhand(p=chance) for chance in chances]
-        lows, highs = (rng.integers(int(a), int(b) + 1, count) for _, a, b in ends.values())
+        lows, highs = (rng.integers(int(a), int(b) + 1, REFITS) for _, a, b in ends.values())
         return [Overhand(size=sizes) for sizes in zip(lows.tolist(), highs.tolist(), strict=True)]
 
     def figures(self, batches: Batches) -> dict[str, float]:

@@ -14,12 +14,14 @@ import numpy as np
 from scipy import sparse
 
 from shufflestats.cards.spec import DeckSpec
+from shufflestats.core.arrays import Floats
 from shufflestats.core.errors import ShuffleStatsError
 from shufflestats.core.limits import MAX_PAIR_CHAIN_CARDS
 from shufflestats.distance.assessment import USUAL_THRESHOLD
 from shufflestats.engine.batch import Decks, card_positions
 from shufflestats.features.pairs import pair_law, pairs_of
 from shufflestats.games.presets import AnyGame
+from shufflestats.studies.fit.curves import REFITS
 
 MOST_STEPS = 40
 # More passes than this, times the pairs of cards, would take too much time and memory.
@@ -36,14 +38,33 @@ def require_few_cards(n: int, purpose: str) -> None:
         raise ShuffleStatsError(f"{purpose} takes up to {MAX_PAIR_CHAIN_CARDS} cards, not {n:,}")
 
 
-def resampled(passes: Decks, rng: np.random.Generator) -> Decks:
-    """Return a bootstrap sample of some passes, which is smaller if they are very many."""
-    most = max(_MOST_MOVES // math.comb(passes.shape[1], 2), _FEWEST_PASSES)
-    return passes[rng.integers(len(passes), size=min(len(passes), most))]
-
-
 def worst_pair_distances(passes: Decks) -> Iterator[float]:
     """Yield the worst pair's distance after 1, 2, 3... passes, each picked at random."""
+    return map(_worst, _pair_biases(passes))
+
+
+def worst_pair_band(passes: Decks, rng: np.random.Generator) -> Floats:
+    """Return three rows by step: a replay's worst pair's distance, between bounds on a shuffler's.
+
+    A resample differs from the records about as they do from the shuffler, so the most that any
+    resample differs is the margin. The resamples' own distances would all lie too high.
+    """
+    most = max(_MOST_MOVES // math.comb(passes.shape[1], 2), _FEWEST_PASSES)
+    passes = rng.permutation(passes)[:most]
+    own = list(islice(_pair_biases(passes), MOST_STEPS))
+    resamples = (_pair_biases(rng.choice(passes, len(passes))) for _ in range(REFITS))
+    margin = np.max([list(map(_worst, map(np.subtract, own, one))) for one in resamples], axis=0)
+    band: Floats = np.clip(list(map(_worst, own)) + np.outer([-1, 0, 1], margin), 0, 1)
+    band[0] = np.maximum.accumulate(band[0, ::-1])[::-1]  # The distance never grows.
+    return band
+
+
+def _worst(biases: Floats) -> float:
+    return float(abs(biases).sum(axis=(1, 2)).max()) / 2
+
+
+def _pair_biases(passes: Decks) -> Iterator[Floats]:
+    """Yield each pair's chance of each two piles, less the fair one, after each further pass."""
     count, n = passes.shape
     deal = AnyGame().deal(DeckSpec.parse(n))
     upper, lower = pairs_of(n)
@@ -61,7 +82,7 @@ def worst_pair_distances(passes: Decks) -> Iterator[float]:
         of_pairs = (step @ chances.reshape(n * n, -1)).reshape(-1, *law.shape)
         chances[upper, lower] = of_pairs
         chances[lower, upper] = of_pairs.transpose(0, 2, 1)
-        yield float(abs(of_pairs - law).sum(axis=(1, 2)).max()) / 2
+        yield of_pairs - law
 
 
 def passes_needed(distances: Iterable[float]) -> float:

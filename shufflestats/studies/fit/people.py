@@ -1,21 +1,20 @@
 """`fit` by a column: how many shuffles each person needs, and how sure that is."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 
-from shufflestats.engine.batch import Decks, new_decks
+from shufflestats.engine.batch import new_decks
 from shufflestats.engine.progress import progress_bar
 from shufflestats.engine.streams import Purpose, stream
-from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.packets import Overhands
 from shufflestats.studies.fit.pair_chain import (
     MOST_STEPS,
     passes_needed,
-    resampled,
+    worst_pair_band,
     worst_pair_distances,
 )
 from shufflestats.studies.fit.result import Fit
@@ -34,9 +33,16 @@ def needs_table(fits: Mapping[str, Fit], seed: int, workers: int) -> tuple[pd.Da
     stride = _OVERHAND_STRIDE if are_overhands else 1
 
     def row(number: int, fit: Fit) -> list[object]:
-        samples = _plausible_passes(fit, stride, stream(seed, Purpose.RESAMPLING, number))
-        needed = [stride * passes_needed(worst_pair_distances(passes)) for passes in samples]
-        low, enough, high = np.sort(needed)[[0, REFITS // 2, -1]].astype(float)
+        rng = stream(seed, Purpose.RESAMPLING, number)
+        if fit._family is None:
+            needed = list(map(passes_needed, worst_pair_band(fit._batches[0], rng)))
+        else:
+            alike = (one for one in fits.values() if (one.noun, one.cards) == (fit.noun, fit.cards))
+            pooled = np.concatenate([one._batches[0] for one in alike])
+            models = fit._family.plausible(fit._batches, pooled, rng)
+            samples = ((one * stride).apply(new_decks(_PASSES, fit.cards), rng) for one in models)
+            needed = [stride * passes_needed(worst_pair_distances(one)) for one in samples]
+        low, enough, high = np.sort(needed)[[0, len(needed) // 2, -1]].astype(float)
         if fit.shuffles < _FEWEST_FOR_A_HIGH_END:
             high = math.inf
         return [fit.shuffles, enough, low, high, fit.noun, fit.cards, fit.routine]
@@ -48,11 +54,3 @@ def needs_table(fits: Mapping[str, Fit], seed: int, workers: int) -> tuple[pd.Da
             progress.update()
     columns = ["shuffles", "enough", "low", "high", "kind", "cards", "routine"]
     return pd.DataFrame(rows, list(fits), columns), stride * MOST_STEPS
-
-
-def _plausible_passes(fit: Fit, stride: int, rng: np.random.Generator) -> Iterator[Decks]:
-    """Yield the passes of each of some shufflers that could have made a fit's records."""
-    if fit._family is None:
-        return (resampled(fit._batches[0], rng) for _ in range(REFITS))
-    models = fit._family.plausible(fit._batches, REFITS, rng)
-    return ((model * stride).apply(new_decks(_PASSES, fit.cards), rng) for model in models)

@@ -8,7 +8,7 @@ from shufflestats.core import terms
 from shufflestats.core.document import Document, Glosses, Part, Remark, Section, briefly, in_full
 from shufflestats.core.exhibits import Exhibit, Gallery, Picture, StoredTable, pictures_among
 from shufflestats.core.layout import Answer, Grid, Note, Tone, capitalized, counted, listing, plural
-from shufflestats.distance.assessment import USUAL_THRESHOLD, Verdict
+from shufflestats.distance.assessment import Verdict
 from shufflestats.distance.curve import Curve
 from shufflestats.result import Presenter
 from shufflestats.stats.estimate import rounded_down, rounded_up
@@ -31,7 +31,8 @@ from shufflestats.studies.common.curve_wording import (
 )
 from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.pair_chain import MOST_STEPS
-from shufflestats.studies.fit.result import Fit, Fits, ReplayFit
+from shufflestats.studies.fit.replays import ReplayFit
+from shufflestats.studies.fit.result import Fit, Fits
 
 _FEW_SHUFFLES = 30
 _MEANINGS = {
@@ -47,16 +48,14 @@ _MEANINGS = {
 }
 _METHOD = "A fit is by maximum likelihood, with 95% intervals. Its curve is the fitted model's."
 _REPLAY_METHOD = (
-    "A replay does one of the recorded passes, picked at random, each time. Its range is that of "
-    f"the worst two cards, over {REFITS} resamples of the records. The real shuffler has more "
-    "passes to pick from, so it may need fewer than even the low end."
+    "A replay does one of the recorded passes, picked at random, each time. The shuffler's worst "
+    f"two cards are taken to differ from the replay's by no more than any of {REFITS} resamples of "
+    "the records do, which gives the range."
 )
 _PEOPLE_METHOD = (
-    f"For each person, {REFITS} models are drawn that could have made the records, under weak "
-    "priors. Each needs some number of shuffles before no two cards are dealt with a chance that "
-    f"is off by {USUAL_THRESHOLD:g}, in the game any. The table has the median of those numbers, "
-    "and their range. So it is an estimate, and with few records it leans toward the ideal "
-    "shuffle. The bound from a fit to that person alone may differ."
+    f"For each person, {REFITS} models are drawn that could have made the records. The table has "
+    "the median and the range of the shuffles that their worst two cards need, in the game any. "
+    "With few records that leans toward the whole class, and a fit to one person alone may differ."
 )
 
 
@@ -236,9 +235,8 @@ class ReplayFitPresenter(Presenter[ReplayFit], of=ReplayFit):
             verdict = f"{lead}, do {counted(fit.enough, 'pass')}. By a replay, that is {enough}."
             tone = Tone.GOOD
         spread = (
-            f"With {counted(fit.shuffles, 'record')}, the range is "
-            f"{_range_text(*fit.enough_range, MOST_STEPS)}. Few records tend to err on the high "
-            "side, so more of them may show that fewer passes do."
+            f"Few records err on the high side: with {fit.shuffles:,}, what the shuffler itself "
+            f"needs is in the range {_range_text(*fit.enough_range, MOST_STEPS)}."
         )
         needs = needs_of([curve])
         rows = [
@@ -247,7 +245,7 @@ class ReplayFitPresenter(Presenter[ReplayFit], of=ReplayFit):
         ]
         details: list[Part] = [
             Gallery(exhibits := self.exhibits("fit")),
-            Grid(["passes", "distance", "worst pair, over resamples"], rows),
+            Grid(["passes", "replay's distance", "shuffler's worst pair"], rows),
             standard_text(curve.criterion),
             f"Seed {fit.seed}.",
             in_full(fit.notes),
@@ -271,7 +269,7 @@ class ReplayFitPresenter(Presenter[ReplayFit], of=ReplayFit):
         fit = self.result
         options = {
             "title": f"A replay of {counted(fit.shuffles, 'pass')} of {fit.cards:,} cards",
-            "names": ["replay, for play", "worst pair, over resamples"],
+            "names": ["replay, for play", "range for the shuffler's worst pair"],
             **scale_options(fit.for_any._curve),
         }
         curve = StoredTable(f"{name} curve", fit.curve)
@@ -285,10 +283,11 @@ class FitsPresenter(Presenter[Fits], of=Fits):
 
     def document(self) -> Document:
         result, table = self.result, self.result.table
-        usual = _number_text(median_high(table["enough"]), result.most)
+        middle = median_high(table["enough"])
+        usual = "about " * math.isfinite(middle) + _number_text(middle, result.most)
         verdict = (
             f"For play{self._with_cards()}, the typical person here needs {usual} {self._nouns()}, "
-            "so that even somebody who remembers any two cards gains under 2 in 100."
+            "if players remember any two cards. Up to half may need more."
         )
         ranges = zip(table["low"], table["high"], strict=True)
         grid = Grid.of(
@@ -308,39 +307,24 @@ class FitsPresenter(Presenter[Fits], of=Fits):
         )
         left_out = sum(fit.left_out for fit in result.fits.values())
         remarks = self._notes_on_people()
-        more = (
-            f"See {counted(len(remarks) - 1, 'more note')} on single people." if remarks[1:] else ""
-        )
         routines = [[name, fit.routine] for name, fit in result.fits.items()]
         models = Grid([grid.header[0], "fitted model"], routines, text_columns=2)
         exhibits = self.exhibits("fit")
+        overlap = "Where two ranges overlap, the records do not show who shuffles better."
+        details: list[Part] = [Gallery(exhibits), models, Note("\n".join(remarks))]
+        details += [in_full(result.notes), f"Seed {result.seed}."]
         return Document(
-            Answer(
-                verdict,
-                ["Where two ranges overlap, the records do not show who shuffles better."],
-                Tone.UNSURE,
-            ),
+            Answer(verdict, [overlap], Tone.UNSURE),
             grid,
             [
                 f"By a model of each one's shuffles in {result.source}.",
                 f"Left out {counted(left_out, 'step')} of another kind." if left_out else "",
                 *remarks[:1],
-                more,
+                f"See {counted(len(remarks) - 1, 'more note')} on people." if remarks[1:] else "",
                 *briefly(result.notes),
             ],
             pictures_among(exhibits)[0],
-            sections=[
-                Section(
-                    f"The fits to {result.source}",
-                    [
-                        Gallery(exhibits),
-                        models,
-                        Note("\n".join(remarks)),
-                        in_full(result.notes),
-                        f"Seed {result.seed}.",
-                    ],
-                )
-            ],
+            sections=[Section(f"The fits to {result.source}", details)],
             method=[_PEOPLE_METHOD],
             source=result.source,
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -72,14 +72,13 @@ class Fit(Result):
     notes: tuple[str, ...]
     seed: int
     version: str
-    _simulate: Callable[[], Any]
+    _simulate: Callable[..., Any]
     _family: Family | None
     _batches: Batches
 
     @cached_property
     def _curves(self) -> FittedCurves:
-        curves: FittedCurves = self._simulate()
-        return curves
+        return cast("FittedCurves", self._simulate())
 
     @property
     def curve(self) -> pd.DataFrame:
@@ -118,59 +117,6 @@ class Fit(Result):
             "habit_step": self._curves.step,
             **({} if self.for_any is None else {"for_any": self.for_any.to_dict()}),
         }
-
-
-@dataclass(frozen=True)
-class ReplayCurves:
-    """What was simulated of a replay: its `Fit.for_any`, its `Fit.curve`, and its range."""
-
-    for_any: Mixing
-    table: pd.DataFrame
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ReplayFit(Fit):
-    """The `Fit` of shuffles that no model fits, whose routine is a `Replay` of them.
-
-    It has no parameters, figures or habits, and its curve is for the game ``any``.
-    """
-
-    @cached_property
-    def _replayed(self) -> ReplayCurves:
-        curves: ReplayCurves = self._simulate()
-        return curves
-
-    @property
-    def enough(self) -> int | None:
-        """The passes that are enough for the game ``any``, or None if no number is shown to be."""
-        return self.for_any.enough()
-
-    @property
-    def enough_range(self) -> tuple[float, float]:
-        """The fewest and the most passes that 19 resamples need. Infinity means over 40."""
-        return self._replayed.low, self._replayed.high
-
-    @property
-    def curve(self) -> pd.DataFrame:
-        """The bounds ``lower`` and ``upper``; and the worst pair's ``low`` to ``high`` range."""
-        return self._replayed.table
-
-    @property
-    def habits(self) -> pd.DataFrame:
-        """An empty table."""
-        return pd.DataFrame(columns=["routine", "lower", "cost"]).rename_axis("habit")
-
-    @property
-    def for_any(self) -> Mixing:
-        """The replay's `mixing` for the game ``any``."""
-        return self._replayed.for_any
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the result as plain data, with its curve and the passes that are enough."""
-        names = ("enough", "enough_range", "curve", "for_any")
-        return public_fields(self) | {name: plain(getattr(self, name)) for name in names}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from shufflestats.core.arrays import Floats
+from shufflestats.engine.batch import Decks
 from shufflestats.shuffles import HumanRiffle, Riffle, Shuffle
 from shufflestats.shuffles.human import (
     LogLikelihood,
@@ -15,12 +16,13 @@ from shufflestats.shuffles.human import (
     weave_log_likelihood,
 )
 from shufflestats.stats.likelihood import Likelihood
+from shufflestats.studies.fit.curves import REFITS
 from shufflestats.studies.fit.likelihood import LEAST_SPREAD, Batches, cut_prior, significant
 
 # A habit that was always or never seen has no likeliest weight; these stand in for "endless".
 _LOG_WEIGHTS = (math.log(1e-4), math.log(1e4))
-# Means and deviations: around the ideal riffle, and wide enough for any habit.
-_PRIOR_OF_LOG_WEIGHTS = [(0.0, 1.0), (0.0, 1.5), (0.0, 1.5)]
+# The logs' means and deviations: around the ideal riffle, and wide enough for any habit.
+_PRIOR_OF_WEIGHTS = [(0.0, 1.0), (0.0, 1.5), (0.0, 1.5)]
 _WEIGHT_NAMES = ("switch", "top", "bottom")
 # Each weight's habit in words, when the weight is at most 1 and when it is above.
 _RARER = {
@@ -105,11 +107,12 @@ class Riffles:
         rows = [mean / n, np.exp(log_deviation) / n, *np.exp(weights)]
         return dict(zip(("cut", "spread", *_WEIGHT_NAMES), map(tuple, rows), strict=True))
 
-    def plausible(self, batches: Batches, count: int, rng: np.random.Generator) -> list[Shuffle]:
+    def plausible(self, batches: Batches, pooled: Decks, rng: np.random.Generator) -> list[Shuffle]:
         n = batches[0].shape[1]
         of_cut, of_weave = _likelihoods(batches)
-        cuts = of_cut.posterior_draws(cut_prior(n), count, rng)
-        weights = np.exp(of_weave.posterior_draws(_PRIOR_OF_LOG_WEIGHTS, count, rng))
+        of_all_cuts, of_all_weaves = _likelihoods([pooled])
+        cuts = of_cut.posterior_draws(of_all_cuts, cut_prior(n), REFITS, rng)
+        weights = np.exp(of_weave.posterior_draws(of_all_weaves, _PRIOR_OF_WEIGHTS, REFITS, rng))
         return [
             HumanRiffle(mean / n, math.exp(log_deviation) / n, *its_weights)
             for (mean, log_deviation), its_weights in zip(cuts, weights, strict=True)

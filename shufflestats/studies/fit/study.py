@@ -41,9 +41,9 @@ from shufflestats.studies.fit.mashes import Mashes
 from shufflestats.studies.fit.packets import Overhands
 from shufflestats.studies.fit.pair_chain import require_few_cards
 from shufflestats.studies.fit.people import needs_table
-from shufflestats.studies.fit.replays import FEWEST_PASSES, replay_curves, replay_of
+from shufflestats.studies.fit.replays import FEWEST_PASSES, ReplayFit, replay_of
 from shufflestats.studies.fit.request import FitRequest
-from shufflestats.studies.fit.result import Fit, Fits, ReplayFit
+from shufflestats.studies.fit.result import Fit, Fits
 from shufflestats.studies.fit.riffles import Riffles
 from shufflestats.studies.fit.steps import (
     Steps,
@@ -52,6 +52,7 @@ from shufflestats.studies.fit.steps import (
     sorted_out,
     steps_of,
 )
+from shufflestats.studies.mixing.request import MixingRequest
 
 _FEWEST_CARDS = 6
 
@@ -118,6 +119,8 @@ def _fit_each(records: Records, request: FitRequest, seed: int, workers: int) ->
         notes += remarks_on(size, size is not records)
         for name, own in by_person(size).items():
             people.setdefault(name, []).extend([own] if len(own) else [])
+    if str(request.by).isdecimal() and not people[first := next(iter(people))]:
+        del people[first]  # It is the column's title.
     if nameless := people.pop("", []):
         places = [place_of(one, at) for one in nameless for at in range(len(one))]
         notes.append(f"Left out {counted(len(places), 'record')} with no name: {listing(places)}.")
@@ -133,7 +136,7 @@ def _fit_each(records: Records, request: FitRequest, seed: int, workers: int) ->
         sizes = [_OneSize.of(replace(one, source=name), request.chained) for one in parts]
         try:
             if sizes:
-                fits[name] = _fit(sizes, request, seed, workers, is_a_file=False)
+                fits[name] = _fit(sizes, request, seed, workers)
         except ShuffleStatsError as error:
             refusals[name] = str(error)
     if not fits:
@@ -153,9 +156,7 @@ def _fit_each(records: Records, request: FitRequest, seed: int, workers: int) ->
     return job
 
 
-def _fit(
-    sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int, is_a_file: bool = True
-) -> Fit:
+def _fit(sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int) -> Fit:
     records, model, chained = sizes[0].records, request.model, request.chained
     family = _family(model, sizes)
     is_overhand = isinstance(family, Overhands)
@@ -163,7 +164,7 @@ def _fit(
     batches = sorted(filter(len, batches), key=len, reverse=True)
     unrecognised = sum(one.steps.unrecognised() for one in sizes)
     if model == "replay" or (model is None and unrecognised > decks_in(batches)):
-        return _replayed(sizes, request, seed, workers, is_a_file)
+        return _replayed(sizes, request, seed, workers)
     if not batches:
         wanted = family.noun if model else "riffle or overhand shuffle"
         start = "the deck before" if chained else "the starting order (see --deck and --chained)"
@@ -206,9 +207,7 @@ def _fit(
     )
 
 
-def _replayed(
-    sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int, is_a_file: bool
-) -> ReplayFit:
+def _replayed(sizes: list["_OneSize"], request: FitRequest, seed: int, workers: int) -> ReplayFit:
     records, steps = sizes[0].records, sizes[0].steps
     count, n = steps.decks.shape
     why = "no model fits, and " if request.model is None else ""
@@ -218,7 +217,7 @@ def _replayed(
             "size of deck. If these are riffles, see --deck and --chained"
         )
     require_few_cards(n, "a fit by replay")
-    replay = replay_of(steps.decks, records.source if is_a_file else None, request.chained)
+    replay = replay_of(steps.decks, records.source, request.chained)
     notes = []
     if not (request.chained or records.layout == "riffles"):
         order = "the starting order" if steps.order is None else f"the order {steps.order!r}"
@@ -238,7 +237,7 @@ def _replayed(
         notes=(*(["No model fits."] if why else []), *notes, *remarks_on(records)),
         seed=seed,
         version=__version__,
-        _simulate=partial(replay_curves, replay, seed, workers),
+        _simulate=partial(MixingRequest, replay, deck=n, rng=seed, workers=workers),
         _family=None,
         _batches=[steps.decks],
     )
