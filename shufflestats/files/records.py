@@ -199,7 +199,7 @@ def by_person(records: Records) -> dict[str, Records]:
     whole = replace(as_cards(records), notes=(), left_out=0, problems=(), _other_sizes=())
     names = np.array([whole._people.get(place_of(whole, at), "") for at in range(len(whole))])
     parts = {}
-    for name in dict.fromkeys(whole._people.values()):
+    for name in dict.fromkeys([*whole._people.values(), ""]):
         own = np.flatnonzero(names == name)
         files = tuple((int(own.searchsorted(first)), unit) for first, unit in whole._files)
         parts[name] = some_of(replace(whole, _files=files), own)

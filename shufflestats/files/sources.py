@@ -28,6 +28,7 @@ from shufflestats.files.tables.choice import table_reading
 from shufflestats.files.tally import NO_LIMIT
 
 _ONE_FILE = "counts are read from one file. Add up the tables first"
+_INDEX_LEFT_OUT = "Left out the index. If it names people, make it a column and give --by."
 
 
 def records_of(source: Any, options: Options) -> Records:
@@ -50,17 +51,14 @@ def records_of(source: Any, options: Options) -> Records:
         return read_function(source, options)
     if getattr(getattr(source, "index", None), "nlevels", 1) > 1 and source.ndim == 1:
         source = source.to_frame("card")  # A DataFrame that was stacked.
+    notes = []
+    if options.is_pooled and getattr(getattr(source, "index", 0), "inferred_type", 0) == "string":
+        notes = [] if source.index.name and source.ndim > 1 else [_INDEX_LEFT_OUT]
     if hasattr(source, "itertuples"):
-        origin = Origin("the DataFrame", "row", may_have_header=False)
-        if (
-            options.is_pooled
-            and source.index.name is None
-            and source.index.inferred_type == "string"
-        ):
-            origin.notes.append("Left out the index. If it names people, name it and give --by.")
+        origin = Origin("the DataFrame", "row", may_have_header=False, notes=notes)
         return records_in(frame_cells(source, origin), origin, options)
     if hasattr(source, "__array__"):
-        return records_in(np.asarray(source), Origin("the array"), options)
+        return records_in(np.asarray(source), Origin("the array", notes=notes), options)
     if isinstance(source, Iterable) and not isinstance(source, bytes | Mapping):
         origin = Origin("the list", "record")
         return records_in(list_rows(list(source), origin, options.key), origin, options)

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import shufflestats as ss
 from shufflestats.cli.main import main
 from shufflestats.studies.fit import study
+from shufflestats.studies.fit.riffles import Riffles
 from tests.helpers import words
 
 NAMES = ["Müller, Zoë"] * 3 + ["Anna"] * 2 + ["José"] + ["007"] * 2
@@ -30,6 +31,8 @@ TABLE = pd.DataFrame({"Student": NAMES, "riffle": map(riffle_string, DECKS)})
 NUMBERED = TABLE.assign(trial=TABLE.groupby("Student").cumcount() + 1)
 OF_DECKS = pd.DataFrame(DECKS + 1, pd.Index(NAMES, name="Student"), range(1, 13)).add_prefix("c")
 WIDE = NUMBERED.pivot(index="Student", columns="trial", values="riffle").add_prefix("riffle ")
+TWICE = TABLE.assign(again=TABLE["riffle"].to_numpy()[::-1])
+ACROSS = "Al,Bo\n" + "{},{}\n{},{}\n{},{}\n".format(*TABLE["riffle"])
 
 
 def workbook(frame, **options):
@@ -79,9 +82,20 @@ def test_each_person_gets_their_own_shuffles(form, decks_of):
     assert decks_of(FORMS[form]())[0] == expected()
 
 
-@pytest.mark.parametrize("header", [True, False])
-def test_a_column_may_be_given_by_its_number(header, decks_of):
-    decks, notes = decks_of(io.StringIO(TABLE.to_csv(index=False, header=header)), by=1)
+@pytest.mark.parametrize(
+    ("text", "by"),
+    [
+        (TABLE.to_csv(index=False), 1),
+        (TABLE.to_csv(index=False, header=False), 1),
+        (WIDE.to_csv(header=False), 1),
+        (pd.DataFrame(map(list, TABLE["riffle"]), NAMES).to_csv(header=False), 1),
+        (OF_DECKS.set_axis(range(1, 13), axis=1).rename_axis("who").to_csv(), 1),
+        (OF_DECKS.assign(who=NAMES).to_csv(index=False).replace(",who", ""), 13),
+    ],
+    ids=["titled", "untitled", "wide", "letters", "numbered titles", "names last and untitled"],
+)
+def test_a_column_may_be_given_by_its_number(text, by, decks_of):
+    decks, notes = decks_of(io.StringIO(text), by=by)
     assert decks == expected()
     assert "Not fitted" not in notes
 
@@ -95,6 +109,15 @@ def test_blank_cells_are_reported_and_go_to_nobody(decks_of):
     assert decks == expected(without=(1, 5))
     assert "1 record with no name: row 2" in notes
     assert "José: no good record" in notes
+
+
+def test_a_first_name_that_is_taken_for_a_title_loses_no_record_in_silence(decks_of):
+    _, notes = decks_of(io.StringIO(TABLE.to_csv(index=False, header=False)), by=NAMES[0])
+    assert "1 record with no name: line 1" in notes
+
+
+def test_a_riffle_that_few_have_is_kept(decks_of):
+    assert decks_of(io.StringIO(WIDE.fillna("absent").to_csv()))[0] == expected()
 
 
 def test_several_files_and_chains_keep_people_apart(tmp_path, decks_of):
@@ -114,6 +137,9 @@ def test_several_files_and_chains_keep_people_apart(tmp_path, decks_of):
         (TABLE.rename(columns={"Student": "Nom de l'élève"}), "--by=1"),
         (OF_DECKS.set_axis(pd.Index([5] * 4 + [9] * 4, name="student")), "--by=student"),
         (TABLE.set_index("Student").rename_axis(None), "Left out the index"),
+        (TABLE.set_index("Student")["riffle"], "Left out the index"),
+        (TABLE.assign(Student=[5] * 4 + [9] * 4).rename(columns={"Student": "ID"}), "--by=ID"),
+        (io.StringIO(TABLE.assign(note="").iloc[:, [1, 2, 0]].to_csv(index=False)), "--by=Student"),
     ],
 )
 def test_people_are_never_pooled_in_silence(source, note, monkeypatch):
@@ -130,6 +156,14 @@ def test_people_are_never_pooled_in_silence(source, note, monkeypatch):
         (DECKS, 1, "needs a table"),
         (ss.read_decks(TABLE), "student", "Give the file or the DataFrame itself"),
         (io.StringIO(WIDE.to_csv()), None, "--by.(1|Student) fits each"),
+        (io.StringIO(TWICE.to_csv(header=False, index=False)), None, "--by.1 fits each"),
+        (io.StringIO(ACROSS), None, "each be a riffle"),
+        (io.StringIO(ACROSS), "Al", "holds riffles, not names"),
+        (
+            io.StringIO(pd.DataFrame(DECKS.T).add_prefix("kid").to_csv(index=False)),
+            1,
+            "run down the columns",
+        ),
     ],
 )
 def test_bad_input(source, by, message):
@@ -155,6 +189,14 @@ def test_numbers_agree_with_mixing_and_ranges_widen_as_records_get_fewer():
     assert widths["Ida"] < widths["Few"] <= widths["One"] == math.inf
 
 
+def test_people_with_few_riffles_lean_toward_their_class_and_not_toward_the_ideal():
+    decks = ss.simulate("human_riffle(bottom=8)", 300, deck=20, rng=1)
+    rng = np.random.default_rng(1)
+    people = decks[:60].reshape(30, 2, -1)
+    drawn = [one.bottom for own in people for one in Riffles().plausible([own], decks, rng)]
+    assert 4 < np.median(drawn) < 16  # Priors around the ideal riffle's 1 would give about 2.
+
+
 @pytest.mark.slow
 def test_ranges_hold_the_truth_for_people_with_few_riffles():
     # `mixing` gives 20. Were 9 ranges in 10 to hold it, under 25 of 40 would once in a million.
@@ -171,10 +213,11 @@ def test_the_command_and_a_plan_give_a_row_for_each_and_one_picture(tmp_path):
     data = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
     assert [row["student"] for row in data["table"]] == [*data["fits"]] == [*expected()]
     for row in data["table"]:
-        assert f"{row['student']} {row['shuffles']} {row['enough']:.0f} " in words(printed)
+        number = "over 40" if row["enough"] is None else round(row["enough"])
+        assert f"{row['student']} {row['shuffles']} {number} " in words(printed)
     (tmp_path / "plan.toml").write_text('seed = 1\n[[fit]]\nfile = "class.csv"\nby = "student"')
     ss.write_report(tmp_path / "plan.toml", tmp_path / "out")
     ss.write_report(tmp_path / "out", tmp_path / "again")
     (stored,) = ss.load(tmp_path / "again").tables.values()
-    assert stored["enough"].tolist() == [row["enough"] for row in data["table"]]
+    assert stored["low"].tolist() == [row["low"] for row in data["table"]]
     assert len(list((tmp_path / "again" / "images").iterdir())) == 1

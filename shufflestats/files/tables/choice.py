@@ -6,18 +6,18 @@ from dataclasses import replace
 from itertools import starmap, zip_longest
 
 from shufflestats.core.errors import ShuffleStatsError, shown
-from shufflestats.core.interface import Interface
 from shufflestats.core.layout import listing
 from shufflestats.core.limits import MAX_CARDS
 from shufflestats.files.bridge.deals import each_deal_once
 from shufflestats.files.bridge.strings import are_deal_rows, deals_in_rows
 from shufflestats.files.contents import FEWEST_JUDGED
 from shufflestats.files.doubts import FORM_TO_WRITE, is_in_order, odd_edge, without_numbered_headers
+from shufflestats.files.sampling import most
 from shufflestats.files.source import Options, Origin, ParsedFile, Rival, Row
-from shufflestats.files.spelling import is_numeral
+from shufflestats.files.spelling import is_numeral, is_riffle
 from shufflestats.files.tables.cleaning import cleaned
 from shufflestats.files.tables.columns import proposed_frames
-from shufflestats.files.tables.people import pooling_notes, without_names
+from shufflestats.files.tables.people import A_ROW_FOR_EACH, pooling_notes, without_names
 from shufflestats.files.tables.table import CellTable, Line, line_of
 from shufflestats.files.tables.trial import Trial, best_grouping
 from shufflestats.files.titles import (
@@ -36,13 +36,14 @@ _MOST_RIVALS = 6
 def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> ParsedFile:
     """Return the records in some rows of cells, or refuse them."""
     if options.by is not None:
-        rows = without_names(rows, options.by, origin)
+        rows = without_names(rows, origin, options)
     table = CellTable(starmap(line_of, rows), origin, options)
     first = [Row(line.place, line.cells) for line in table.filled[:FEWEST_JUDGED]]
     if options.layout is None and options.columns is None and are_deal_rows(first):
         deals = deals_in_rows((Row(line.place, line.cells) for line in table), origin)
         return ParsedFile("pbn", deals, sift=each_deal_once)
     table = cleaned(table)
+    origin.hints += pooling_notes(table) if options.is_pooled else ()
     headed = next(filter(None, map(_records_headed, table.filled[:5])), [])
     if options.layout == "columns" or (options.layout is None and headed):
         return _down_the_columns(table, headed)
@@ -54,8 +55,6 @@ def table_reading(rows: Iterable[Row], origin: Origin, options: Options) -> Pars
         if not down.proof.bad and best.proof.records[:2] != down.proof.records[:2]:
             raise _tie(origin, best, "--layout rows", down)
     if best is None:
-        if by := next(pooling_notes(table, table.columns, table.titles), ""):
-            raise ShuffleStatsError(f"{refusal}. {Interface.TERMINAL.worded(by)}")
         raise refusal
     return _accepted(best, trials, down, "blocks" if best.reading.parting else "rows")
 
@@ -123,6 +122,8 @@ def _best_of_columns(table: CellTable, across: Trial | None) -> Trial | None:
 def _down_the_columns(table: CellTable, headed: list[int]) -> ParsedFile:
     """Return each column as a record."""
     options = table.options
+    if options.by is not None:
+        raise table.origin.error(f"its records run down the columns. {A_ROW_FOR_EACH}")
     lines = [line for line in table if line.cells]
     if options.header and not headed:
         table.origin.pass_over("headings", lines.pop(0).place)
@@ -149,6 +150,9 @@ def _accepted(best: Trial, trials: list[Trial], down: Trial | None, layout: str)
         is_other = set(one.frame.columns).isdisjoint(frame.columns) and not one.frame.needs_decks
         if is_other and one.standing == best.standing and proof.holds:
             raise _tie(origin, best, best.flag, one)
+    riffles = (most(map(is_riffle, table.columns.get(at, ()))) for at in frame.columns)
+    if frame.is_riffle and table.options.is_pooled and frame.titles and sum(riffles) > 1:
+        raise origin.error("its titled columns may each be a riffle. Give each riffle a row")
     if frame.is_narrow and len(proof.records) == 1 and not table.options.columns:
         _refuse_labels(best)
     rivals = [(one.reading.flag, reading.flag, one) for one in best.rivals]
@@ -158,7 +162,6 @@ def _accepted(best: Trial, trials: list[Trial], down: Trial | None, layout: str)
     used = (*reading.keys, reading.position)
     origin.leave_out_columns(frame.named(at for at in frame.others if at not in used))
     origin.notes += reading.notes(proof.contents.is_whole)
-    origin.hints += pooling_notes(table, frame.others, frame.titles)
     records = reading.records(table, origin)
     is_plain = reading.parting is None and not frame.split
     if is_plain and not proof.contents.symbols:
