@@ -180,13 +180,12 @@ def _divergence_of_spread(finding: Finding) -> float:
 
 def deals_are_flat(case: HandCase) -> bool:
     """Tell whether the suits are spread too evenly, in all four seats alike."""
-    rises_when_flat = {test: count.rises_when_flat for count, test in deals.SHAPE_TESTS.items()}
     are_flatter = set()
-    for test, rises in (rises_when_flat | {deals.wildness: False}).items():
+    for test, rises_when_flat in ((deals.wildness, False), (deals.suit_splits, True)):
         if test in case.odd and (moments := case.odd[test].moments):
             gap = moments.mean - moments.fair_mean
             if abs(gap) > _SHIFTED_Z * math.sqrt(moments.fair_variance / case.kept.trials):
-                are_flatter.add((gap > 0) == rises)
+                are_flatter.add((gap > 0) == rises_when_flat)
     if are_flatter != {True}:
         return False
     # Shuffling treats the seats alike. A dealer that gives one of them a set shape does not.
