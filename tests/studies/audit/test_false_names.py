@@ -266,6 +266,14 @@ def test_a_weighted_shuffle_gets_no_name(heaviest, trials, n):
     assert sum(name not in (None, "unknown") for name in names) <= 1
 
 
+@SLOW
+def test_a_naive_swap_that_is_only_just_found_is_no_modulo_bias():
+    rng = np.random.default_rng(1)
+    names = [audit(ss.simulate("naive_swap", 100, rng=rng)).diagnosis for _ in range(30)]
+    assert names.count("naive_swap") >= 10
+    assert names.count("modulo_bias") <= 2
+
+
 def test_a_deal_written_twice_leaves_flat_deals_flat():
     deals = flat_deals(300)
     deals.write(deals.readline() + deals.getvalue())

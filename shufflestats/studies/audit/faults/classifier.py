@@ -241,7 +241,9 @@ def nearest_fault(
         margin = _CLEAR_MARGIN if is_small else -3 * _CLEAR_MARGIN
         # An end card that always stays is a missing swap, so the two are no rivals.
         rivals = [fit for fit in fits if fit.fault is not faults.STICKY_END_CARD]
-        if is_good(of_flaw) and _leads(of_flaw, rivals, margin):
+        # Its head start is for the evidence of the draws, so it has none on a rival with more.
+        likelier = [fit for fit in rivals if _gain(fit) > 2 * flaw_fit.log_evidence]
+        if is_good(of_flaw) and _leads(of_flaw, rivals, margin) and _leads(of_flaw, likelier, 0):
             return name(of_flaw)
         if is_small and is_good(of_flaw):  # It and another fit alike.
             return None
