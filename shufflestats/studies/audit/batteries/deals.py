@@ -11,6 +11,7 @@ from shufflestats.exact.games import BRIDGE_HAND, bridge_patterns, deal_points_l
 from shufflestats.features.bridge import (
     BALANCED,
     EVEN_SPLITS,
+    VOIDS,
     high_card_points,
     seat_points,
     suit_lengths,
@@ -80,7 +81,14 @@ def wildness(deals: HandSample, rng: np.random.Generator) -> Finding:
     return feature_finding(DEAL_WILDNESS, deals.numbers, deals.n, rng)
 
 
-# Voids and balanced hands get no test here. Wildness sees them sooner, and each test costs power.
+# Balanced hands get no test here. Wildness sees them sooner, and each test costs power.
+@BATTERY.test("voids", "voids", "how often a hand has no card of a suit")
+def voids(deals: HandSample, rng: np.random.Generator) -> Finding:
+    """Test how many voids a deal has. They are so rare that wildness misses even their absence."""
+    counts = np.bincount(VOIDS.read(suit_lengths(deals.numbers)))
+    return histogram_finding(f"{VOIDS.label} in a deal", counts, VOIDS.law(), rng)
+
+
 @BATTERY.test("suit_splits", "suit splits", "how often the opponents' cards divide evenly")
 def suit_splits(deals: HandSample, rng: np.random.Generator) -> Finding:
     """Test how many suits of a deal divide as evenly as they can."""

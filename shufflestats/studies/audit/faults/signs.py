@@ -181,11 +181,11 @@ def _divergence_of_spread(finding: Finding) -> float:
 def deals_are_flat(case: HandCase) -> bool:
     """Tell whether the suits are spread too evenly, in all four seats alike."""
     are_flatter = set()
-    for test, rises_when_flat in ((deals.wildness, False), (deals.suit_splits, True)):
+    for test in (deals.wildness, deals.voids, deals.suit_splits):
         if test in case.odd and (moments := case.odd[test].moments):
             gap = moments.mean - moments.fair_mean
             if abs(gap) > _SHIFTED_Z * math.sqrt(moments.fair_variance / case.kept.trials):
-                are_flatter.add((gap > 0) == rises_when_flat)
+                are_flatter.add((gap > 0) == (test is deals.suit_splits))
     if are_flatter != {True}:
         return False
     # Shuffling treats the seats alike. A dealer that gives one of them a set shape does not.
