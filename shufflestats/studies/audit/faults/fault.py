@@ -168,7 +168,7 @@ TOO_FEW_OVERHANDS = Fault(
 SHELF_MACHINE = Fault(
     name="shelf_machine",
     explanation="One pass through a shelf machine.",
-    remedy=f"With a machine, put the deck through twice. {_IN_CODE}",
+    remedy=f"With a machine, put the deck through again: `fit` says how often. {_IN_CODE}",
     remedy_for_code=_USE_FISHER_YATES,
 )
 STICKY_END_CARD = Fault(
