@@ -143,7 +143,7 @@ CORRECT = (
     Case("a playlist, like a file as long", _beside(drawn_again, drawn_again, 1)),
     Case(
         "smoothed hands, like a file 10 times as long",
-        _beside(smoothed_hands, smoothed_hands, 10, deck="land:24,spell:36"),
+        _beside(smoothed_hands, smoothed_hands, 10, deck="land:24,spell:36", columns=(1, 7)),
     ),
 )
 FAULTY = (
