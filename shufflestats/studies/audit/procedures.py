@@ -111,7 +111,7 @@ def audit_decks(
     is_start_known = sample.are_steps or contents_of(records).order_known
     missable = power.missable_in_decks(sample, alpha / len(findings), is_marked, is_start_known)
     assumed = order if tested.order_matters(alpha) else None
-    notes = [_order_note(records, chained, order is not None, assumed)]
+    notes = [_order_note(records, chained, order is not None, assumed, diagnosis is None)]
     if assumed is not None and diagnosis is not None and diagnosis.fault is UNKNOWN:
         notes.append("If that is not the true starting order, --deck may let the fault be named.")
     if diagnosis and diagnosis.fault is UNKNOWN and not (is_marked or is_from_code(records)):
@@ -141,7 +141,9 @@ def value_alerts(records: Records, seed: int, workers: int) -> tuple[str, ...]:
     )
 
 
-def _order_note(records: Records, chained: bool, tried_many: bool, assumed: str | None) -> str:
+def _order_note(
+    records: Records, chained: bool, tried_many: bool, assumed: str | None, has_passed: bool
+) -> str:
     """Say what the decks were read against: the order that was `assumed`, or those tried."""
     if records.layout == "riffles":
         return "One riffle is never a fair shuffle; `fit` says how many of these it takes."
@@ -149,7 +151,9 @@ def _order_note(records: Records, chained: bool, tried_many: bool, assumed: str 
         return "Each deck was read against the one before."
     if assumed is not None:
         return f"Starting order assumed: {assumed!r}, which shows most of those tried."
-    warning = "Read against the wrong order, a weak shuffle can pass: --deck names the right one."
+    warning = "--deck names the right one."
+    if has_passed:
+        warning = f"Read against the wrong order, a weak shuffle can pass: {warning}"
     if tried_many:
         tried = "Starting orders tried: the named ones, and loops over ranks and suits."
         return f"{tried} {warning} A size such as 52 names none."
