@@ -180,6 +180,7 @@ def test_counting_every_order_of_a_small_deck(routine, deck, decks, width):
     ("routine", "deck", "decks", "width"),
     [*SMALL_DECKS, ("riffle*7", 52, 3_000, 0.1), ("riffle*10", 52, 3_000, 0.1)],
 )
+@pytest.mark.slow
 def test_a_reading(routine, deck, decks, width):
     sampler = sampler_of(routine, deck)
     # The chance of an order after ideal riffles depends on its rising sequences alone.

@@ -43,6 +43,7 @@ def test_a_bad_deck_is_named_or_left_out_and_counted(form, place, tmp_path):
         (lambda deck: [card.replace("8H", "8X") for card in deck], "8H missing, '8X' not in the"),
     ],
 )
+@pytest.mark.slow
 def test_no_spoiled_deck_passes_unseen(spoil, problem, form, row):
     decks = dealt(NEW)
     text = FORMS[form]([*decks[:row], spoil(decks[row]), *decks[row + 1 :]])

@@ -108,6 +108,7 @@ def test_a_weighted_function_passes_with_its_weights_and_is_told_of_them_without
 @pytest.mark.parametrize(
     "weights", [[2] * 10 + [1] * 10, [0.2] + [1] * 11], ids=["two levels", "one light card"]
 )
+@pytest.mark.slow
 def test_a_weighted_shuffle_is_given_no_fault_of_a_fair_one(weights):
     plain = audit(picked_in_turn(weights, len(weights), 60, rng()))
     assert plain.diagnosis == "unknown"
@@ -133,6 +134,7 @@ def test_a_named_weight_may_have_a_comma():
     assert result.verdict == "no_bias_found"
 
 
+@pytest.mark.slow
 def test_never_picking_the_last_of_cards_numbered_from_1_is_a_verdict():
     picks = picked_in_turn([1, 2, 3], 2, 60, rng()) + 1
     assert audit(picks, weights={1: 1, 2: 2, 3: 3, 4: 4}, sample=2).verdict == "biased"
@@ -196,6 +198,7 @@ def test_picks_with_replacement_are_named_where_that_fits(used, intended, diagno
     assert result.diagnosis == diagnosis
 
 
+@pytest.mark.slow
 def test_a_small_seed_is_found_among_weighted_shuffles():
     pool = picked_in_turn(np.arange(1, 21), 20, 4000, rng())
     result = audit(pool[rng().integers(4000, size=600)], weights=range(1, 21))
@@ -212,6 +215,7 @@ def test_smoothed_hands_differ_from_fair_ones():
     assert result.table.loc["opening hands", "odd"]
 
 
+@pytest.mark.slow
 def test_a_chain_is_held_to_the_routine_of_one_step():
     decks = [np.arange(12)]
     for step in ss.simulate("riffle", 60, deck=12, rng=2):
@@ -220,6 +224,7 @@ def test_a_chain_is_held_to_the_routine_of_one_step():
     assert audit(decks, chained=True, like="riffle*2").verdict == "biased"
 
 
+@pytest.mark.slow
 def test_a_guessed_starting_order_convicts_nobody():
     names = np.array(["north", "east", "south", "west", "up", "down"])
     decks = names[ss.simulate("riffle", 60, deck=6, rng=2)]
@@ -289,6 +294,7 @@ def test_what_cannot_be_tested_gets_one_clear_message(source, options, message):
         audit(source, **options)
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_function_a_file_or_a_routine_as_the_reference(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "cut.csv", ss.simulate("cut(any)", 30, deck=5, rng=1))
