@@ -78,8 +78,9 @@ def audit_intention(
         notes.append(f"Starting order assumed: {start} (see --deck).")
         # The likeness of one deck to the next is the same whatever the cards are called.
         is_beyond_doubt = both.are_whole and both.are_distinct and battery.likeness in odd
-        other = replace(intention, records=intention.from_another_start()) if odd else None
-        if other and not is_beyond_doubt and _fit(records, other, is_ordered, seed) < _FITS:
+        is_in_doubt = odd and not is_beyond_doubt
+        other = replace(intention, records=intention.from_another_start()) if is_in_doubt else None
+        if other and _fit(records, other, is_ordered, seed) < _FITS:
             raise ShuffleStatsError(
                 f"{records.source} differs from {intention.label} if both start from {start}, but "
                 "that order is a guess. Give --deck with the true one"
@@ -249,9 +250,9 @@ def _missable(both: TwoSamples, is_ordered: bool, alpha: float) -> list[Phrase]:
         missable = [Phrase(f"{card} lying {far} too early or too late on average")]
     if not is_ordered:
         return [*missable, *[Phrase("any bias in their order")] * (both.size > 1)]
-    share = _highest_share(0, _gap(both, alpha / (2 * min(kinds, MOST_ROWS) ** 2)))
-    if kinds > MOST_ROWS:
-        share = "any share"
+    share = "any share"
+    if kinds <= MOST_ROWS:
+        share = _highest_share(0, _gap(both, alpha / (2 * kinds**2)))
     touching = f"two cards that should never touch doing so in {share} of records"
     far_apart = [Phrase(f"a rule on cards over {WIDEST_GAP} places apart")]
     return [*missable, Phrase(touching), *far_apart * (both.size > WIDEST_GAP + 1)]
@@ -273,11 +274,10 @@ def _missable_pick(both: TwoSamples, alpha: float) -> Phrase:
 
 
 def _missable_first_card(both: TwoSamples, alpha: float) -> Phrase:
-    rows = min(len(both.names), MOST_ROWS)
-    chance = both.copies.max() / both.copies.sum()
-    share = _highest_share(chance, _gap(both, alpha / (2 * rows * min(both.size, MOST_ROWS))))
     if max(len(both.names), both.size) > MOST_ROWS:
         return Phrase("one card coming first far too often")
+    chance = both.copies.max() / both.copies.sum()
+    share = _highest_share(chance, _gap(both, alpha / (2 * len(both.names) * both.size)))
     return Phrase(f"one card coming first in {share} of samples, not {rough(100 * chance)}%")
 
 
