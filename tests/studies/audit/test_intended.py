@@ -16,6 +16,7 @@ import shufflestats as ss
 from benchmarks import intentions
 from benchmarks.intentions import ONE_TO_TEN, drawn_again, picked_in_turn, smoothed_hands
 from shufflestats.cli.main import main
+from shufflestats.studies.audit.intended import battery
 from shufflestats.studies.audit.intended.weights import weighted_picks
 
 SONGS = {"hit": 5, "new": 2, "old": 1, "rare": 0.1}
@@ -94,6 +95,24 @@ def test_what_a_pass_says_it_could_miss_is_where_it_starts_to_find_it():
         return audit(playlists, like=drawn_again(2500, generator)).verdict == "biased"
 
     assert sum(is_found() for _ in range(20)) >= 17
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "test", [*battery.OF_ORDER.tests, *battery.OF_ANY.tests], ids=lambda test: test.id
+)
+def test_each_test_rejects_cuts_and_passes_fair_decks_beside_a_fair_reference(test):
+    def pvalues(routine):
+        for n, size in ((6, 6), (6, 3), (120, 120)):
+            records = ss.simulate(routine, 300, deck=n, rng=1)[:, :size]
+            reference = ss.simulate("fisher_yates", 300, deck=n, rng=2)[:, :size]
+            names, groups = list(map(str, range(n))), {"low": np.arange(n) < n // 2}
+            both = battery.TwoSamples(records, reference, names, np.ones(n, int), groups, "fair")
+            if test.applies(both):
+                yield test.run(both, rng()).pvalue
+
+    assert min(pvalues("cut(1..2)")) < 1e-5
+    assert min(pvalues("fisher_yates")) > 1e-5
 
 
 def test_a_weighted_function_passes_with_its_weights_and_is_told_of_them_without():
